@@ -1,0 +1,5 @@
+format: 1
+name: random
+game: golf
+kind: random
+description: Any legal action, each as likely.

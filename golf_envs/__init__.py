@@ -1,0 +1,65 @@
+"""Gymnasium and PettingZoo environments for Golf solitaire and Kargo.
+
+Importing the package registers the envs. Everything else loads on first use, so that the import
+costs neither Numba nor torch.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+import gymnasium
+import pettingzoo
+
+if TYPE_CHECKING:
+    from golf_envs.agents.base import Agent
+    from golf_envs.agents.opening import make_agent
+    from golf_envs.envs.aec import GolfMatchAEC, KargoAEC
+    from golf_envs.envs.wrappers import MaskInObservation
+    from golf_envs.evaluation.api import evaluate
+    from golf_envs.solitaire.solvers import optimal_values, solve
+
+__version__ = "0.1.0"
+__all__ = [
+    "Agent",
+    "GolfMatchAEC",
+    "KargoAEC",
+    "MaskInObservation",
+    "evaluate",
+    "make_agent",
+    "optimal_values",
+    "solve",
+]
+
+_HOMES = {
+    "Agent": "golf_envs.agents.base",
+    "GolfMatchAEC": "golf_envs.envs.aec",
+    "KargoAEC": "golf_envs.envs.aec",
+    "MaskInObservation": "golf_envs.envs.wrappers",
+    "evaluate": "golf_envs.evaluation.api",
+    "make_agent": "golf_envs.agents.opening",
+    "optimal_values": "golf_envs.solitaire.solvers",
+    "solve": "golf_envs.solitaire.solvers",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'golf_envs' has no attribute {name!r}")
+    return getattr(import_module(_HOMES[name]), name)
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]
+
+
+# The envs check call order and arguments themselves, so Gymnasium's wrappers would only cost time.
+for _id, _game in (("GolfSolitaire-v0", "Golf"), ("Kargo-v0", "Kargo")):
+    gymnasium.register(
+        _id,
+        entry_point=f"golf_envs.envs.single:{_game}Env",
+        vector_entry_point=f"golf_envs.envs.vector:{_game}VectorEnv",
+        order_enforce=False,
+        disable_env_checker=True,
+    )
+pettingzoo.register("aec", "golf_envs/kargo-v0", "golf_envs.envs.aec:KargoAEC")
+pettingzoo.register("aec", "golf_envs/golf_match-v0", "golf_envs.envs.aec:GolfMatchAEC")

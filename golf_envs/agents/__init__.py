@@ -1,0 +1,1 @@
+"""Agents: functions of an observation and a mask."""

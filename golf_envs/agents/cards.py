@@ -1,0 +1,70 @@
+"""Agent cards: YAML files that say which built-in code plays, with what options and weights."""
+
+from functools import cache
+from pathlib import Path
+from typing import Any, Literal
+
+from golf_envs.core.files import shipped
+from golf_envs.core.forms import Form, FormatVersion, read_form
+from golf_envs.core.game import Game
+
+KINDS = {
+    "golf": {
+        "random": "golf_envs.agents.chance:Random",
+        "greedy": "golf_envs.agents.golf_heuristics:Greedy",
+        "longest_run": "golf_envs.agents.golf_heuristics:LongestRun",
+        "king_aware": "golf_envs.agents.golf_heuristics:KingAware",
+    },
+    "kargo": {
+        "random": "golf_envs.agents.chance:Random",
+        "greedy": "golf_envs.agents.kargo_heuristics:Greedy",
+        "heuristic": "golf_envs.agents.kargo_heuristics:Heuristic",
+        "ismcts": "golf_envs.agents.kargo_search:Ismcts",
+    },
+}
+"""The only code that a card can name. Each class is built as `Class(game, seed, **options)`."""
+
+for _kinds in KINDS.values():
+    _kinds["network"] = "golf_envs.agents.trained:Trained"
+    _kinds["custom_policy"] = "golf_envs.training.custom_agent:CustomPolicyAgent"
+
+
+class Training(Form):
+    """How a network was made."""
+
+    config: str
+    steps: int
+    minutes: float
+
+
+class AgentCard(Form):
+    format: FormatVersion = 1
+    name: str
+    game: Literal["golf", "kargo"]
+    kind: str
+    description: str = ""
+    options: dict[str, Any] = {}
+    weights: str | None = None
+    """A safetensors file, relative to the card."""
+    built_for: dict[str, Any] = {}
+    """Env options that the agent depends on, with the value that each must have."""
+    training: Training | None = None
+    result: str | None = None
+
+    def misfits(self, game: Game) -> list[str]:
+        """The env's options that differ from those the agent was built for."""
+        options = {"players": game.players} | game.options
+        return [name for name, value in self.built_for.items() if options.get(name) != value]
+
+    def purpose(self) -> str:
+        return ", ".join(f"{name}={_brief(value)}" for name, value in self.built_for.items())
+
+
+def _brief(value: Any) -> str:
+    return "<its own>" if isinstance(value, dict) else repr(value)
+
+
+@cache
+def shipped_cards(game: str) -> dict[Path, AgentCard]:
+    paths = sorted((shipped("agents") / game).glob("*.yaml"))
+    return {path: read_form(AgentCard, path) for path in paths}

@@ -1,0 +1,1 @@
+"""The `golf-envs` command: one module a subcommand."""

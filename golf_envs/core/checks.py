@@ -1,0 +1,71 @@
+"""Checks on what callers pass in, with errors that name the argument and the fix."""
+
+import difflib
+import importlib.util
+from collections.abc import Collection, Iterable
+from typing import Any
+
+import numpy as np
+
+_EXTRAS = {
+    "train": ("torch", "sb3_contrib", "tensorboard", "optuna"),
+    "render": ("PIL", "pygame", "matplotlib"),
+    "cluster": ("distributed",),
+    "datasets": ("minari", "h5py"),
+}
+
+
+class MissingExtra(ImportError):
+    """An optional part of the package is not installed."""
+
+
+def require_extra(extra: str) -> None:
+    if not all(map(importlib.util.find_spec, _EXTRAS[extra])):
+        raise MissingExtra(
+            f"this needs the [{extra}] extra: run pip install '.[{extra}]' in a golf-envs clone"
+        )
+
+
+def shown(value: Any) -> str:
+    """The value as an error message quotes it, cut short if it is long."""
+    text = repr(value)
+    return text if len(text) <= 60 else text[:57] + "..."
+
+
+def suggest(word: str, valid: Iterable[str]) -> str:
+    """The end of an error about an unknown name: the nearest valid one, and the others."""
+    names = list(valid)
+    nearest = difflib.get_close_matches(word[:100].lower(), names, n=1, cutoff=0.5)
+    hint = f"did you mean {nearest[0]!r}? " if nearest else ""
+    return f"{hint}Choose from: {', '.join(names)}"
+
+
+def whole_number(name: str, value: Any, low: int, high: int) -> int:
+    if isinstance(value, bool) or not isinstance(value, int | np.integer):
+        raise TypeError(f"{name} must be a whole number, not {shown(value)}")
+    if not low <= value <= high:
+        raise ValueError(f"{name} must be from {low:,} to {high:,}, not {shown(int(value))}")
+    return int(value)
+
+
+def flag(name: str, value: Any) -> bool:
+    if not isinstance(value, bool | np.bool_):
+        raise TypeError(f"{name} must be true or false, not {shown(value)}")
+    return bool(value)
+
+
+def one_of(name: str, value: Any, choices: Collection[str]) -> str:
+    """The choice that `value` names, in any letter case."""
+    if not isinstance(value, str):
+        raise TypeError(f"{name} must be one of {', '.join(choices)}, not {shown(value)}")
+    choice = value.strip().lower()
+    if choice not in choices:
+        raise ValueError(f"unknown {name} {shown(value)}; {suggest(choice, choices)}")
+    return choice
+
+
+def known_options(owner: str, given: Iterable[str], valid: Collection[str]) -> None:
+    for name in given:
+        if name not in valid:
+            advice = suggest(str(name), valid) if valid else "it takes none"
+            raise ValueError(f"{owner} has no option {shown(name)}; {advice}")

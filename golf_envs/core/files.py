@@ -1,0 +1,53 @@
+"""Reading users' text files, writing ours safely, and finding the ones that we ship."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+MAX_TEXT_BYTES = 100_000
+
+_PACKAGE = Path(__file__).parents[1]
+
+
+def shipped(folder: str) -> Path:
+    """`agents` or `configs`: beside the package in a clone, and inside it in a wheel."""
+    inside = _PACKAGE / "shipped"
+    return (inside if inside.is_dir() else _PACKAGE.parent) / folder
+
+
+def read_text(path: str | os.PathLike[str], limit: int = MAX_TEXT_BYTES) -> str:
+    """A UTF-8 file's text, less any byte-order mark, with its line ends made plain."""
+    try:
+        with Path(path).open(encoding="utf-8-sig") as file:
+            text = file.read(limit + 1)
+    except OSError as error:
+        raise ValueError(f"{path}: cannot be read: {error.strerror}") from None
+    except UnicodeDecodeError:
+        raise ValueError(f"{path}: is not UTF-8 text; save it as UTF-8") from None
+    if len(text) > limit:
+        raise ValueError(f"{path}: is longer than the limit of {limit:,} characters")
+    return text
+
+
+@contextmanager
+def replacing(path: str | os.PathLike[str]) -> Iterator[Path]:
+    """A scratch path that replaces `path` only once it is wholly written."""
+    target = Path(path)
+    scratch = target.with_name(f".{os.getpid()}.{target.name}")
+    try:
+        yield scratch
+        with scratch.open("rb+") as file:
+            os.fsync(file.fileno())
+        scratch.replace(target)
+    except OSError as error:
+        raise OSError(error.errno, error.strerror or str(error), str(target)) from None
+    finally:
+        if scratch.exists():
+            scratch.unlink()
+
+
+def write_file(path: str | os.PathLike[str], content: str | bytes) -> None:
+    """Write a file atomically: a failure leaves what was there before."""
+    with replacing(path) as scratch:
+        scratch.write_bytes(content.encode() if isinstance(content, str) else content)

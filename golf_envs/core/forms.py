@@ -1,0 +1,157 @@
+"""YAML files, checked against pydantic models, with errors that give the file, line and key."""
+
+import io
+import os
+from collections.abc import Mapping, Sequence
+from typing import Annotated, Any, Literal, TypeVar, get_args, get_origin
+
+from pydantic import AfterValidator, BaseModel, ConfigDict, ValidationError, model_validator
+from pydantic_core import ErrorDetails, PydanticCustomError
+from ruamel.yaml import YAML, YAMLError, events, nodes
+from ruamel.yaml.error import MarkedYAMLError
+
+from golf_envs.core.checks import shown, suggest
+from golf_envs.core.files import read_text, write_file
+
+MAX_DEPTH = 20
+MAX_VALUES = 20_000
+"""With every alias expanded."""
+
+
+def _readable_format(version: int) -> int:
+    if version != 1:
+        raise ValueError(f"this release reads format 1, not {version}; upgrade golf-envs")
+    return version
+
+
+FormatVersion = Annotated[int, AfterValidator(_readable_format)]
+
+
+def lower_keys(mapping: Mapping[Any, Any]) -> dict[str, Any]:
+    lowered: dict[str, Any] = {}
+    for key, value in mapping.items():
+        name = str(key).strip().lower()
+        if name in lowered:
+            raise ValueError(f"{name!r} is given twice, in different letter case; remove one")
+        lowered[name] = value
+    return lowered
+
+
+class Form(BaseModel):
+    """A model whose keys and named choices ignore letter case, and which refuses unknown keys."""
+
+    model_config = ConfigDict(frozen=True, allow_inf_nan=False, str_strip_whitespace=True)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _tidy(cls, given: Any) -> Any:
+        if not isinstance(given, Mapping):
+            return given
+        values = lower_keys(given)
+        for key, value in values.items():
+            if key not in cls.model_fields:
+                context = {"key": key, "advice": suggest(key, cls.model_fields)}
+                raise PydanticCustomError("unknown_key", "unknown key; {advice}", context)
+            kind = cls.model_fields[key].annotation
+            if isinstance(value, bool) and kind in (int, float):
+                context = {"key": key}
+                raise PydanticCustomError("not_number", "needs a number, not a flag", context)
+            if isinstance(value, str) and Literal in map(get_origin, (kind, *get_args(kind))):
+                values[key] = value.strip().lower()
+        return values
+
+
+FormT = TypeVar("FormT", bound=BaseModel)
+
+
+def _yaml() -> YAML:
+    return YAML(typ="safe", pure=True)
+
+
+def parse_yaml(text: str, source: object) -> Any:
+    try:
+        _check_size(text)
+        return _yaml().load(text)
+    except MarkedYAMLError as error:
+        mark = error.problem_mark or error.context_mark
+        problem = str(error.problem).split(" with value")[0]
+        raise ValueError(f"{source}, line {mark.line + 1}: not valid YAML: {problem}") from None
+    # The library lets built-in errors through for tags, dates and directives it cannot build.
+    except (YAMLError, ValueError, TypeError, LookupError, AssertionError) as error:
+        reason = " ".join(str(error).split())[:200]
+        raise ValueError(f"{source}: not usable YAML: {reason}") from None
+
+
+def _check_size(text: str) -> None:
+    values = 0
+    opened: list[tuple[str | None, int]] = []
+    anchored: dict[str | None, int] = {}
+    for event in _yaml().parse(text):
+        if isinstance(event, events.CollectionStartEvent):
+            opened.append((event.anchor, values))
+            anchored[event.anchor] = MAX_VALUES  # An alias inside its own anchor has no end.
+        elif isinstance(event, events.CollectionEndEvent):
+            anchor, start = opened.pop()
+            anchored[anchor] = values - start
+        elif isinstance(event, events.AliasEvent):
+            values += anchored.get(event.anchor, 0)
+        values += 1
+        if len(opened) > MAX_DEPTH or values > MAX_VALUES:
+            raise ValueError(
+                f"line {event.start_mark.line + 1} passes the limit of {MAX_DEPTH} levels "
+                f"or {MAX_VALUES:,} values"
+            )
+
+
+def validate(model: type[FormT], values: Any, source: object, text: str = "") -> FormT:
+    """Check parsed values. Given their YAML text, an error also names the line."""
+    if not isinstance(values, Mapping):
+        raise ValueError(f"{source}: expected lines of 'key: value', found {shown(values)}")
+    try:
+        return model.model_validate(values)
+    except ValidationError as error:
+        raise ValueError(_describe(error.errors()[0], source, text)) from None
+
+
+def _describe(error: ErrorDetails, source: object, text: str) -> str:
+    context = error.get("ctx", {})
+    keys = [*error["loc"], *([context["key"]] if "key" in context else [])]
+    line = _line_of(text, keys)
+    place = f"{source}, line {line}" if line else str(source)
+    problem = error["msg"].removeprefix("Value error, ")
+    if problem.startswith("Input should"):
+        problem = f"{problem.removeprefix('Input ')}, not {shown(error['input'])}"
+    return ": ".join(filter(None, (place, ".".join(map(str, keys)), problem)))
+
+
+def _line_of(text: str, keys: Sequence[str | int]) -> int | None:
+    node, line = _yaml().compose(text), None
+    for key in keys:
+        if isinstance(node, nodes.SequenceNode) and key in range(len(node.value)):
+            node = node.value[key]
+            line = node.start_mark.line + 1
+        elif isinstance(node, nodes.MappingNode):
+            entries = {str(name.value).lower(): (name, value) for name, value in node.value}
+            if str(key) not in entries:
+                return None
+            name, node = entries[str(key)]
+            line = name.start_mark.line + 1
+    return line
+
+
+def read_form(model: type[FormT], path: str | os.PathLike[str]) -> FormT:
+    text = read_text(path)
+    return validate(model, parse_yaml(text, path), path, text)
+
+
+def yaml_text(values: Any) -> str:
+    writer, output = _yaml(), io.StringIO()
+    writer.default_flow_style = False
+    writer.width = 100
+    writer.representer.sort_base_mapping_type_on_output = False
+    writer.dump(values, output)
+    return output.getvalue()
+
+
+def write_form(form: BaseModel, path: str | os.PathLike[str]) -> None:
+    write_file(path, yaml_text(form.model_dump(mode="json", exclude_none=True)))

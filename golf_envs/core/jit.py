@@ -1,0 +1,73 @@
+"""Numba decorators, with a disk cache that notices edits to the functions a kernel calls.
+
+`NUMBA_DISABLE_JIT=1` runs everything decorated here as plain Python.
+"""
+
+import hashlib
+import re
+from collections.abc import Callable
+from functools import cache, partial
+from pathlib import Path
+from typing import Any, TypeAlias
+
+import numba
+
+Record: TypeAlias = Any
+"""One element of a NumPy record array, read and written by field name."""
+
+_ROOT = Path(__file__).parents[2]
+_IMPORT = re.compile(rb"^from (golf_envs[\w.]*) import (\([^)]*\)|.*)", re.MULTILINE)
+_OPTIONS: dict[str, Any] = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+
+
+def compiled(function: Callable | None = None, *, inline: bool = True, **options: Any) -> Any:
+    """Compile a function that only other compiled code calls. It cannot allocate arrays.
+
+    Reference counting is off, because it would cost more than most rules do.
+    """
+    if function is None:
+        return partial(compiled, inline=inline, **options)
+    settings = {"_nrt": False, "forceinline": inline, "no_cpython_wrapper": True}
+    return numba.njit(function, **_OPTIONS | settings | options)
+
+
+def kernel(function: Callable | None = None, *, allocates: bool = False, **options: Any) -> Any:
+    """Compile and cache a function that Python calls. It releases the GIL.
+
+    Always pass it the same types: Numba's cache can mix up two signatures that two processes
+    save at the same moment.
+    """
+    if function is None:
+        return partial(kernel, allocates=allocates, **options)
+    dispatcher = numba.njit(function, **_OPTIONS | {"_nrt": allocates} | options)
+    if numba.config.DISABLE_JIT:
+        return dispatcher
+    try:
+        dispatcher.enable_caching()
+    except RuntimeError:  # Nowhere is writable, so each process compiles for itself.
+        return dispatcher
+    # Numba stamps the cache with the kernel's own file alone, and so would miss an edited rule.
+    stamp = (_fingerprint(function.__module__), numba.config.BOUNDSCHECK)
+    index = dispatcher._cache._cache_file
+    index._source_stamp = (index._source_stamp, stamp)
+    return dispatcher
+
+
+@cache
+def _fingerprint(module: str) -> str:
+    """A hash of the module's source and of all that it imports from this package."""
+    reached, waiting = set(), [module]
+    while waiting:
+        name = waiting.pop()
+        if name not in reached:
+            reached.add(name)
+            for parent, names in _IMPORT.findall(_source(name)):
+                children = [parent + b"." + child for child in re.findall(rb"\w+", names)]
+                waiting += [found.decode() for found in (parent, *children)]
+    return hashlib.sha256(b"".join(map(_source, sorted(reached)))).hexdigest()
+
+
+@cache
+def _source(module: str) -> bytes:
+    path = _ROOT.joinpath(*module.split(".")).with_suffix(".py")
+    return path.read_bytes() if path.is_file() else b""

@@ -1,0 +1,84 @@
+"""Machine-level operations that Numba lacks or compiles slowly, each with a plain Python twin."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numba
+import numpy as np
+from numba import types
+from numba.core import cgutils
+from numba.extending import intrinsic
+
+
+def _lowered_by(lowering: Callable) -> Callable[[Callable], Any]:
+    return lambda plain: plain if numba.config.DISABLE_JIT else intrinsic(lowering)
+
+
+def _address(context: Any, builder: Any, kind: Any, value: Any) -> Any:
+    if isinstance(kind, types.Array):
+        value = context.make_array(kind)(context, builder, value).data
+    return builder.bitcast(value, cgutils.voidptr_t)
+
+
+def _bytes_of(value: Any) -> np.ndarray:
+    return np.asarray(value).reshape(-1).view(np.uint8)
+
+
+def _lower_copy(typing: Any, target: Any, source: Any) -> Any:
+    size = min(kind.size for kind in (target, source) if isinstance(kind, types.Record))
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        to, start = (
+            _address(context, builder, *pair)
+            for pair in zip(signature.args, arguments, strict=True)
+        )
+        cgutils.raw_memcpy(builder, to, start, context.get_constant(types.intp, size), 1)
+
+    return types.void(target, source), generate
+
+
+@_lowered_by(_lower_copy)
+def copy_record(target: Any, source: Any) -> None:
+    """Copy a record's bytes to or from another record, or the start of a contiguous array."""
+    size = min(value.nbytes for value in (target, source) if isinstance(value, np.void))
+    _bytes_of(target)[:size] = _bytes_of(source)[:size]
+
+
+def _lower_clear(typing: Any, record: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        size = context.get_constant(types.intp, record.size)
+        cgutils.memset(builder, _address(context, builder, record, arguments[0]), size, 0)
+
+    return types.void(record), generate
+
+
+@_lowered_by(_lower_clear)
+def clear_record(record: Any) -> None:
+    """Set every field of a record to zero."""
+    _bytes_of(record)[:] = 0
+
+
+def _lower_lowest_bit(typing: Any, bits: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.cttz(arguments[0], cgutils.false_bit)
+
+    return types.int64(types.int64), generate
+
+
+@_lowered_by(_lower_lowest_bit)
+def lowest_bit(bits: int) -> int:
+    """The index of the lowest set bit."""
+    return (int(bits) & -int(bits)).bit_length() - 1
+
+
+def _lower_count_bits(typing: Any, bits: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.ctpop(arguments[0])
+
+    return types.int64(types.int64), generate
+
+
+@_lowered_by(_lower_count_bits)
+def count_bits(bits: int) -> int:
+    """How many bits are set."""
+    return int(bits).bit_count()

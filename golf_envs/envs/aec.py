@@ -1,0 +1,198 @@
+"""The PettingZoo envs."""
+
+from typing import Any
+
+import numpy as np
+from gymnasium import spaces
+from gymnasium.error import ResetNeeded
+from pettingzoo import AECEnv
+
+from golf_envs.core.checks import shown
+from golf_envs.core.game import Match
+from golf_envs.envs.learners import make_game
+from golf_envs.envs.one_table import OneTable
+from golf_envs.envs.table import RENDER_FPS, RENDER_MODES
+
+# What PettingZoo keeps for each seat, which a saved state must hold beside the game.
+_ACCOUNT = np.dtype([("reward", "f8"), ("owed", "f8"), ("present", "?"), ("selected", "?")])
+_METADATA = {"render_modes": RENDER_MODES, "render_fps": RENDER_FPS, "is_parallelizable": False}
+
+
+class TurnBasedEnv(OneTable, AECEnv):
+    game: Match
+
+    def __init__(
+        self, game: Any, on_illegal: str, render_mode: str | None, render_hidden: bool
+    ) -> None:
+        super().__init__(game, on_illegal, render_mode, render_hidden)
+        self.possible_agents = [f"player_{seat}" for seat in range(game.players)]
+        self._seats = {agent: seat for seat, agent in enumerate(self.possible_agents)}
+        actions = len(game.action_names)
+        self.action_spaces = {agent: spaces.Discrete(actions) for agent in self._seats}
+        self.observation_spaces = {
+            agent: spaces.Dict(
+                observation=game.layout.space(),
+                action_mask=spaces.Box(0, 1, (actions,), np.int8),
+            )
+            for agent in self._seats
+        }
+        self.state_space = game.state_layout.space()
+        self.agents = []
+        # Scratch arrays: building them at each step would double its cost.
+        self._argument = np.zeros(1, np.int64)
+        self._rewards = np.zeros((1, game.players))
+
+    def observation_space(self, agent: str) -> spaces.Space:
+        return self.observation_spaces[agent]
+
+    def action_space(self, agent: str) -> spaces.Space:
+        return self.action_spaces[agent]
+
+    def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
+        self._states = self._fresh_states([seed], self._states, options)
+        self.agents = self.possible_agents.copy()
+        self.rewards = dict.fromkeys(self.agents, 0.0)
+        self._cumulative_rewards = dict.fromkeys(self.agents, 0.0)
+        self.agent_selection = self.agents[self._states["to_move"][0]]
+        self._report()
+        if self.render_mode == "human":
+            self.render()
+
+    def observe(self, agent: str) -> dict[str, np.ndarray]:
+        self._require_reset()
+        if agent not in self._seats:
+            raise ValueError(f"no agent is called {shown(agent)}; they are {self.possible_agents}")
+        observations = np.empty((1, self.game.layout.size), np.int16)
+        masks = np.empty((1, len(self.game.action_names)), np.int8)
+        self._argument[0] = self._seats[agent]
+        self.game.observe_into(self._states, self._argument, observations, masks)
+        return {"observation": observations[0], "action_mask": masks[0]}
+
+    def last(self, observe: bool = True) -> Any:
+        if not self.agents:
+            raise ResetNeeded("no episode is in progress: call reset()")
+        return super().last(observe)
+
+    def step(self, action: Any) -> None:
+        if not self.agents:
+            raise ResetNeeded("no episode is in progress: call reset()")
+        agent = self.agent_selection
+        if self.terminations[agent]:
+            self._was_dead_step(action)
+            return
+        if type(action) is not int or not 0 <= action < len(self.game.action_names):
+            action = self._checked_action(action)
+        if self._raises and not (mask := self.action_masks())[action]:
+            raise ValueError(f"{agent}: {self._illegal(action, mask)}")
+        self._argument[0] = action
+        self._cumulative_rewards[agent] = 0.0
+        seat, hole_ended = self.game.step_into(self._states, self._argument, self._rewards)
+        self.agent_selection = self.agents[seat]
+        if hole_ended:
+            self.rewards = dict(zip(self.agents, self._rewards[0].tolist(), strict=True))
+            self._accumulate_rewards()
+            self._report()
+            if self._states["illegal"][0]:
+                self._warn_of_forfeit()
+        else:
+            self.rewards = dict.fromkeys(self.agents, 0.0)
+        if self.render_mode == "human":
+            self.render()
+
+    def _report(self) -> None:
+        """Bring the flags and infos up to date. They change only when a hole ends."""
+        state = self._states[0]
+        scores, wins = (values[0].tolist() for values in self.game.results(self._states))
+        offender = int(state["to_move"]) if state["illegal"] else None
+        self.terminations = dict.fromkeys(self.agents, bool(state["over"]))
+        self.truncations = dict.fromkeys(self.agents, False)
+        self.infos = {
+            agent: {
+                "score": scores[seat],
+                "is_success": wins[seat],
+                "illegal_action": seat == offender,
+            }
+            for agent, seat in self._seats.items()
+            if agent in self.agents
+        }
+
+    def action_masks(self) -> np.ndarray:
+        """The selected agent's mask."""
+        self._require_reset()
+        return self.observe(self.agent_selection)["action_mask"]
+
+    def state(self) -> np.ndarray:
+        """Everything, hidden cards included, for centralised critics. No agent should act on it."""
+        self._require_reset()
+        return self.game.all_seeing(self._states)
+
+    def decode_state(self, state: np.ndarray) -> Any:
+        """What `state()` gave, as named fields."""
+        return self.game.state_layout.decode(state)
+
+    def get_state(self) -> bytes:
+        """The whole position, with the rewards not yet collected, for `set_state`."""
+        self._require_reset()
+        accounts = [
+            (
+                self.rewards.get(agent, 0.0),
+                self._cumulative_rewards.get(agent, 0.0),
+                agent in self.agents,
+                agent == self.agent_selection,
+            )
+            for agent in self.possible_agents
+        ]
+        return self._seal(self._states.tobytes() + np.array(accounts, _ACCOUNT).tobytes())
+
+    def set_state(self, saved: bytes) -> None:
+        size = self.game.record.itemsize
+        content = self._unseal(saved, size + self.game.players * _ACCOUNT.itemsize)
+        self._states = np.frombuffer(content[:size], self.game.record)
+        accounts = np.frombuffer(content[size:], _ACCOUNT).tolist()
+        self.agents, self.rewards, self._cumulative_rewards = [], {}, {}
+        for agent, (reward, owed, present, selected) in zip(self._seats, accounts, strict=True):
+            if present:
+                self.agents.append(agent)
+                self.rewards[agent], self._cumulative_rewards[agent] = reward, owed
+            if selected:
+                self.agent_selection = agent
+        self._report()
+
+    def _viewer(self) -> int:
+        return self._seats[self.agent_selection]
+
+
+class KargoAEC(TurnBasedEnv):
+    """Kargo for one to four players. docs/kargo.md lists the options."""
+
+    metadata = {"name": "kargo_v0", **_METADATA}  # noqa: RUF012
+
+    def __init__(
+        self,
+        players: int = 2,
+        *,
+        on_illegal: str = "forfeit",
+        render_mode: str | None = None,
+        render_hidden: bool = False,
+        **options: Any,
+    ) -> None:
+        game = make_game("kargo", players=players, **options)
+        super().__init__(game, on_illegal, render_mode, render_hidden)
+
+
+class GolfMatchAEC(TurnBasedEnv):
+    """Golf for two to eight players, each with a pack. docs/golf.md lists the options."""
+
+    metadata = {"name": "golf_match_v0", **_METADATA}  # noqa: RUF012
+
+    def __init__(
+        self,
+        players: int = 2,
+        *,
+        on_illegal: str = "forfeit",
+        render_mode: str | None = None,
+        render_hidden: bool = False,
+        **options: Any,
+    ) -> None:
+        game = make_game("golf_match", players=players, **options)
+        super().__init__(game, on_illegal, render_mode, render_hidden)

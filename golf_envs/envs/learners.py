@@ -1,0 +1,34 @@
+"""Building a game or a learner from env options. Each game's code loads only when it is used."""
+
+import inspect
+from typing import Any
+
+from golf_envs.core.checks import known_options, one_of
+from golf_envs.core.game import Game
+from golf_envs.core.loading import load_object
+from golf_envs.envs.learner import Learner
+
+GAMES = {
+    "golf": "golf_envs.solitaire.game:Golf",
+    "golf_match": "golf_envs.solitaire.game:GolfMatch",
+    "kargo": "golf_envs.kargo.game:Kargo",
+}
+
+
+def make_game(name: str, /, **options: Any) -> Game:
+    """`make_game(name, **game.options)` builds a game again."""
+    builder = load_object(GAMES[one_of("game", name, GAMES)])
+    known_options(name, options, inspect.signature(builder).parameters)
+    return builder(**options)
+
+
+def golf_learner(**options: Any) -> Learner:
+    from golf_envs.envs.golf_learner import GolfLearner
+
+    return GolfLearner(make_game("golf", **options))
+
+
+def kargo_learner(opponents: Any = "heuristic", seat: int | None = None, **options: Any) -> Learner:
+    from golf_envs.envs.kargo_learner import KargoLearner
+
+    return KargoLearner(make_game("kargo", **options), opponents, seat)

@@ -1,0 +1,221 @@
+"""The native vector envs, equal step for step to Gymnasium's `SyncVectorEnv`."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import gymnasium
+import numpy as np
+from gymnasium.error import ResetNeeded
+from gymnasium.vector import AutoresetMode
+from gymnasium.vector.utils import batch_space
+
+from golf_envs.core.checks import one_of, shown, whole_number
+from golf_envs.core.game import take, whole
+from golf_envs.core.jit import kernel
+from golf_envs.core.streams import MAX_SEED
+from golf_envs.envs.learner import WAIT, Learner, Report
+from golf_envs.envs.learners import golf_learner, kargo_learner
+from golf_envs.envs.table import RENDER_FPS, Table
+
+MAX_ENVS = 2**22
+
+_MODES = {mode.value.lower(): mode for mode in AutoresetMode}
+
+
+@kernel
+def _all_below(actions: np.ndarray, limit: int) -> bool:
+    outside = False
+    for row in range(len(actions)):
+        outside |= np.uint64(actions[row]) >= np.uint64(limit)
+    return not outside
+
+
+class VectorEnv(Table, gymnasium.vector.VectorEnv):
+    def __init__(
+        self,
+        learner: Learner,
+        num_envs: int = 1,
+        autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
+        on_illegal: str = "forfeit",
+        render_mode: str | None = None,
+        render_hidden: bool = False,
+    ) -> None:
+        super().__init__(learner.game, on_illegal, render_mode, render_hidden)
+        if self.render_mode == "human":
+            raise ValueError("a vector env has no window: use render_mode 'rgb_array' or 'ansi'")
+        if not isinstance(autoreset_mode, AutoresetMode):
+            name = str(autoreset_mode).replace("_", "")
+            autoreset_mode = _MODES[one_of("autoreset_mode", name, _MODES)]
+        self.num_envs = whole_number("num_envs", num_envs, 1, MAX_ENVS)
+        self.autoreset_mode = autoreset_mode
+        self.metadata = {
+            "render_modes": ["ansi", "rgb_array"],
+            "render_fps": RENDER_FPS,
+            "autoreset_mode": autoreset_mode,
+        }
+        self.single_observation_space = self.game.layout.space()
+        self.single_action_space = gymnasium.spaces.Discrete(len(self.action_names))
+        self.observation_space = batch_space(self.single_observation_space, self.num_envs)
+        self.action_space = batch_space(self.single_action_space, self.num_envs)
+        self.learner = learner
+        self._everyone = np.ones(self.num_envs, np.bool_)
+
+    def reset(
+        self, *, seed: int | Sequence[int | None] | None = None, options: Any = None
+    ) -> tuple[np.ndarray, dict[str, Any]]:
+        chosen, previous = self._everyone, self._states
+        if isinstance(options, Mapping) and "reset_mask" in options:
+            self._require_reset()
+            options = dict(options)
+            chosen = self._checked_reset_mask(options.pop("reset_mask"))
+            previous = take(previous, chosen)
+        seeds = [each for each, due in zip(self._seeds(seed), chosen.tolist(), strict=True) if due]
+        fresh = self._fresh_states(seeds, previous, options)
+        self.learner.sit_down(fresh)
+        states = fresh
+        if not chosen.all():
+            states = take(self._states, self._everyone)
+            whole(states)[chosen] = whole(fresh)
+        report = self.learner.look(states)
+        self._states = states
+        super().reset(seed=seeds[0] and int(seeds[0]))
+        return report.observations, _partial_info(report, chosen)
+
+    def step(self, actions: Any) -> tuple[Any, Any, Any, Any, dict[str, Any]]:
+        report = self.play(actions)
+        final: dict[str, Any] = {}
+        if self.autoreset_mode is AutoresetMode.SAME_STEP and report.terminated.any():
+            final, report = _final_info(report), self.restart_ended(report)
+        truncated = np.zeros(self.num_envs, np.bool_)
+        info = _info(report, self._everyone)
+        info.update(final)
+        return report.observations, report.rewards, report.terminated, truncated, info
+
+    def play(self, actions: Any) -> Report:
+        """A step without Gymnasium's packaging, and without `SAME_STEP`'s restart."""
+        actions = self._checked_actions(actions)
+        report = self.learner.blank_report(self.num_envs)
+        if self.learner.step(self._states, actions, report):
+            self._warn_of_forfeit()
+        return report
+
+    def restart_ended(self, report: Report) -> Report:
+        """Start the next episode where one has just ended, keeping the step's rewards and flags."""
+        restarted = self.learner.blank_report(self.num_envs)
+        self.learner.step(self._states, np.where(report.terminated, 0, WAIT), restarted)
+        return restarted._replace(rewards=report.rewards, terminated=report.terminated)
+
+    def action_masks(self) -> np.ndarray:
+        """1 for each legal action, one int8 row an env."""
+        self._require_reset()
+        return self.learner.look(self._states).masks
+
+    def get_state(self) -> bytes:
+        self._require_reset()
+        return self._seal(self._states.tobytes())
+
+    def set_state(self, saved: bytes) -> None:
+        record = self.game.record
+        self._states = np.frombuffer(self._unseal(saved, record.itemsize * self.num_envs), record)
+
+    def render(self) -> Any:
+        if self.render_mode is None:
+            return (None,) * self.num_envs
+        self._require_reset()
+        return tuple(self._drawn(state, self.learner.seat(state)) for state in self._states)
+
+    def _seeds(self, seed: Any) -> list[Any]:
+        if seed is None:
+            return [None] * self.num_envs
+        if not isinstance(seed, list | tuple | np.ndarray):
+            first = whole_number("seed", seed, 0, MAX_SEED - self.num_envs + 1)
+            return list(range(first, first + self.num_envs))
+        if len(seed) != self.num_envs:
+            raise ValueError(f"expected {self.num_envs} seeds, one an env, not {len(seed)}")
+        return list(seed)
+
+    def _checked_reset_mask(self, mask: Any) -> np.ndarray:
+        if not isinstance(mask, np.ndarray) or mask.dtype != np.bool_:
+            raise TypeError(f"reset_mask must be a boolean array, not {shown(mask)}")
+        if mask.shape != (self.num_envs,) or not mask.any():
+            raise ValueError(f"reset_mask must have shape ({self.num_envs},) and a True in it")
+        return mask
+
+    def _checked_actions(self, actions: Any) -> np.ndarray:
+        """Every check comes before any move, so one bad action changes no env."""
+        self._require_reset()
+        given = np.asarray(actions)
+        if given.dtype.kind not in "iu":
+            raise TypeError(f"actions must be whole numbers, not {given.dtype}")
+        if given.shape != (self.num_envs,):
+            raise ValueError(f"actions must have shape ({self.num_envs},), not {given.shape}")
+        checked, limit = given.astype(np.int64), len(self.game.action_names)
+        if not _all_below(checked, limit):
+            env = np.flatnonzero((given < 0) | (given >= limit))[0]
+            raise ValueError(f"env {env}: action must be from 0 to {limit - 1}, not {given[env]}")
+        if self._raises or self.autoreset_mode is AutoresetMode.DISABLED:
+            self._check_turns(checked, self.learner.look(self._states))
+        return checked
+
+    def _check_turns(self, actions: np.ndarray, now: Report) -> None:
+        if self.autoreset_mode is AutoresetMode.DISABLED and now.terminated.any():
+            raise ResetNeeded(
+                f"env {now.terminated.argmax()} has ended: "
+                "call reset(options={'reset_mask': terminated})"
+            )
+        illegal = (now.masks[np.arange(self.num_envs), actions] == 0) & ~now.terminated
+        if self._raises and illegal.any():
+            env = illegal.argmax()
+            raise ValueError(f"env {env}: {self._illegal(actions[env], now.masks[env])}")
+
+
+def _info(report: Report, present: np.ndarray) -> dict[str, Any]:
+    return {
+        "action_mask": report.masks,
+        "_action_mask": present.copy(),
+        "score": report.scores,
+        "_score": present.copy(),
+        "is_success": report.successes,
+        "_is_success": present.copy(),
+        "illegal_action": report.illegal,
+        "_illegal_action": present.copy(),
+    }
+
+
+def _partial_info(report: Report, present: np.ndarray) -> dict[str, Any]:
+    """Info for some envs, with zeros for the others."""
+    return {key: (values.T * present).T for key, values in _info(report, present).items()}
+
+
+def _final_info(report: Report) -> dict[str, Any]:
+    ended = report.terminated
+    observations = np.full(len(ended), None, object)
+    for env in np.flatnonzero(ended):
+        observations[env] = report.observations[env].copy()
+    return {
+        "final_obs": observations,
+        "_final_obs": ended.copy(),
+        "final_info": _partial_info(report, ended),
+        "_final_info": ended.copy(),
+    }
+
+
+def _own_options(options: dict[str, Any]) -> dict[str, Any]:
+    names = ("autoreset_mode", "on_illegal", "render_mode", "render_hidden")
+    return {name: options.pop(name) for name in names if name in options}
+
+
+class GolfVectorEnv(VectorEnv):
+    """`gym.make_vec("GolfSolitaire-v0")`: the single env's options, and `autoreset_mode`."""
+
+    def __init__(self, num_envs: int = 1, **options: Any) -> None:
+        own = _own_options(options)
+        super().__init__(golf_learner(**options), num_envs, **own)
+
+
+class KargoVectorEnv(VectorEnv):
+    """`gym.make_vec("Kargo-v0")`: the single env's options, and `autoreset_mode`."""
+
+    def __init__(self, num_envs: int = 1, **options: Any) -> None:
+        own = _own_options(options)
+        super().__init__(kargo_learner(**options), num_envs, **own)

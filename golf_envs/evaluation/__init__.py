@@ -1,0 +1,1 @@
+"""Playing agents against deals and each other, and reporting on it."""

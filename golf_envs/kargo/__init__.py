@@ -1,0 +1,1 @@
+"""Kargo, the card game of golf."""

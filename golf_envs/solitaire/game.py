@@ -1,0 +1,183 @@
+"""Golf with its options chosen, alone or as a match."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from golf_envs.core.checks import flag, one_of, require_extra, whole_number
+from golf_envs.core.game import MAX_HOLES, Game, Match, leaders
+from golf_envs.solitaire import match, rounds
+from golf_envs.solitaire.board import parse_board
+from golf_envs.solitaire.deals import deal_numbers, numbered_deal, packs_of
+from golf_envs.solitaire.rules import RULE_SETS, legal_in
+from golf_envs.solitaire.state import ACTION_NAMES, LAYOUT, OPEN_LAYOUT, PACK
+from golf_envs.solitaire.text import match_text, round_text
+
+
+class GolfGame(Game):
+    """What the solo game and the match have in common. Golf agents play either."""
+
+    name = "golf"
+    action_names = ACTION_NAMES
+    set_up_options = ("deal", "board")
+
+    def __init__(
+        self, rules: str, holes: int, stock_bonus: bool, open_stock: bool, deals: Any
+    ) -> None:
+        rules = one_of("rules", rules, RULE_SETS)
+        self.rules = RULE_SETS.index(rules)
+        self.holes = whole_number("holes", holes, 1, MAX_HOLES)
+        self.stock_bonus = flag("stock_bonus", stock_bonus)
+        self.open_stock = flag("open_stock", open_stock)
+        self.layout = OPEN_LAYOUT if self.open_stock else LAYOUT
+        self.options = {"rules": rules, "holes": self.holes, "open_stock": self.open_stock}
+        self.packs = np.empty((0, PACK), np.uint8)
+        if deals is not None:
+            numbers = deal_numbers(deals)
+            self.packs = packs_of(numbers)
+            self.options["deals"] = list(numbers)
+        self.settings = np.zeros(1, rounds.SETTING)
+        for name in ("rules", "holes", "stock_bonus"):
+            self.settings[name] = getattr(self, name)
+
+    def _first_hole(self, options: Mapping[str, Any]) -> np.ndarray:
+        if "deal" in options and "board" in options:
+            raise ValueError("give the option 'deal' or 'board', not both")
+        board = (
+            numbered_deal(options["deal"]) if "deal" in options else parse_board(options["board"])
+        )
+        holes = board.hole()
+        if not legal_in(holes, self.rules):
+            raise ValueError("board: the hole is already over; give a position with a move to make")
+        holes["view"]["holes_left"] = self.holes - 1
+        return holes
+
+    def _shuffle_stock(self, hole: np.void, generator: np.random.Generator) -> None:
+        if not self.open_stock:
+            stock = hole["cards"][PACK - int(hole["view"]["stock_left"]) :]
+            stock.sort()  # So that the result owes nothing to the true order.
+            generator.shuffle(stock)
+
+
+class Golf(GolfGame):
+    record = rounds.ROUND
+    sides = (0,)
+
+    def __init__(
+        self,
+        rules: str = "strict",
+        holes: int = 1,
+        stock_bonus: bool = False,
+        open_stock: bool = False,
+        reward: str = "cards",
+        deals: Any = None,
+    ) -> None:
+        super().__init__(rules, holes, stock_bonus, open_stock, deals)
+        reward = one_of("reward", reward, ("cards", "win"))
+        self.options |= {"stock_bonus": self.stock_bonus, "reward": reward}
+        self.settings["pays_wins"] = reward == "win"
+
+    def _deal(self, states: np.ndarray) -> None:
+        rounds.start_all(states, self.settings, self.packs)
+
+    def observe_into(
+        self, states: np.ndarray, seats: np.ndarray, observations: np.ndarray, masks: np.ndarray
+    ) -> None:
+        rounds.observe_all(states, observations, masks)
+
+    def step_into(self, states: np.ndarray, actions: np.ndarray, rewards: np.ndarray) -> None:
+        rounds.step_all(states, self.settings, self.packs, actions, rewards)
+
+    def results(self, states: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        scores, successes = np.empty((len(states), 1), np.int64), np.empty((len(states), 1), bool)
+        rounds.results_all(states, self.settings, scores, successes)
+        return scores, successes
+
+    def set_up(self, states: np.ndarray, options: Mapping[str, Any]) -> None:
+        holes = self._first_hole(options)
+        states["hole"] = holes
+        states["legal"] = legal_in(holes, self.rules)
+
+    def resample(self, states: np.ndarray, seat: int, key: int) -> None:
+        states["key"] = key
+        self._shuffle_stock(states[0]["hole"], np.random.default_rng(key))
+
+    def text(self, state: np.void, seat: int, reveal: bool = False) -> str:
+        score = int(self.results(np.array([state]))[0][0, 0])
+        return round_text(state, self.holes, score, reveal or self.open_stock)
+
+    def picture(self, state: np.void, seat: int, reveal: bool = False) -> np.ndarray:
+        require_extra("render")
+        from golf_envs.solitaire.picture import round_picture
+
+        score = int(self.results(np.array([state]))[0][0, 0])
+        return round_picture(state, self.holes, score, reveal or self.open_stock)
+
+
+class GolfMatch(GolfGame, Match):
+    record = match.MATCH
+
+    def __init__(
+        self,
+        players: int = 2,
+        holes: int = 9,
+        scoring: str = "total",
+        same_deal: bool = False,
+        rules: str = "strict",
+        open_stock: bool = False,
+        deals: Any = None,
+    ) -> None:
+        scoring = one_of("scoring", scoring, ("total", "holes"))
+        super().__init__(rules, holes, scoring == "total", open_stock, deals)
+        self.sides = tuple(range(whole_number("players", players, 2, match.MAX_PLAYERS)))
+        self.same_deal = flag("same_deal", same_deal)
+        self.options |= {"players": self.players, "scoring": scoring, "same_deal": self.same_deal}
+        self.state_layout = match.state_layout(self.players)
+        self.settings["players"] = self.players
+        self.settings["pays_wins"] = scoring == "holes"
+        self.settings["same_deal"] = self.same_deal
+
+    def _deal(self, states: np.ndarray) -> None:
+        match.start_all(states, self.settings, self.packs)
+
+    def observe_into(
+        self, states: np.ndarray, seats: np.ndarray, observations: np.ndarray, masks: np.ndarray
+    ) -> None:
+        match.observe_all(states, self.settings, seats, observations, masks)
+
+    def step_into(
+        self, states: np.ndarray, actions: np.ndarray, rewards: np.ndarray
+    ) -> tuple[int, bool]:
+        return match.step_all(states, self.settings, self.packs, actions, rewards)
+
+    def all_seeing(self, states: np.ndarray) -> np.ndarray:
+        return match.all_seeing(states, self.players)
+
+    def results(self, states: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        scores = states["totals"][:, : self.players].astype(np.int64)
+        return scores, leaders(states, -scores if self.options["scoring"] == "holes" else scores)
+
+    def set_up(self, states: np.ndarray, options: Mapping[str, Any]) -> None:
+        states["holes"][:, : self.players] = self._first_hole(options)
+
+    def resample(self, states: np.ndarray, seat: int, key: int) -> None:
+        states["key"] = key
+        holes, generator = states[0]["holes"][: self.players], np.random.default_rng(key)
+        if not self.same_deal:
+            for hole in holes:
+                self._shuffle_stock(hole, generator)
+            return
+        # The others' play is hidden too, and may have used cards that this seat has not drawn.
+        # The one table sure to fit the new stock is the seat's own, so they all get a copy.
+        self._shuffle_stock(holes[seat], generator)
+        holes[:] = holes[seat].copy()
+
+    def text(self, state: np.void, seat: int, reveal: bool = False) -> str:
+        return match_text(state, self.options, seat, reveal)
+
+    def picture(self, state: np.void, seat: int, reveal: bool = False) -> np.ndarray:
+        require_extra("render")
+        from golf_envs.solitaire.picture import match_picture
+
+        return match_picture(state, self.options, seat, reveal)

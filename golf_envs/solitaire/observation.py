@@ -1,0 +1,55 @@
+"""Writing what a Golf player sees into flat arrays, and checking views that come from outside."""
+
+import numpy as np
+
+from golf_envs.core.jit import Record, compiled, kernel
+from golf_envs.core.memory import copy_record
+from golf_envs.solitaire.rules import rank_of
+from golf_envs.solitaire.state import COLUMNS, DEPTH, DRAW, LAYOUT, PACK, RANKS, STOCK
+
+_VIEW_SIZE = LAYOUT.size
+
+
+@compiled
+def write_observation(hole: Record, observation: np.ndarray) -> None:
+    """The view, then the stock if the array has room for it."""
+    copy_record(observation, hole["view"])
+    if len(observation) > _VIEW_SIZE:
+        left = hole["view"]["stock_left"]
+        for place in range(STOCK):
+            rank = rank_of(hole["cards"][PACK - left + place]) if place < left else 0
+            observation[_VIEW_SIZE + place] = rank
+
+
+@compiled
+def write_mask(actions: int, mask: np.ndarray) -> None:
+    for action in range(DRAW + 1):
+        mask[action] = actions >> action & 1
+
+
+def views_of(observations: np.ndarray) -> np.ndarray:
+    """A batch from `Layout.checked` as view records, without any open stock."""
+    views = LAYOUT.records(np.ascontiguousarray(observations[:, :_VIEW_SIZE]))
+    row = _first_impossible(views)
+    if row >= 0:
+        raise ValueError(
+            f"observation {row} is not a Golf position: it needs a top card, columns without "
+            "gaps, and unseen cards that add up to stock_left"
+        )
+    return views
+
+
+@kernel
+def _first_impossible(views: np.ndarray) -> int:
+    for row in range(len(views)):
+        view = views[row]
+        unseen, gap = 0, False
+        for rank in range(RANKS):
+            unseen += view["unseen"][rank]
+        for column in range(COLUMNS):
+            for depth in range(1, DEPTH):
+                ranks = view["columns"][column]
+                gap |= (ranks[depth - 1] == 0) & (ranks[depth] != 0)
+        if gap or view["top"] == 0 or unseen != view["stock_left"]:
+            return row
+    return -1

@@ -1,0 +1,133 @@
+"""A solo round of Golf: one hole after another, with its score and rewards."""
+
+import numpy as np
+
+from golf_envs.core.game import HEADER
+from golf_envs.core.jit import Record, compiled, kernel
+from golf_envs.core.streams import below, branch, episode_key
+from golf_envs.solitaire import rules
+from golf_envs.solitaire.observation import write_mask, write_observation
+from golf_envs.solitaire.state import HOLE, PACK, TABLEAU
+
+SETTING = np.dtype(
+    [
+        ("rules", np.int64),
+        ("holes", np.int64),
+        ("players", np.int64),
+        ("stock_bonus", np.bool_),
+        ("pays_wins", np.bool_),  # Solo: a cleared hole, not each card. Match: holes, not totals.
+        ("same_deal", np.bool_),
+    ],
+    align=True,
+)
+ROUND = np.dtype(
+    [
+        *HEADER,
+        ("holes_cleared", np.int8),
+        ("legal", np.int16),  # `legal_actions`, kept because every step needs it twice.
+        ("earlier_score", np.int16),
+        ("hole", HOLE),
+    ],
+    align=True,
+)
+
+
+@compiled(inline=False)
+def deal_hole(hole: Record, key: np.uint64, packs: np.ndarray) -> None:
+    """Shuffle, or pick one of the listed deals if there are any."""
+    if len(packs) == 0:
+        rules.deal(hole, key)
+        return
+    chosen = below(key, 0, len(packs))
+    for place in range(PACK):
+        hole["cards"][place] = packs[chosen, place]
+    rules.lay_out(hole)
+
+
+@compiled
+def start(state: Record, setting: Record, packs: np.ndarray) -> None:
+    """Begin the episode that the state's seed and episode number name."""
+    state["key"] = episode_key(state["seed"], state["episode"])
+    state["moves"] = state["earlier_score"] = state["holes_cleared"] = 0
+    state["over"] = state["illegal"] = False
+    _start_hole(state, setting, packs, setting["holes"] - 1)
+
+
+@compiled
+def _start_hole(state: Record, setting: Record, packs: np.ndarray, holes_left: int) -> None:
+    hole = state["hole"]
+    deal_hole(hole, branch(state["key"], setting["holes"] - 1 - holes_left), packs)
+    hole["view"]["holes_left"] = holes_left
+    state["legal"] = rules.legal_actions(hole["view"], setting["rules"])
+
+
+@compiled
+def step(state: Record, setting: Record, packs: np.ndarray, action: int) -> float:
+    """Play an action and return its reward."""
+    hole = state["hole"]
+    holes_left = hole["view"]["holes_left"]
+    state["moves"] += 1
+    if not state["legal"] >> action & 1:
+        state["earlier_score"] += TABLEAU * holes_left
+        state["legal"] = 0
+        state["over"] = state["illegal"] = True
+        return 0.0
+    before = int(hole["cards_left"])
+    rules.play(hole, action)
+    after = rules.score(hole, setting["stock_bonus"])
+    cleared = hole["cards_left"] == 0
+    state["legal"] = rules.legal_actions(hole["view"], setting["rules"])
+    if state["legal"] == 0:
+        state["holes_cleared"] += cleared
+        if holes_left == 0:
+            state["over"] = True
+        else:
+            state["earlier_score"] += after
+            _start_hole(state, setting, packs, holes_left - 1)
+    return float(int(cleared) if setting["pays_wins"] else before - after)
+
+
+@compiled
+def total_score(state: Record, setting: Record) -> int:
+    """The finished holes, plus what the hole in play would score if it ended now."""
+    return state["earlier_score"] + rules.score(state["hole"], setting["stock_bonus"])
+
+
+@compiled
+def succeeded(state: Record, setting: Record) -> bool:
+    return state["holes_cleared"] == setting["holes"]
+
+
+@kernel
+def start_all(states: np.ndarray, settings: np.ndarray, packs: np.ndarray) -> None:
+    for row in range(len(states)):
+        start(states[row], settings[0], packs)
+
+
+@kernel
+def step_all(
+    states: np.ndarray,
+    settings: np.ndarray,
+    packs: np.ndarray,
+    actions: np.ndarray,
+    rewards: np.ndarray,
+) -> None:
+    for row in range(len(states)):
+        if not states[row]["over"]:
+            rewards[row, 0] = step(states[row], settings[0], packs, actions[row])
+
+
+@kernel
+def observe_all(states: np.ndarray, observations: np.ndarray, masks: np.ndarray) -> None:
+    for row in range(len(states)):
+        write_observation(states[row]["hole"], observations[row])
+        write_mask(states[row]["legal"], masks[row])
+
+
+@kernel
+def results_all(
+    states: np.ndarray, settings: np.ndarray, scores: np.ndarray, successes: np.ndarray
+) -> None:
+    for row in range(len(states)):
+        scores[row, 0] = total_score(states[row], settings[0])
+        successes[row, 0] = succeeded(states[row], settings[0])

@@ -1,0 +1,1 @@
+"""Training with Stable-Baselines3. Nothing else in the package imports torch."""
