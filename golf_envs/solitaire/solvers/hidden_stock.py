@@ -1,0 +1,100 @@
+"""The exact value of each action with the stock hidden."""
+
+from contextlib import suppress
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from golf_envs.core.checks import shown
+from golf_envs.solitaire.deals import position as board_of
+from golf_envs.solitaire.solvers.exact import MEMORY_LIMIT_GB, ExactTable, TooLarge
+from golf_envs.solitaire.solvers.goal import Goal
+from golf_envs.solitaire.solvers.position import Position, value_runs
+
+_HOLES_KEPT = 4  # So that one solver can serve every seat of a match.
+
+
+@dataclass(frozen=True, eq=False)
+class OptimalValues:
+    """Best play's expected score, or its chance to win: in all, and after each of the 8 actions.
+
+    `action_values` is NaN where an action is illegal.
+    """
+
+    value: float
+    action_values: np.ndarray
+
+
+def optimal_values(
+    deal: int | str,
+    rules: str = "strict",
+    stock_bonus: bool = False,
+    objective: str = "score",
+    memory_gb: float = MEMORY_LIMIT_GB,
+) -> OptimalValues:
+    """Solve a deal number or board text for a player who cannot see the order of the stock.
+
+    `objective` is "score" for the expected score, or "win" for the chance to clear the tableau.
+    A position that needs more than `memory_gb` raises ValueError before the solving starts.
+    """
+    goal = Goal.checked(rules, stock_bonus, objective)
+    solver = HiddenStockSolver(goal, memory_gb)
+    position = Position.of_board(board_of(deal))
+    values = solver.action_values(position)
+    if np.isnan(values).all():
+        ending = goal.worth[position.cards_left, len(position.unseen)]
+        return OptimalValues(float(goal.in_units(ending)), values)
+    return OptimalValues(float(values[goal.best(values)]), values)
+
+
+@dataclass(eq=False)
+class _Hole:
+    """A solved table, and the positions so far that its root is known to lead to."""
+
+    table: ExactTable
+    worths: dict[Position, list[float]] = field(default_factory=dict)
+    stops: set[tuple] = field(default_factory=set)
+
+    def leads_to(self, position: Position) -> bool:
+        return position in self.worths or position.before_draw() in self.stops
+
+
+class HiddenStockSolver:
+    """Values positions exactly, and keeps its work for those that follow in the same hole.
+
+    What it has kept changes only the time taken: the values are the same to the last bit.
+    """
+
+    def __init__(self, goal: Goal, memory_gb: float = MEMORY_LIMIT_GB) -> None:
+        if isinstance(memory_gb, bool) or not isinstance(memory_gb, int | float | np.number):
+            raise TypeError(f"memory_gb must be a number, not {shown(memory_gb)}")
+        if not memory_gb > 0:
+            raise ValueError(f"memory_gb must be above 0, not {memory_gb}")
+        self.goal, self.memory_gb = goal, float(memory_gb)
+        self._holes: list[_Hole] = []
+
+    def action_values(self, position: Position) -> np.ndarray:
+        """In the objective's units, and NaN where illegal."""
+        hole = self._kept_hole(position) or _Hole(self._solve(position))
+        self._holes.append(hole)
+        if position not in hole.worths:
+            runs = value_runs(position, self.goal.rules, hole.table.stopping)
+            hole.worths |= runs
+            hole.stops |= {(stop.columns, stop.unseen) for stop in runs}
+        return self.goal.in_units(np.array(hole.worths[position]))
+
+    def _kept_hole(self, position: Position) -> _Hole | None:
+        """Take out the hole that the position belongs to. It is no use once it is overwritten."""
+        for hole in reversed(self._holes):
+            if hole.leads_to(position):
+                self._holes.remove(hole)
+                return hole if hole.table.keeps(position) else None
+        return None
+
+    def _solve(self, position: Position) -> ExactTable:
+        del self._holes[: 1 - _HOLES_KEPT]
+        if held_gb := sum(hole.table.gigabytes for hole in self._holes):
+            with suppress(TooLarge):
+                return ExactTable(position, self.goal, self.memory_gb - held_gb)
+        self._holes.clear()
+        return ExactTable(position, self.goal, self.memory_gb)

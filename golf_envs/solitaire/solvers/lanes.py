@@ -1,0 +1,181 @@
+"""Sixteen 32-bit integers worked on at once.
+
+Numba vectorises long loops but not short fixed ones, and the solvers live on those. So each
+operation here is written twice: in NumPy, which defines it and runs under `NUMBA_DISABLE_JIT=1`,
+and as generic LLVM vector code, which becomes whatever instructions the machine has.
+"""
+
+from collections.abc import Callable
+from typing import Any, TypeAlias
+
+import numpy as np
+from llvmlite import ir
+from numba import types
+from numba.core.typing.templates import ConcreteTemplate, infer_global
+from numba.extending import lower_builtin, models, register_model
+
+Lanes: TypeAlias = Any
+
+LANE_BITS = 4
+LANES = 1 << LANE_BITS
+ROW_BYTES = 4 * LANES
+
+_WORD = ir.IntType(32)
+_VECTOR = ir.VectorType(_WORD, LANES)
+_PAIRS = ir.VectorType(ir.IntType(64), LANES // 2)
+_ZERO = _VECTOR([0] * LANES)
+
+
+class _LanesType(types.Type):
+    def __init__(self) -> None:
+        super().__init__("Lanes")
+
+
+@register_model(_LanesType)
+class _LanesModel(models.PrimitiveModel):
+    def __init__(self, manager: Any, numba_type: Any) -> None:
+        super().__init__(manager, numba_type, _VECTOR)
+
+
+_lanes, _rows, _int = _LanesType(), types.int32[:, ::1], types.int64
+
+
+def _compiles(function: Callable, signature: Any) -> Callable:
+    """Have compiled code run the decorated LLVM in place of `function`."""
+
+    def register(build: Callable) -> Callable:
+        template = type(function.__name__, (ConcreteTemplate,), {"cases": [signature]})
+        infer_global(function)(template)
+
+        @lower_builtin(function, *signature.args)
+        def lower(context: Any, builder: Any, _: Any, values: Any) -> Any:
+            arguments = [
+                context.make_array(kind)(context, builder, value).data if kind == _rows else value
+                for kind, value in zip(signature.args, values, strict=True)
+            ]
+            return build(builder, *arguments)
+
+        return build
+
+    return register
+
+
+def _row(builder: Any, data: Any, row: Any) -> Any:
+    return builder.gep(builder.bitcast(data, _VECTOR.as_pointer()), [row])
+
+
+def _spread(builder: Any, number: Any) -> Any:
+    first = builder.insert_element(_ZERO, builder.trunc(number, _WORD), _WORD(0))
+    return builder.shuffle_vector(first, _ZERO, _ZERO)
+
+
+def zero_rows(count: int) -> np.ndarray:
+    """Rows of lanes, each on its own cache line."""
+    words = np.zeros((count + 1) * LANES, np.int32)
+    start = -words.ctypes.data % ROW_BYTES // words.itemsize
+    return words[start : start + count * LANES].reshape(count, LANES)
+
+
+def load(rows: np.ndarray, row: int) -> Lanes:
+    return rows[row].astype(np.int64)
+
+
+@_compiles(load, _lanes(_rows, _int))
+def _load(builder: Any, data: Any, row: Any) -> Any:
+    return builder.load(_row(builder, data, row), align=4)
+
+
+def store(rows: np.ndarray, row: int, lanes: Lanes) -> None:
+    rows[row] = lanes
+
+
+@_compiles(store, types.none(_rows, _int, _lanes))
+def _store(builder: Any, data: Any, row: Any, lanes: Any) -> None:
+    builder.store(lanes, _row(builder, data, row), align=4)
+
+
+def filled(number: int) -> Lanes:
+    return np.full(LANES, number, np.int64)
+
+
+_compiles(filled, _lanes(_int))(_spread)
+
+
+def larger(first: Lanes, second: Lanes) -> Lanes:
+    return np.maximum(first, second)
+
+
+@_compiles(larger, _lanes(_lanes, _lanes))
+def _larger(builder: Any, first: Any, second: Any) -> Any:
+    return builder.select(builder.icmp_signed(">", first, second), first, second)
+
+
+def plus(first: Lanes, second: Lanes) -> Lanes:
+    return first + second
+
+
+@_compiles(plus, _lanes(_lanes, _lanes))
+def _plus(builder: Any, first: Any, second: Any) -> Any:
+    return builder.add(first, second)
+
+
+def times(lanes: Lanes, number: int) -> Lanes:
+    return lanes * number
+
+
+@_compiles(times, _lanes(_lanes, _int))
+def _times(builder: Any, lanes: Any, number: Any) -> Any:
+    return builder.mul(lanes, _spread(builder, number))
+
+
+def reciprocal(divisor: Any) -> Any:
+    """What `divided` takes for a divisor: 2**31 / divisor, rounded up."""
+    return -(-(2**31) // divisor)
+
+
+def divided(lanes: Lanes, reciprocals: Lanes) -> Lanes:
+    """Quotients of numbers from 0 to 2**31: exact if they are whole, else off by less than 1."""
+    return lanes * (reciprocals & 0xFFFFFFFF) >> 31
+
+
+@_compiles(divided, _lanes(_lanes, _lanes))
+def _divided(builder: Any, lanes: Any, reciprocals: Any) -> Any:
+    # Even and odd lanes go separately, since machines multiply 32 bits by 32 into 64.
+    low, thirty_two = _PAIRS([0xFFFFFFFF] * _PAIRS.count), _PAIRS([32] * _PAIRS.count)
+    pairs = [builder.bitcast(vector, _PAIRS) for vector in (lanes, reciprocals)]
+    even = builder.mul(*(builder.and_(pair, low) for pair in pairs))
+    odd = builder.mul(*(builder.lshr(pair, thirty_two) for pair in pairs))
+    even = builder.lshr(even, _PAIRS([31] * _PAIRS.count))
+    odd = builder.and_(builder.add(odd, odd), builder.not_(low))
+    return builder.bitcast(builder.or_(even, odd), _VECTOR)
+
+
+# By bit, then lane: the lane whose number lacks that bit, or LANES if this one lacks it too.
+_LESS_BIT = [
+    [lane ^ 1 << bit if lane >> bit & 1 else LANES for lane in range(LANES)]
+    for bit in range(LANE_BITS)
+]
+
+
+def sum_below(first: Lanes, second: Lanes, third: Lanes, fourth: Lanes) -> Lanes:
+    """For each lane, a sum over the bits of its number: bit i adds argument i's lane without it."""
+    arguments = zip((first, second, third, fourth), _LESS_BIT, strict=True)
+    return sum(np.append(lanes, 0)[sources] for lanes, sources in arguments)
+
+
+@_compiles(sum_below, _lanes(*[_lanes] * LANE_BITS))
+def _sum_below(builder: Any, *arguments: Any) -> Any:
+    first, second, third, fourth = (
+        builder.shuffle_vector(lanes, _ZERO, _VECTOR(sources))
+        for lanes, sources in zip(arguments, _LESS_BIT, strict=True)
+    )
+    return builder.add(builder.add(first, second), builder.add(third, fourth))
+
+
+def count_bits(word: np.uint64) -> int:
+    return int(word).bit_count()
+
+
+@_compiles(count_bits, _int(types.uint64))
+def _count_bits(builder: Any, word: Any) -> Any:
+    return builder.ctpop(word)
