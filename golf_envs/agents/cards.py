@@ -14,6 +14,9 @@ KINDS = {
         "greedy": "golf_envs.agents.golf_heuristics:Greedy",
         "longest_run": "golf_envs.agents.golf_heuristics:LongestRun",
         "king_aware": "golf_envs.agents.golf_heuristics:KingAware",
+        "planner": "golf_envs.agents.golf_search:Planner",
+        "optimal": "golf_envs.agents.golf_search:Optimal",
+        "clairvoyant": "golf_envs.agents.golf_search:Clairvoyant",
     },
     "kargo": {
         "random": "golf_envs.agents.chance:Random",

@@ -13,7 +13,7 @@ from golf_envs.solitaire.rules import PLAYABLE_RANKS
 from golf_envs.solitaire.solvers.lanes import count_bits
 from golf_envs.solitaire.solvers.position import Position
 from golf_envs.solitaire.solvers.tableaux import count_tableaux, ranks_of, strides_of
-from golf_envs.solitaire.state import COLUMNS, DEPTH, STOCK
+from golf_envs.solitaire.state import COLUMNS, DEPTH, STOCK, TABLEAU
 
 NEVER = STOCK + 1
 
@@ -27,11 +27,16 @@ _HEIGHT_BITS = np.array([_BITS @ (np.arange(_CARD_BITS) % _HEIGHTS >> bit & 1) f
 
 
 def fewest_draws(
-    position: Position, rules: int, stock: Sequence[tuple[int, ...]], until_clear: bool
+    position: Position,
+    rules: int,
+    stock: Sequence[tuple[int, ...]],
+    until_clear: bool,
+    lag: int = TABLEAU,
 ) -> tuple[np.ndarray, int]:
     """The draws by tableau, or `NEVER`, and the first tableau reached with the fewest cards.
 
     `stock` has the ranks that each draw may turn up. `until_clear` stops at the empty tableau.
+    Tableaux more than `lag` cards behind the best so far are dropped, which is quick but inexact.
     """
     ranks = ranks_of(position)[:, :_HEIGHTS].ravel()
     takes = (PLAYABLE_RANKS[rules, :, None] >> ranks & 1) @ _BITS  # By rank: the cards it takes.
@@ -43,12 +48,17 @@ def fewest_draws(
     draws = np.full(count_tableaux(position), NEVER, np.uint8)
     exposed = (column * _HEIGHTS + len(each) for column, each in enumerate(position.columns))
     full = (len(draws) - 1 << _CARD_BITS) + sum(1 << place for place in exposed)
-    return draws, _search(full, cards, np.array(openings), until_clear, draws)
+    return draws, _search(full, cards, np.array(openings), until_clear, lag, draws)
 
 
 @kernel(allocates=True)
 def _search(
-    full: int, cards: np.ndarray, openings: np.ndarray, until_clear: bool, draws: np.ndarray
+    full: int,
+    cards: np.ndarray,
+    openings: np.ndarray,
+    until_clear: bool,
+    lag: int,
+    draws: np.ndarray,
 ) -> int:
     """`openings` has the cards that go on the pile after each number of draws."""
     tops_seen = np.zeros(len(draws), np.uint16)
@@ -57,7 +67,7 @@ def _search(
     queue = np.empty((len(draws) * (COLUMNS + 1) + 1, 2), np.int64)
     scanned = np.zeros(len(openings), np.int64)
     reached[0], count, draws[-1] = full, 1, 0
-    best = full
+    best, fewest_cards = full, _cards_left(full)
     for drawn, opening in enumerate(openings):
         first = 0
         for earlier in range(drawn):
@@ -69,7 +79,7 @@ def _search(
         head, tail = 0, 0
         for word in reached[first:count]:
             queue[np.uint64(tail), 0], queue[np.uint64(tail), 1] = word, word & opening
-            tail += word & opening != 0
+            tail += (word & opening != 0) & (_cards_left(word) <= fewest_cards + lag)
         while head < tail:
             word, playable = queue[np.uint64(head), 0], queue[np.uint64(head), 1]
             head += 1
@@ -86,7 +96,6 @@ def _search(
                 queue[np.uint64(tail), 0], queue[np.uint64(tail), 1] = after, following
                 tail += (following != 0) & (tops & card["rank_bit"] == 0)
 
-        fewest_cards = _cards_left(best)
         for word in reached[before:count]:
             draws[np.uint64(word >> _CARD_BITS)] = drawn
             if _cards_left(word) < fewest_cards:

@@ -1,5 +1,6 @@
 """The exact value of each action with the stock hidden."""
 
+from collections import Counter
 from contextlib import suppress
 from dataclasses import dataclass, field
 
@@ -53,10 +54,12 @@ class _Hole:
 
     table: ExactTable
     worths: dict[Position, list[float]] = field(default_factory=dict)
-    stops: set[tuple] = field(default_factory=set)
+    stocks: dict[tuple, Counter] = field(default_factory=dict)  # The first met, by tableau.
 
     def leads_to(self, position: Position) -> bool:
-        return position in self.worths or position.before_draw() in self.stops
+        """Whether the position has been met, or follows from one that has by draws alone."""
+        stock = self.stocks.get(position.columns, Counter())
+        return position in self.worths or Counter((position.top, *position.unseen)) <= stock
 
 
 class HiddenStockSolver:
@@ -80,7 +83,8 @@ class HiddenStockSolver:
         if position not in hole.worths:
             runs = value_runs(position, self.goal.rules, hole.table.stopping)
             hole.worths |= runs
-            hole.stops |= {(stop.columns, stop.unseen) for stop in runs}
+            stock = Counter(position.unseen)
+            hole.stocks = {stop.columns: stock for stop in runs} | hole.stocks
         return self.goal.in_units(np.array(hole.worths[position]))
 
     def _kept_hole(self, position: Position) -> _Hole | None:

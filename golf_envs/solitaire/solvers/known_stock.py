@@ -12,7 +12,9 @@ from golf_envs.solitaire.solvers.fewest_draws import fewest_draws
 from golf_envs.solitaire.solvers.goal import Goal, final_scores
 from golf_envs.solitaire.solvers.position import Position
 from golf_envs.solitaire.solvers.tableaux import ranks_of, strides_of
-from golf_envs.solitaire.state import DRAW
+from golf_envs.solitaire.state import DRAW, TABLEAU
+
+_NARROW_LAG = 8
 
 
 @dataclass(frozen=True)
@@ -34,8 +36,13 @@ def solve_board(board: Board, goal: Goal) -> Solution:
 
 
 def best_line(position: Position, stock: list[int], goal: Goal) -> Solution:
-    """`stock` has the ranks in drawing order. The line leaves the fewest cards, in fewest draws."""
-    draws, best = fewest_draws(position, goal.rules, [(rank,) for rank in stock], until_clear=True)
+    """`stock` has the ranks in drawing order."""
+    drawable = [(rank,) for rank in stock]
+    # Without the bonus any win is a best line, and a narrow search finds most of them.
+    for lag in (TABLEAU,) if goal.stock_bonus else (_NARROW_LAG, TABLEAU):
+        draws, best = fewest_draws(position, goal.rules, drawable, until_clear=True, lag=lag)
+        if best == 0:
+            break
     actions = _line_to(best, position, stock, goal.rules, draws)
     drawn = actions.count(DRAW)
     cards_left = position.cards_left - (len(actions) - drawn)
@@ -48,7 +55,7 @@ def best_line(position: Position, stock: list[int], goal: Goal) -> Solution:
 def _line_to(
     target: int, position: Position, stock: list[int], rules: int, draws: np.ndarray
 ) -> list[int]:
-    """The actions that reach a tableau in the fewest draws, found by walking back from it."""
+    """The actions that reach a tableau as the search did, found by walking back from it."""
     strides, ranks = strides_of(position).tolist(), ranks_of(position).tolist()
     radices = [len(cards) + 1 for cards in position.columns]
     tops, full = [position.top, *stock], len(draws) - 1

@@ -46,10 +46,6 @@ class Position(NamedTuple):
     def can_draw(self) -> bool:
         return bool(self.unseen) and any(self.columns)
 
-    def before_draw(self) -> tuple:
-        """The columns and unseen cards as they were, if the top card has just been drawn."""
-        return self.columns, tuple(sorted((*self.unseen, self.top)))
-
 
 def value_runs(
     start: Position, rules: int, stopping: Callable[[Position], int]

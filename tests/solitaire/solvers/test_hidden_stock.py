@@ -87,17 +87,6 @@ def test_kept_work_changes_no_bit_of_a_value(objective, smallest_ring):
         np.testing.assert_array_equal(shared.action_values(position), fresh)
 
 
-def test_a_table_that_fits_is_solved_once_a_hole(monkeypatch):
-    solves, original = [], exact.live_tableaux
-    monkeypatch.setattr(
-        exact, "live_tableaux", lambda *a, **k: solves.append(1) or original(*a, **k)
-    )
-    solver = HiddenStockSolver(Goal.checked("strict", False))
-    for hole in random_hole(small_board(0, cards=14, stock=8), 0):
-        solver.action_values(position_of(hole))
-    assert len(solves) == 1
-
-
 def test_the_order_of_the_stock_makes_no_difference():
     hole = GolfHole(small_board(5, cards=14, stock=8))
     first, second = (

@@ -1,0 +1,137 @@
+"""Golf agents that play from the solvers."""
+
+import warnings
+from abc import abstractmethod
+from typing import Any
+
+import numpy as np
+
+from golf_envs.agents.base import Agent
+from golf_envs.core.checks import one_of
+from golf_envs.solitaire.game import GolfGame
+from golf_envs.solitaire.observation import views_of
+from golf_envs.solitaire.solvers.exact import MEMORY_LIMIT_GB, TooLarge
+from golf_envs.solitaire.solvers.goal import OBJECTIVES, Goal
+from golf_envs.solitaire.solvers.hidden_stock import HiddenStockSolver
+from golf_envs.solitaire.solvers.known_stock import best_line
+from golf_envs.solitaire.solvers.planning import EXACT_BELOW, Plans
+from golf_envs.solitaire.solvers.position import Position
+from golf_envs.solitaire.state import DRAW, OPEN_LAYOUT
+
+
+class _Searcher(Agent):
+    """Searches only where there is a choice to make."""
+
+    def choose(self, observations: np.ndarray, masks: np.ndarray, keys: np.ndarray) -> np.ndarray:
+        views, actions = views_of(observations), masks.argmax(axis=1)
+        for row in np.flatnonzero(masks.sum(axis=1) > 1):
+            actions[row] = self._decide(Position.of(views[row]), observations[row], masks[row])
+        return actions
+
+    @abstractmethod
+    def _decide(self, position: Position, observation: np.ndarray, mask: np.ndarray) -> int: ...
+
+
+class _Valuer(_Searcher):
+    """Takes the action of best value. Once no win is possible, it plays for the score."""
+
+    _solver: Plans | HiddenStockSolver
+
+    def __init__(self, game: GolfGame, seed: int | None, objective: str) -> None:
+        super().__init__(game, seed)
+        self.objective = one_of("objective", objective, OBJECTIVES)
+        self._goal = Goal(game.rules, game.stock_bonus, self.objective)
+        self._for_score = Plans(self._goal._replace(objective="score"))
+
+    def action_values(self, observations: Any, masks: Any) -> np.ndarray:
+        """Each action's expected score (lower is better) or chance to win, NaN where illegal.
+
+        The shape is (n, 8) for a batch, and (8,) for one observation.
+        """
+        views = views_of(self.game.layout.checked(observations))
+        legal = self._masks(masks, len(views))
+        values = np.empty((len(views), DRAW + 1))
+        for row, view in enumerate(views):
+            values[row] = _masked(self._solver.action_values(Position.of(view)), legal[row])
+        return values[0] if np.ndim(observations) == 1 else values
+
+    def _decide(self, position: Position, observation: np.ndarray, mask: np.ndarray) -> int:
+        solver, values = self._solver, _masked(self._solver.action_values(position), mask)
+        if np.isnan(values).all():
+            raise ValueError("the mask allows no action that is legal in the observation")
+        if self.objective == "win" and np.nanmax(values) == 0:
+            solver, values = self._for_score, _masked(self._for_score.action_values(position), mask)
+        return int(solver.goal.best(values))
+
+
+def _masked(values: np.ndarray, mask: np.ndarray) -> np.ndarray:
+    return np.where(mask, values, np.nan)
+
+
+class Planner(_Valuer):
+    """Near-optimal and quick: plans as if draws were independent, and is exact late in a hole.
+
+    Its early values are pessimistic, since a plan cannot count on a needed card turning up.
+    """
+
+    def __init__(
+        self,
+        game: GolfGame,
+        seed: int | None = 0,
+        objective: str = "score",
+        exact_below: int = EXACT_BELOW,
+    ) -> None:
+        super().__init__(game, seed, objective)
+        self._solver = Plans(self._goal, exact_below)
+
+
+class Optimal(_Valuer):
+    """Best play with the stock hidden. The first choice of each hole takes seconds."""
+
+    batch_limit = 1
+
+    def __init__(
+        self,
+        game: GolfGame,
+        seed: int | None = 0,
+        objective: str = "score",
+        memory_gb: float = MEMORY_LIMIT_GB,
+    ) -> None:
+        super().__init__(game, seed, objective)
+        self._solver = HiddenStockSolver(self._goal, memory_gb)
+        self._stand_in = Planner(game, seed, objective)
+
+    def _decide(self, position: Position, observation: np.ndarray, mask: np.ndarray) -> int:
+        try:
+            return super()._decide(position, observation, mask)
+        except TooLarge:
+            warnings.warn(
+                "the optimal agent met a position too large for its memory_gb, and plays the "
+                "planner's moves until the position fits",
+                stacklevel=1,
+            )
+            return self._stand_in._decide(position, observation, mask)
+
+
+class Clairvoyant(_Searcher):
+    """Best play with the stock known: a fair player with `open_stock`, and otherwise a bound."""
+
+    needs_open_stock = True
+
+    def __init__(self, game: GolfGame, seed: int | None = 0) -> None:
+        super().__init__(game, seed)
+        self._goal = Goal(game.rules, game.stock_bonus, "score")
+
+    def choose(self, observations: np.ndarray, masks: np.ndarray, keys: np.ndarray) -> np.ndarray:
+        if observations.shape[1] != OPEN_LAYOUT.size:
+            raise ValueError("clairvoyant reads the stock: make the env with open_stock=True")
+        return super().choose(observations, masks, keys)
+
+    def _decide(self, position: Position, observation: np.ndarray, mask: np.ndarray) -> int:
+        stock = observation[OPEN_LAYOUT.slices["stock"]][: len(position.unseen)].tolist()
+        if tuple(sorted(stock)) != position.unseen:
+            raise ValueError("the observation's stock does not match its unseen cards")
+        line = best_line(position, stock, self._goal).actions
+        if not line or not mask[line[0]]:
+            raise ValueError("the mask does not match the observation")
+        return line[0]
