@@ -1,0 +1,75 @@
+"""The `golf-envs` command. Each subcommand is the `command` of the module that bears its name."""
+
+import sys
+from importlib import import_module
+from importlib.util import find_spec
+from typing import Annotated
+
+import typer
+
+from golf_envs import __version__
+from golf_envs.core.checks import MissingExtra
+
+COMMANDS = (
+    "benchmark",
+    "train",
+    "evaluate",
+    "tournament",
+    "solve",
+    "tune",
+    "play",
+    "record",
+    "agents",
+)
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        print(f"golf-envs {__version__}")
+        raise typer.Exit
+
+
+def _overview(
+    version: Annotated[
+        bool, typer.Option("--version", help="Print the version.", callback=_show_version)
+    ] = False,
+) -> None:
+    """Train, compare, solve and play Golf solitaire and Kargo.
+
+    Example: golf-envs benchmark golf --agents greedy,longest_run
+    """
+
+
+def build_app() -> typer.Typer:
+    app = typer.Typer(
+        callback=_overview,
+        no_args_is_help=True,
+        add_completion=False,
+        rich_markup_mode=None,
+        pretty_exceptions_enable=False,
+        context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+    )
+    for name in COMMANDS:
+        if find_spec(f"golf_envs.cli.{name}"):
+            app.command(name)(import_module(f"golf_envs.cli.{name}").command)
+    return app
+
+
+def main(arguments: list[str] | None = None) -> None:
+    """Run a command. Always ends in `SystemExit`; a mistake of the user's is one line."""
+    try:
+        build_app()(arguments, prog_name="golf-envs")
+    except (ValueError, TypeError, OSError, MissingExtra) as error:
+        print(f"error: {_one_line(error)}", file=sys.stderr)
+        sys.exit(1)
+
+
+def _one_line(error: Exception) -> str:
+    message = str(error)
+    if isinstance(error, OSError) and error.strerror:
+        message = f"{error.filename}: {error.strerror}" if error.filename else error.strerror
+    return " ".join(message.split())
+
+
+if __name__ == "__main__":
+    main()
