@@ -4,6 +4,7 @@ Drawing is always allowed, so reaching a tableau and top card with fewer draws i
 The search takes the draws in order, and goes on from each pair of tableau and top card once.
 """
 
+import threading
 from collections.abc import Sequence
 
 import numpy as np
@@ -24,6 +25,19 @@ _BITS = 1 << np.arange(_CARD_BITS)
 _CARD = np.dtype([("step", np.int64), ("takes", np.int64), ("rank_bit", np.int64)])
 # By bit of a height in binary: the places whose height has it.
 _HEIGHT_BITS = np.array([_BITS @ (np.arange(_CARD_BITS) % _HEIGHTS >> bit & 1) for bit in range(3)])
+
+
+class _Scratch(threading.local):
+    """Kept between searches, because fresh pages would cost a quarter of the time."""
+
+    def __init__(self) -> None:
+        most = _HEIGHTS**COLUMNS
+        self.reached = np.empty(most + 1, np.int64)
+        # Tableaux with the cards to try there. One draw adds each at most once for each way in.
+        self.queue = np.empty((most * (COLUMNS + 1) + 1, 2), np.int64)
+
+
+_SCRATCH = _Scratch()
 
 
 def fewest_draws(
@@ -48,7 +62,8 @@ def fewest_draws(
     draws = np.full(count_tableaux(position), NEVER, np.uint8)
     exposed = (column * _HEIGHTS + len(each) for column, each in enumerate(position.columns))
     full = (len(draws) - 1 << _CARD_BITS) + sum(1 << place for place in exposed)
-    return draws, _search(full, cards, np.array(openings), until_clear, lag, draws)
+    scratch = _SCRATCH.reached, _SCRATCH.queue
+    return draws, _search(full, cards, np.array(openings), until_clear, lag, draws, *scratch)
 
 
 @kernel(allocates=True)
@@ -59,12 +74,11 @@ def _search(
     until_clear: bool,
     lag: int,
     draws: np.ndarray,
+    reached: np.ndarray,
+    queue: np.ndarray,
 ) -> int:
     """`openings` has the cards that go on the pile after each number of draws."""
     tops_seen = np.zeros(len(draws), np.uint16)
-    reached = np.empty(len(draws) + 1, np.int64)
-    # Tableaux with the cards to try there. One draw adds each at most once for each way in.
-    queue = np.empty((len(draws) * (COLUMNS + 1) + 1, 2), np.int64)
     scanned = np.zeros(len(openings), np.int64)
     reached[0], count, draws[-1] = full, 1, 0
     best, fewest_cards = full, _cards_left(full)
@@ -82,19 +96,19 @@ def _search(
             tail += (word & opening != 0) & (_cards_left(word) <= fewest_cards + lag)
         while head < tail:
             word, playable = queue[np.uint64(head), 0], queue[np.uint64(head), 1]
-            head += 1
-            while playable:
-                card = cards[np.uint64(count_bits(np.uint64(~playable & playable - 1)))]
-                playable &= playable - 1
-                after = word - card["step"]
-                number = np.uint64(after >> _CARD_BITS)
-                tops = tops_seen[number]
-                tops_seen[number] = tops | card["rank_bit"]
-                reached[np.uint64(count)] = after
-                count += tops == 0
-                following = after & card["takes"]
-                queue[np.uint64(tail), 0], queue[np.uint64(tail), 1] = after, following
-                tail += (following != 0) & (tops & card["rank_bit"] == 0)
+            card = cards[np.uint64(count_bits(np.uint64(~playable & playable - 1)))]
+            playable &= playable - 1
+            queue[np.uint64(head), 1] = playable
+            head += playable == 0
+            after = word - card["step"]
+            number = np.uint64(after >> _CARD_BITS)
+            tops = tops_seen[number]
+            tops_seen[number] = tops | card["rank_bit"]
+            reached[np.uint64(count)] = after
+            count += tops == 0
+            following = after & card["takes"]
+            queue[np.uint64(tail), 0], queue[np.uint64(tail), 1] = after, following
+            tail += (following != 0) & (tops & card["rank_bit"] == 0)
 
         for word in reached[before:count]:
             draws[np.uint64(word >> _CARD_BITS)] = drawn
