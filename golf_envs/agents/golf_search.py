@@ -35,7 +35,7 @@ class _Searcher(Agent):
 class _Valuer(_Searcher):
     """Takes the action of best value. Once no win is possible, it plays for the score."""
 
-    _solver: Plans | HiddenStockSolver
+    solver: Plans | HiddenStockSolver
 
     def __init__(self, game: GolfGame, seed: int | None, objective: str) -> None:
         super().__init__(game, seed)
@@ -52,11 +52,11 @@ class _Valuer(_Searcher):
         legal = self._masks(masks, len(views))
         values = np.empty((len(views), DRAW + 1))
         for row, view in enumerate(views):
-            values[row] = _masked(self._solver.action_values(Position.of(view)), legal[row])
+            values[row] = _masked(self.solver.action_values(Position.of(view)), legal[row])
         return values[0] if np.ndim(observations) == 1 else values
 
     def _decide(self, position: Position, observation: np.ndarray, mask: np.ndarray) -> int:
-        solver, values = self._solver, _masked(self._solver.action_values(position), mask)
+        solver, values = self.solver, _masked(self.solver.action_values(position), mask)
         if np.isnan(values).all():
             raise ValueError("the mask allows no action that is legal in the observation")
         if self.objective == "win" and np.nanmax(values) == 0:
@@ -82,13 +82,14 @@ class Planner(_Valuer):
         exact_below: int = EXACT_BELOW,
     ) -> None:
         super().__init__(game, seed, objective)
-        self._solver = Plans(self._goal, exact_below)
+        self.solver = Plans(self._goal, exact_below)
 
 
 class Optimal(_Valuer):
     """Best play with the stock hidden. The first choice of each hole takes seconds."""
 
     batch_limit = 1
+    solver: HiddenStockSolver
 
     def __init__(
         self,
@@ -98,7 +99,7 @@ class Optimal(_Valuer):
         memory_gb: float = MEMORY_LIMIT_GB,
     ) -> None:
         super().__init__(game, seed, objective)
-        self._solver = HiddenStockSolver(self._goal, memory_gb)
+        self.solver = HiddenStockSolver(self._goal, memory_gb)
         self._stand_in = Planner(game, seed, objective)
 
     def _decide(self, position: Position, observation: np.ndarray, mask: np.ndarray) -> int:

@@ -39,13 +39,15 @@ def optimal_values(
     A position that needs more than `memory_gb` raises ValueError before the solving starts.
     """
     goal = Goal.checked(rules, stock_bonus, objective)
-    solver = HiddenStockSolver(goal, memory_gb)
-    position = Position.of_board(board_of(deal))
-    values = solver.action_values(position)
-    if np.isnan(values).all():
-        ending = goal.worth[position.cards_left, len(position.unseen)]
-        return OptimalValues(float(goal.in_units(ending)), values)
-    return OptimalValues(float(values[goal.best(values)]), values)
+    return HiddenStockSolver(goal, memory_gb).solve(Position.of_board(board_of(deal)))
+
+
+def checked_memory(memory_gb: float) -> float:
+    if isinstance(memory_gb, bool) or not isinstance(memory_gb, int | float | np.number):
+        raise TypeError(f"memory_gb must be a number, not {shown(memory_gb)}")
+    if not memory_gb > 0:
+        raise ValueError(f"memory_gb must be above 0, not {memory_gb}")
+    return float(memory_gb)
 
 
 @dataclass(eq=False)
@@ -69,12 +71,15 @@ class HiddenStockSolver:
     """
 
     def __init__(self, goal: Goal, memory_gb: float = MEMORY_LIMIT_GB) -> None:
-        if isinstance(memory_gb, bool) or not isinstance(memory_gb, int | float | np.number):
-            raise TypeError(f"memory_gb must be a number, not {shown(memory_gb)}")
-        if not memory_gb > 0:
-            raise ValueError(f"memory_gb must be above 0, not {memory_gb}")
-        self.goal, self.memory_gb = goal, float(memory_gb)
+        self.goal, self.memory_gb = goal, checked_memory(memory_gb)
         self._holes: list[_Hole] = []
+
+    def solve(self, position: Position) -> OptimalValues:
+        goal, values = self.goal, self.action_values(position)
+        if np.isnan(values).all():
+            ending = goal.worth[position.cards_left, len(position.unseen)]
+            return OptimalValues(float(goal.in_units(ending)), values)
+        return OptimalValues(float(values[goal.best(values)]), values)
 
     def action_values(self, position: Position) -> np.ndarray:
         """In the objective's units, and NaN where illegal."""

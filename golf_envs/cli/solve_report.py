@@ -1,0 +1,125 @@
+"""What `golf-envs solve` prints."""
+
+from typing import Any
+
+import numpy as np
+
+from golf_envs.agents.golf_search import Optimal
+from golf_envs.evaluation.solving import hidden_name
+from golf_envs.solitaire.board import Board, card_face
+from golf_envs.solitaire.game import Golf
+from golf_envs.solitaire.rules import RULE_SETS, legal_in
+from golf_envs.solitaire.solvers.goal import Goal
+from golf_envs.solitaire.solvers.known_stock import solve_board
+from golf_envs.solitaire.solvers.position import Position
+from golf_envs.solitaire.state import DRAW
+from golf_envs.solitaire.text import hole_text
+
+
+def solve_one(board: Board, goal: Goal, hidden: bool, memory_gb: float) -> dict[str, Any]:
+    """With the stock hidden, the line is how best play goes when the cards come as dealt."""
+    if not hidden:
+        solution = solve_board(board, goal)
+        return {"score": solution.score, "actions": solution.actions}
+    game = _game(goal)
+    agent = Optimal(game, objective=goal.objective, memory_gb=memory_gb)
+    result = agent.solver.solve(Position.of_board(board))
+    actions: list[int] = []
+    state = _state(game, board)
+    while state["legal"][0]:
+        action = agent.act(*game.observe(state))
+        game.step(state, action)
+        actions.append(int(action[0]))
+    return {
+        "objective": goal.objective,
+        "value": result.value,
+        "action_values": [None if np.isnan(each) else each for each in result.action_values],
+        "score": int(game.results(state)[0][0, 0]),
+        "actions": actions,
+    }
+
+
+def _game(goal: Goal) -> Golf:
+    return Golf(RULE_SETS[goal.rules], stock_bonus=goal.stock_bonus)
+
+
+def _state(game: Golf, board: Board) -> np.ndarray:
+    """Unlike an env's `reset`, this takes a board whose hole is over."""
+    state, holes = game.start(0, 0), board.hole()
+    state["hole"], state["legal"] = holes, legal_in(holes, game.rules)
+    return state
+
+
+def board_picture(board: Board, rules: int, show_stock: bool) -> str:
+    holes = board.hole()
+    return hole_text(holes[0], legal_in(holes, rules), show_stock)
+
+
+def move_name(board: Board, action: int) -> str:
+    if action == DRAW:
+        return "draw"
+    cards = board.columns[action]
+    return f"play {card_face(cards[-1])} from column {action}" if cards else f"column {action}"
+
+
+def print_one(board: Board, goal: Goal, result: dict[str, Any]) -> None:
+    hidden = "value" in result
+    name = f"Deal {result['deal']}" if result["deal"] else "Board"
+    print(f"{name}, {_rules(goal)}, stock {'hidden' if hidden else 'known'}\n")
+    print(board_picture(board, goal.rules, show_stock=not hidden), end="\n\n")
+    if hidden:
+        label = "Expected score" if goal.objective == "score" else "Chance to win"
+        print(f"{label} with best play: {_value(result['value'], goal)}")
+        for action, value in enumerate(result["action_values"]):
+            if value is not None:
+                mark = "  best" if value == result["value"] else ""
+                print(f"  {move_name(board, action):<24}{_value(value, goal):>9}{mark}")
+        print()
+    won = " (a win)" if result["score"] <= 0 else ""
+    label = "With the stock as dealt, that play scores" if hidden else "Best score:"
+    print(f"{label} {result['score']}{won}")
+    if result["actions"]:
+        print("\n".join(["", *_line_of_play(board, goal, result["actions"])]))
+
+
+def _line_of_play(board: Board, goal: Goal, actions: list[int]) -> list[str]:
+    """A row for each card that starts a run."""
+    game, rows = _game(goal), [[f"pile {card_face(board.top):>3} "]]
+    state = _state(game, board)
+    for action in actions:
+        game.step(state, np.array([action]))
+        top = card_face(int(state["hole"]["top_card"][0]))
+        if action == DRAW:
+            rows.append([f"draw {top:>3} "])
+        else:
+            rows[-1].append(f"{top:>3}({action})")
+    return ["          then play card(column)", *(" ".join(row).rstrip() for row in rows)]
+
+
+def print_many(goal: Goal, figures: dict[str, Any]) -> None:
+    deals = figures["deals"]
+    print(f"{deals:,} deal{'s' * (deals > 1)}, {_rules(goal)}; 95% intervals in brackets\n")
+    _print_figure(f"Can be won ({figures['winnable']:,})", figures["winnable_share"], ".2%")
+    _print_figure("Best score, stock known", figures["score"], ".3f")
+    if figure := figures.get(hidden_name(goal)):
+        if goal.objective == "score":
+            _print_figure("Expected score, stock hidden", figure, ".3f")
+        else:
+            _print_figure("Chance to win, stock hidden", figure, ".2%")
+    if too_large := figures.get("deals_too_large"):
+        listed = ", ".join(map(str, too_large[:10])) + ", ..." * (len(too_large) > 10)
+        print(f"\nToo large for --memory-gb, so left out with the stock hidden: {listed}")
+        print(f"({len(too_large):,} in all. Large deals tend to be the easier ones.)")
+
+
+def _print_figure(label: str, figure: dict[str, Any], style: str) -> None:
+    interval = " to ".join(format(end, style) for end in figure["interval"] or ())
+    print(f"{label:<30}{figure['mean']:>8{style}}" + f"  [{interval}]" * bool(interval))
+
+
+def _rules(goal: Goal) -> str:
+    return f"{RULE_SETS[goal.rules]} rules" + " with the stock bonus" * goal.stock_bonus
+
+
+def _value(value: float, goal: Goal) -> str:
+    return f"{value:.4f}" if goal.objective == "score" else f"{value:.3%}"
