@@ -116,7 +116,7 @@ def validate(model: type[FormT], values: Any, source: object, text: str = "") ->
 def _describe(error: ErrorDetails, source: object, text: str) -> str:
     context = error.get("ctx", {})
     keys = [*error["loc"], *([context["key"]] if "key" in context else [])]
-    line = _line_of(text, keys)
+    line = line_of(text, keys)
     place = f"{source}, line {line}" if line else str(source)
     problem = error["msg"].removeprefix("Value error, ")
     if problem.startswith("Input should"):
@@ -124,7 +124,7 @@ def _describe(error: ErrorDetails, source: object, text: str) -> str:
     return ": ".join(filter(None, (place, ".".join(map(str, keys)), problem)))
 
 
-def _line_of(text: str, keys: Sequence[str | int]) -> int | None:
+def line_of(text: str, keys: Sequence[str | int]) -> int | None:
     node, line = _yaml().compose(text), None
     for key in keys:
         if isinstance(node, nodes.SequenceNode) and key in range(len(node.value)):

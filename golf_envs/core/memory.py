@@ -82,3 +82,17 @@ def _lower_count_bits(typing: Any, bits: Any) -> Any:
 def count_bits(bits: int) -> int:
     """How many bits are set."""
     return int(bits).bit_count()
+
+
+def _lower_record_at(typing: Any, array: Any, dtype: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        start = _address(context, builder, array, arguments[0])
+        return builder.bitcast(start, context.get_value_type(signature.return_type))
+
+    return dtype.dtype(array, dtype), generate
+
+
+@_lowered_by(_lower_record_at)
+def record_at(array: np.ndarray, dtype: np.dtype) -> Any:
+    """The start of a contiguous array, seen as a record that shares its memory."""
+    return _bytes_of(array)[: dtype.itemsize].view(dtype)[0]

@@ -1,0 +1,80 @@
+"""Putting chosen cards in the hands and the pack: set-ups, and redeals of the hidden cards."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from golf_envs.core.checks import one_of, shown, whole_number
+from golf_envs.kargo.cards import MAX_KINDS
+from golf_envs.kargo.packs import Pack, plain_name
+
+
+def hand_of(hole: np.void, seat: int) -> list[int]:
+    return np.repeat(np.arange(MAX_KINDS), hole["hands"][seat]["counts"]).tolist()
+
+
+def pile_of(hole: np.void) -> list[int]:
+    """The draw pile, from the top."""
+    return hole["pile"][: hole["table"]["pack_size"]][::-1].tolist()
+
+
+def _give(holes: np.ndarray, seat: int, cards: Sequence[int]) -> None:
+    holes["hands"]["counts"][:, seat] = np.bincount(np.array(cards, int), minlength=MAX_KINDS)
+    holes["hands"]["held"][:, seat] = sum(1 << card for card in set(cards))
+    holes["table"]["hand_sizes"][:, seat] = len(cards)
+
+
+def _stack(holes: np.ndarray, cards: Sequence[int]) -> None:
+    holes["pile"] = 0
+    holes["pile"][:, : len(cards)] = cards[::-1]
+    holes["table"]["pack_size"] = len(cards)
+
+
+def set_up(states: np.ndarray, options: Mapping[str, Any], pack: Pack, players: int) -> None:
+    holes = states["hole"]
+    if "dealer" in options:
+        dealer = whole_number("dealer", options["dealer"], 0, players - 1)
+        states["to_move"] = holes["table"]["to_move"] = holes["table"]["dealer"] = dealer
+    if "hands" not in options:
+        if "pack" in options:
+            raise ValueError("a set-up that gives 'pack' must give 'hands' too")
+        return
+    given = options["hands"]
+    if not isinstance(given, list | tuple):
+        raise TypeError(f"hands must be a list with one list of cards a seat, not {shown(given)}")
+    if len(given) != players:
+        raise ValueError(f"hands must list {players} hands, one a seat, not {len(given)}")
+    hands = [_cards(f"hands[{seat}]", names, pack) for seat, names in enumerate(given)]
+    pile = _cards("pack", options.get("pack", []), pack)
+    for card, copies in Counter(card for cards in (*hands, pile) for card in cards).items():
+        if copies > pack.counts[card]:
+            raise ValueError(
+                f"the set-up names {pack.names[card]!r} {copies} times, "
+                f"and the pack has {pack.counts[card]}"
+            )
+    for seat, cards in enumerate(hands):
+        _give(holes, seat, cards)
+    _stack(holes, pile)
+
+
+def _cards(place: str, names: Any, pack: Pack) -> list[int]:
+    if not isinstance(names, list | tuple) or not all(isinstance(name, str) for name in names):
+        raise TypeError(f"{place} must be a list of card names, not {shown(names)}")
+    return [
+        pack.names.index(one_of(f"card in {place}:", plain_name(name), pack.names))
+        for name in names
+    ]
+
+
+def redeal(holes: np.ndarray, viewer: int, generator: np.random.Generator) -> None:
+    """Shuffle the other hands and the pack of one hole together, and deal them out again."""
+    hole = holes[0]
+    others = [seat for seat in range(hole["table"]["players"]) if seat != viewer]
+    # Sorted, so that the result owes nothing to where the cards truly were.
+    hidden = sorted(pile_of(hole) + [card for seat in others for card in hand_of(hole, seat)])
+    generator.shuffle(hidden)
+    for seat in others:
+        _give(holes, seat, [hidden.pop() for _ in range(hole["table"]["hand_sizes"][seat])])
+    _stack(holes, hidden)

@@ -1,0 +1,119 @@
+"""Kargo with its options chosen."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from golf_envs.core.checks import one_of, require_extra, whole_number
+from golf_envs.core.game import MAX_HOLES, Match
+from golf_envs.kargo import arranging, match
+from golf_envs.kargo.courses import course_yards, open_course
+from golf_envs.kargo.layout import observation_layout, state_layout
+from golf_envs.kargo.observation import observe_all
+from golf_envs.kargo.packs import open_pack, standard_pack
+from golf_envs.kargo.state import MAX_PLAYERS, PARTNERS, SCORINGS
+from golf_envs.kargo.text import table_text
+
+
+class Kargo(Match):
+    name = "kargo"
+    record = match.MATCH
+    set_up_options = ("dealer", "hands", "pack")
+
+    def __init__(
+        self,
+        players: int = 2,
+        partners: str | None = None,
+        course: Any = "st_andrews",
+        holes: int = 18,
+        first_hole: int | str = 1,
+        scoring: str | None = None,
+        cards: Any = None,
+    ) -> None:
+        players = whole_number("players", players, 1, MAX_PLAYERS)
+        if partners is not None:
+            partners = one_of("partners", partners, ("own_ball", "alternate"))
+            if players != MAX_PLAYERS:
+                raise ValueError(f"partners={partners!r} needs players=4, not players={players}")
+        if scoring is None:
+            scoring = "holes" if players > 1 else "turns"
+        scoring = one_of("scoring", scoring, SCORINGS)
+        if players == 1 and scoring == "holes":
+            raise ValueError("scoring='holes' needs an opponent; alone, use 'turns' or 'strokes'")
+        course = open_course(course)
+        self.courses = course_yards(course)
+        if isinstance(first_hole, str):
+            first_hole = one_of("first_hole", first_hole, ("random",))
+        else:
+            first_hole = whole_number("first_hole", first_hole, 1, len(self.courses[0]))
+        self.pack = open_pack(cards)
+        standard = self.pack.description == standard_pack().description
+        self.holes = whole_number("holes", holes, 1, MAX_HOLES)
+        self.options = {
+            "players": players,
+            "partners": partners,
+            "course": course,
+            "holes": self.holes,
+            "first_hole": first_hole,
+            "scoring": scoring,
+            "cards": None if standard else self.pack.description.model_dump(),
+        }
+        self.sides = tuple(seat % 2 if partners else seat for seat in range(players))
+        self.action_names = self.pack.action_names
+        self.layout = observation_layout(self.pack.counts)
+        self.state_layout = state_layout(self.pack.counts)
+        self.settings = self._settings()
+
+    def _settings(self) -> np.ndarray:
+        settings, first_hole = np.zeros(1, match.SETTING), self.options["first_hole"]
+        settings["pack"] = self.pack.records
+        settings["players"], settings["holes"] = self.players, self.holes
+        settings["partners"] = PARTNERS.index(self.options["partners"])
+        settings["scoring"] = SCORINGS.index(self.options["scoring"])
+        settings["first_hole"] = match.AT_RANDOM if first_hole == "random" else first_hole - 1
+        count, length = np.shape(self.courses)
+        settings["course_count"], settings["course_length"] = count, length
+        settings["courses"][0, :count, :length] = np.array(self.courses) // 10
+        return settings
+
+    def _deal(self, states: np.ndarray) -> None:
+        match.start_all(states, self.settings)
+
+    def observe_into(
+        self, states: np.ndarray, seats: np.ndarray, observations: np.ndarray, masks: np.ndarray
+    ) -> None:
+        observe_all(states, self.settings, seats, observations, masks)
+
+    def step_into(
+        self, states: np.ndarray, actions: np.ndarray, rewards: np.ndarray
+    ) -> tuple[int, bool]:
+        return match.step_all(states, self.settings, actions, rewards)
+
+    def results(self, states: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        shape = (len(states), self.players)
+        scores, wins = np.empty(shape, np.int64), np.empty(shape, np.bool_)
+        match.results_all(states, scores, wins)
+        return scores, wins
+
+    def all_seeing(self, states: np.ndarray) -> np.ndarray:
+        hole, pile = states[0]["hole"], np.zeros(self.pack.size, np.int16)
+        pile[: hole["table"]["pack_size"]] = np.add(arranging.pile_of(hole), 1)
+        hands = hole["hands"]["counts"][:, : len(self.pack.names)]
+        return np.concatenate([self.observe(states, 0)[0][0], hands.ravel(), pile], dtype=np.int16)
+
+    def set_up(self, states: np.ndarray, options: Mapping[str, Any]) -> None:
+        arranging.set_up(states, options, self.pack, self.players)
+
+    def resample(self, states: np.ndarray, seat: int, key: int) -> None:
+        states["key"] = key
+        arranging.redeal(states["hole"], seat, np.random.default_rng(key))
+
+    def text(self, state: np.void, seat: int, reveal: bool = False) -> str:
+        return table_text(state, self.options, self.pack, seat, reveal)
+
+    def picture(self, state: np.void, seat: int, reveal: bool = False) -> np.ndarray:
+        require_extra("render")
+        from golf_envs.kargo.picture import table_picture
+
+        return table_picture(self, state, seat, reveal)

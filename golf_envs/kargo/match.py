@@ -1,0 +1,188 @@
+"""A match of Kargo: one hole after another, with its scorecard and rewards."""
+
+import numpy as np
+
+from golf_envs.core.game import HEADER, MAX_HOLES
+from golf_envs.core.jit import Record, compiled, kernel
+from golf_envs.core.sides import forfeit_reward
+from golf_envs.core.streams import SET_UP_BRANCH, below, branch, episode_key
+from golf_envs.kargo import rules, scoring
+from golf_envs.kargo.cards import PACK
+from golf_envs.kargo.seats import side_count, side_of
+from golf_envs.kargo.state import BY_HOLES, FINISHED, HOLE, MAX_PLAYERS
+
+MAX_COURSES = 8
+AT_RANDOM = -1
+
+SETTING = np.dtype(
+    [
+        ("pack", PACK),
+        ("players", np.int64),
+        ("partners", np.int64),
+        ("scoring", np.int64),
+        ("holes", np.int64),
+        ("first_hole", np.int64),  # From 0, or `AT_RANDOM`.
+        ("course_count", np.int64),
+        ("course_length", np.int64),
+        ("courses", np.int8, (MAX_COURSES, MAX_HOLES)),  # Tens of yards.
+    ],
+    align=True,
+)
+MATCH = np.dtype(
+    [
+        *HEADER,
+        ("course", np.int8),
+        ("hole_index", np.int8),  # On the course, from 0.
+        ("holes_left", np.int8),
+        ("unfinished", np.bool_),  # Some hole ended with no ball holed.
+        # For the Gymnasium faces, which seat one learner among agents.
+        ("learner", np.int8),
+        ("learner_asked", np.bool_),
+        ("learner_owed", np.float64),
+        ("totals", np.int16, (MAX_PLAYERS,)),  # By side: holes won, strokes or turns.
+        ("hole", HOLE),
+        ("rewards", np.float64, (MAX_PLAYERS,)),  # By seat, for the hole that ended last.
+        ("scorecard", np.int8, (MAX_HOLES, MAX_PLAYERS)),  # `count_hole`, in playing order.
+    ],
+    align=True,
+)
+
+COURSE_LOT, FIRST_HOLE_LOT, DEALER_LOT, SEAT_LOT = range(4)
+
+
+@compiled
+def draw_lot(state: Record, lot: int, choices: int) -> int:
+    return below(branch(state["key"], SET_UP_BRANCH), lot, choices)
+
+
+@compiled
+def start(state: Record, setting: Record) -> None:
+    """Begin the episode that the state's seed and episode number name."""
+    state["key"] = episode_key(state["seed"], state["episode"])
+    state["moves"] = 0
+    state["over"] = state["illegal"] = state["unfinished"] = False
+    for side in range(MAX_PLAYERS):
+        state["totals"][side] = 0
+    state["course"] = draw_lot(state, COURSE_LOT, setting["course_count"])
+    state["hole_index"] = setting["first_hole"]
+    if setting["first_hole"] == AT_RANDOM:
+        state["hole_index"] = draw_lot(state, FIRST_HOLE_LOT, setting["course_length"])
+    state["holes_left"] = setting["holes"] - 1
+    _start_hole(state, setting, draw_lot(state, DEALER_LOT, setting["players"]))
+
+
+@compiled
+def _holes_played(state: Record, setting: Record) -> int:
+    return setting["holes"] - 1 - state["holes_left"]
+
+
+@compiled
+def _start_hole(state: Record, setting: Record, dealer: int) -> None:
+    length = setting["courses"][state["course"], state["hole_index"]]
+    key = branch(state["key"], _holes_played(state, setting))
+    rules.deal(state["hole"], setting["pack"], setting, length, dealer, key)
+    state["to_move"] = dealer
+
+
+@compiled
+def legal_actions(state: Record, setting: Record) -> int:
+    hole = state["hole"]
+    held = hole["hands"][np.uint64(state["to_move"])]["held"]
+    return rules.legal_actions(hole["table"], held, setting["pack"])
+
+
+@compiled
+def step(state: Record, setting: Record, action: int) -> bool:
+    """Play any action. True if a hole ended, in which case `state["rewards"]` are due."""
+    if legal_actions(state, setting) >> action & 1:
+        return step_legally(state, setting, action)
+    _forfeit(state, setting)
+    return True
+
+
+@compiled
+def step_legally(state: Record, setting: Record, action: int) -> bool:
+    table = state["hole"]["table"]
+    state["moves"] += 1
+    rules.play(state["hole"], setting["pack"], action)
+    state["to_move"] = table["to_move"]
+    if table["phase"] != FINISHED:
+        return False
+    _finish_hole(state, setting)
+    return True
+
+
+@compiled(inline=False)
+def _finish_hole(state: Record, setting: Record) -> None:
+    table, counts = state["hole"]["table"], state["scorecard"][_holes_played(state, setting)]
+    scoring.count_hole(table, counts)
+    holed = False
+    for seat in range(table["players"]):
+        state["rewards"][seat] = scoring.reward(table, counts, side_of(table, seat))
+        holed |= table["holed_order"][seat] > 0
+    state["unfinished"] |= not holed
+    for side in range(side_count(table)):
+        won = state["rewards"][side] > 0
+        state["totals"][side] += int(won) if table["scoring"] == BY_HOLES else counts[side]
+    if state["holes_left"] == 0:
+        state["over"] = True
+        return
+    state["holes_left"] -= 1
+    state["hole_index"] = (state["hole_index"] + 1) % setting["course_length"]
+    _start_hole(state, setting, scoring.next_dealer(table, counts))
+
+
+@compiled(inline=False)
+def _forfeit(state: Record, setting: Record) -> None:
+    table, holes = state["hole"]["table"], int(state["holes_left"]) + 1
+    offender, lowest = side_of(table, state["to_move"]), scoring.lowest_reward(table) * holes
+    for seat in range(table["players"]):
+        side = side_of(table, seat)
+        state["rewards"][seat] = forfeit_reward(lowest, side_count(table), side, offender)
+    if table["scoring"] != BY_HOLES:
+        state["totals"][offender] += scoring.worst_count(table) * holes
+    table["phase"] = FINISHED
+    state["over"] = state["illegal"] = True
+
+
+@compiled
+def has_won(state: Record, side: int) -> bool:
+    """An outright win of a match played to its end; alone, holing out at every hole."""
+    if not state["over"] or state["illegal"]:
+        return False
+    table, totals = state["hole"]["table"], state["totals"]
+    for other in range(side_count(table)):
+        lead = totals[side] - totals[other]
+        if other != side and (lead <= 0 if table["scoring"] == BY_HOLES else lead >= 0):
+            return False
+    return table["players"] > 1 or not state["unfinished"]
+
+
+@kernel
+def start_all(states: np.ndarray, settings: np.ndarray) -> None:
+    for row in range(len(states)):
+        start(states[row], settings[0])
+
+
+@kernel
+def step_all(
+    states: np.ndarray, settings: np.ndarray, actions: np.ndarray, rewards: np.ndarray
+) -> tuple[int, bool]:
+    to_move, ended = 0, False
+    for row in range(len(states)):
+        state = states[row]
+        ended = not state["over"] and step(state, settings[0], actions[row])
+        if ended:
+            for seat in range(settings[0]["players"]):
+                rewards[row, seat] = state["rewards"][seat]
+        to_move = int(state["to_move"])
+    return to_move, ended
+
+
+@kernel
+def results_all(states: np.ndarray, scores: np.ndarray, wins: np.ndarray) -> None:
+    for row in range(len(states)):
+        state = states[row]
+        for seat in range(scores.shape[1]):
+            side = side_of(state["hole"]["table"], seat)
+            scores[row, seat], wins[row, seat] = state["totals"][side], has_won(state, side)

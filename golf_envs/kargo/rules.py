@@ -1,0 +1,290 @@
+"""The rules of one hole of Kargo, numbered as in docs/kargo-rules.md."""
+
+import numpy as np
+
+from golf_envs.core.jit import Record, compiled
+from golf_envs.core.memory import clear_record, copy_record, lowest_bit
+from golf_envs.core.streams import shuffle
+from golf_envs.kargo.cards import (
+    BAD_BUNKER,
+    BUNKER,
+    CARD_ACTIONS,
+    DRAW,
+    FIRST_CLUB,
+    GREEN_TENS,
+    HOLED,
+    HOLED_APPROACH,
+    IN_BAD_BUNKER,
+    IN_BUNKER,
+    IN_ROUGH,
+    LOST_BALL,
+    MAX_CARDS,
+    MISSED_PUTT,
+    ON_FAIRWAY,
+    ON_GREEN,
+    OUT_OF_BOUNDS,
+    PULLED,
+    PUTT,
+    SLICED,
+    STREAM,
+    STYMIE,
+    SUNK_PUTT,
+)
+from golf_envs.kargo.seats import ball_of, seat_before, seat_on_left, side_of
+from golf_envs.kargo.state import (
+    BY_HOLES,
+    CLUB_STROKE,
+    FINISHED,
+    MAX_PLAYERS,
+    MISSABLE_PUTT,
+    MOST_STROKES,
+    MOST_TURNS,
+    NOTHING,
+    PLAYING,
+    REPLYING,
+)
+
+LIE_HAZARDS = 1 << BUNKER | 1 << BAD_BUNKER | 1 << SLICED | 1 << PULLED | 1 << STREAM
+STROKE_CANCELLERS = 1 << LOST_BALL | 1 << OUT_OF_BOUNDS
+PENALTY_TURNS = 2
+
+
+@compiled(inline=False)
+def deal(
+    hole: Record, pack: Record, setting: Record, length: int, dealer: int, key: np.uint64
+) -> None:
+    """Rules 1 and 2. Hands go by seat, so the cards that a seat gets owe nothing to play."""
+    clear_record(hole)
+    table, players = hole["table"], setting["players"]
+    table["players"], table["partners"] = players, setting["partners"]
+    table["scoring"], table["length"] = setting["scoring"], length
+    table["dealer"] = table["to_move"] = dealer
+    for place in range(MAX_CARDS):
+        hole["pile"][place] = pack["cards"][place]
+    shuffle(hole["pile"], pack["size"], key)
+    table["pack_size"] = pack["size"]
+    for seat in range(players):
+        table["balls"][seat]["spot"]["tens"] = length
+        for _ in range(6 if players == MAX_PLAYERS else 8):
+            draw(hole, seat)
+
+
+@compiled
+def draw(hole: Record, seat: int) -> None:
+    table, hand = hole["table"], hole["hands"][seat]
+    table["pack_size"] -= 1
+    card = hole["pile"][np.uint64(table["pack_size"])]
+    hand["counts"][card] += 1
+    hand["held"] |= 1 << int(card)
+    table["hand_sizes"][seat] += 1
+
+
+@compiled
+def legal_actions(table: Record, held: int, pack: Record) -> int:
+    """One bit an action, for the seat to move when it holds the cards `held`."""
+    if table["phase"] == FINISHED:
+        return 0
+    seat = int(table["to_move"])
+    cards, stymies = _hazards(table, seat), 0
+    if table["phase"] == PLAYING:
+        spot = ball_of(table, seat)["spot"]
+        cards |= _strokes(spot, held, pack)
+        if held & cards & 1 << PUTT and held & 1 << STYMIE and not putt_holes_out(spot):
+            stymies = _stymies(table, seat)
+    return 1 << DRAW | stymies | (cards & held) << CARD_ACTIONS  # Rule 4: one may always draw.
+
+
+@compiled
+def _strokes(spot: Record, held: int, pack: Record) -> int:
+    """Rules 8, 9, 11 and 14."""
+    if spot["lie"] == ON_GREEN:
+        return 1 << PUTT | int(spot["stymied"] == 0) << SUNK_PUTT
+    clubs = pack["playable_from"][np.uint64(spot["lie"])]
+    return clubs | int(_exact_clubs(spot, held, pack) != 0) << HOLED_APPROACH
+
+
+@compiled
+def _exact_clubs(spot: Record, held: int, pack: Record) -> int:
+    playable = held & pack["playable_from"][np.uint64(spot["lie"])]
+    return playable & pack["covering"][np.uint64(spot["tens"])]
+
+
+@compiled
+def _hazards(table: Record, seat: int) -> int:
+    """Rules 10, 13, 15 and 16: what may go on the player before."""
+    if table["players"] == 1:
+        return 0
+    target = ball_of(table, seat_before(table, seat))
+    open_to_attack = (target["spot"]["lie"] == ON_FAIRWAY) & (target["exposed"] != 0)
+    just_struck = open_to_attack & (table["last_stroke"] == CLUB_STROKE)
+    just_putted = table["last_stroke"] == MISSABLE_PUTT
+    return (
+        LIE_HAZARDS * int(open_to_attack)
+        | STROKE_CANCELLERS * int(just_struck)
+        | int(just_putted) << MISSED_PUTT
+    )
+
+
+@compiled
+def _stymies(table: Record, seat: int) -> int:
+    """Rules 17 and 19."""
+    actions = 0
+    for seats_left in range(1, table["players"]):
+        other = seat_on_left(table, seat, seats_left)
+        ball, opponent = ball_of(table, other), side_of(table, other) != side_of(table, seat)
+        if opponent and ball["spot"]["lie"] == ON_GREEN and ball["exposed"]:
+            actions |= 1 << seats_left
+    return actions
+
+
+@compiled
+def putt_holes_out(spot: Record) -> bool:
+    return spot["putts_left"] == 1 and not spot["stymied"]
+
+
+@compiled(inline=False)
+def play(hole: Record, pack: Record, action: int) -> None:
+    """Take a legal turn, then move on to the next player who has a choice."""
+    table = hole["table"]
+    seat, card = int(table["to_move"]), action - CARD_ACTIONS
+    if table["phase"] == REPLYING and action == DRAW:  # Rule 16: this pass draws no card.
+        table["phase"] = FINISHED
+        return
+    ball = ball_of(table, seat)
+    ball["turns"] = min(ball["turns"] + 1, MOST_TURNS)
+    table["phase"], table["last_stroke"] = PLAYING, NOTHING
+    table["passes"] = table["passes"] + 1 if action == DRAW and table["pack_size"] == 0 else 0
+    if action == DRAW:
+        if table["pack_size"]:
+            draw(hole, seat)
+    elif card <= STYMIE:
+        _spend(hole, seat, STYMIE)
+        _play_stroke(hole, pack, seat, PUTT)
+        target = ball_of(table, seat_on_left(table, seat, action))
+        target["spot"]["stymied"], target["exposed"] = True, False
+    elif MISSED_PUTT <= card < FIRST_CLUB:
+        _spend(hole, seat, card)
+        _suffer(table, seat_before(table, seat), card)
+    else:
+        _play_stroke(hole, pack, seat, card)
+    _pass_the_turn(table)
+
+
+@compiled
+def _spend(hole: Record, seat: int, card: int) -> None:
+    hand, kind = hole["hands"][seat], np.uint64(card)
+    hand["counts"][kind] -= 1
+    hand["held"] ^= int(hand["counts"][kind] == 0) << card
+    hole["table"]["hand_sizes"][seat] -= 1
+    hole["table"]["played"][kind] += 1
+
+
+@compiled
+def _play_stroke(hole: Record, pack: Record, seat: int, card: int) -> None:
+    table = hole["table"]
+    ball = ball_of(table, seat)
+    spot = ball["spot"]
+    copy_record(table["last_spot"], spot)
+    ball["strokes"], ball["exposed"] = min(ball["strokes"] + 1, MOST_STROKES), True
+    _spend(hole, seat, card)
+    if card >= FIRST_CLUB:
+        _strike(spot, pack["tens"][card])
+        table["last_stroke"] = CLUB_STROKE if spot["lie"] == ON_FAIRWAY else NOTHING
+    elif card == PUTT:
+        _putt(table, seat, spot)
+    else:  # Rules 9 and 14: nothing cancels a holed approach or a sunk putt.
+        if card == HOLED_APPROACH:
+            _spend(hole, seat, lowest_bit(_exact_clubs(spot, hole["hands"][seat]["held"], pack)))
+            spot["tens"] = 0
+        _hole_out(table, seat, spot)
+
+
+@compiled
+def _strike(spot: Record, tens: int) -> None:
+    """Rules 7 and 14."""
+    left = abs(spot["tens"] - tens)
+    spot["tens"] = left
+    spot["lie"] = ON_GREEN if left <= GREEN_TENS else ON_FAIRWAY
+    spot["putts_left"] = 1 if left == 0 else 2 if left <= GREEN_TENS else 0
+
+
+@compiled
+def _putt(table: Record, seat: int, spot: Record) -> None:
+    """Rules 14 to 16 and 18."""
+    holes_out = putt_holes_out(spot)
+    table["last_stroke"] = NOTHING if holes_out and spot["putted"] else MISSABLE_PUTT
+    spot["putted"] = True
+    if holes_out:
+        _hole_out(table, seat, spot)
+    elif spot["stymied"]:
+        spot["stymied"] = False
+    else:
+        spot["putts_left"] -= 1
+
+
+@compiled
+def _hole_out(table: Record, seat: int, spot: Record) -> None:
+    spot["lie"], spot["putts_left"] = HOLED, 0
+    table["holed_order"][seat] = _balls_holed(table) + 1
+
+
+@compiled
+def _balls_holed(table: Record) -> int:
+    order = table["holed_order"]
+    return max(max(order[0], order[1]), max(order[2], order[3]))
+
+
+@compiled
+def _suffer(table: Record, seat: int, hazard: int) -> None:
+    """Rules 11 to 13, 15 and 18."""
+    ball = ball_of(table, seat)
+    ball["exposed"] = False
+    if hazard == BUNKER:
+        ball["spot"]["lie"] = IN_BUNKER
+    elif hazard == BAD_BUNKER:
+        ball["spot"]["lie"] = IN_BAD_BUNKER
+    elif hazard in (SLICED, PULLED):
+        ball["spot"]["lie"] = IN_ROUGH
+    else:
+        if hazard != STREAM:
+            copy_record(ball["spot"], table["last_spot"])
+            table["holed_order"][seat] = 0
+        if hazard != MISSED_PUTT:
+            ball["turns_to_miss"] = PENALTY_TURNS
+
+
+@compiled
+def _pass_the_turn(table: Record) -> None:
+    """Play passes left, over holed balls and missed turns (rules 2, 12, 19 and 21)."""
+    while not _play_stops(table):
+        seat = seat_on_left(table, table["to_move"], 1)
+        table["to_move"] = seat
+        ball = ball_of(table, seat)
+        if ball["turns_to_miss"]:
+            ball["turns_to_miss"] -= 1
+            ball["turns"] = min(ball["turns"] + 1, MOST_TURNS)
+            table["passes"] = 0
+        elif ball["spot"]["lie"] != HOLED:
+            return
+        table["last_stroke"] = NOTHING
+
+
+@compiled
+def _play_stops(table: Record) -> bool:
+    """After each turn: rules 5, 6 and 16. It sets the phase that follows."""
+    holed, seat, dealer = _balls_holed(table), table["to_move"], table["dealer"]
+    if holed == 0 and table["passes"] == 0:
+        return False
+    if holed and table["scoring"] == BY_HOLES and seat == seat_before(table, dealer):
+        lone_putt = table["last_stroke"] == MISSABLE_PUTT and table["holed_order"][seat] == 1
+        if lone_putt and not ball_of(table, dealer)["turns_to_miss"]:
+            table["phase"], table["to_move"] = REPLYING, dealer
+        else:
+            table["phase"] = FINISHED
+        return True
+    still_playing = 0
+    for other in range(table["players"]):
+        still_playing += ball_of(table, other)["spot"]["lie"] != HOLED
+    if table["passes"] >= still_playing:
+        table["phase"] = FINISHED
+    return table["phase"] == FINISHED
