@@ -8,7 +8,7 @@ from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
-from scipy import stats
+import scipy  # It loads `stats` on first use, which spares one deal a second.
 
 from golf_envs.evaluation.parallel import run_parts
 from golf_envs.solitaire.rules import RULE_SETS
@@ -62,7 +62,7 @@ def summary(results: Sequence[SolvedDeal], goal: Goal, hidden: bool) -> dict[str
     """Each figure has a 95% interval, for deals in general. It is None for a single deal."""
     scores = np.array([result.score for result in results])
     wins = int((scores <= 0).sum())
-    wilson = stats.binomtest(wins, len(scores)).proportion_ci(method="wilson")
+    wilson = scipy.stats.binomtest(wins, len(scores)).proportion_ci(method="wilson")
     figures: dict[str, Any] = {
         "deals": len(results),
         "winnable": wins,
@@ -80,7 +80,7 @@ def mean_and_interval(samples: np.ndarray) -> dict[str, Any]:
     mean = float(samples.mean())
     if len(samples) < 2:
         return {"mean": mean, "interval": None}
-    margin = float(stats.t.ppf(0.975, len(samples) - 1) * stats.sem(samples))
+    margin = float(scipy.stats.t.ppf(0.975, len(samples) - 1) * scipy.stats.sem(samples))
     return {"mean": mean, "interval": [mean - margin, mean + margin]}
 
 
