@@ -176,15 +176,30 @@ class _Batch:
             self.played.seconds[mover] += time.thread_time() - start
             self.played.decisions[mover] += len(rows)
         except (Exception, SystemExit) as error:
-            if len(rows) > 1:  # Find the games that it fails in, and let the others go on.
-                singles = zip(*(a[:, None] for a in (rows, observations, masks, keys)), strict=True)
-                return np.concatenate([self._ask(mover, *single) for single in singles])
+            if len(rows) > 1:
+                return self._ask_singly(mover, (rows, observations, masks, keys), error)
             self.bad_answers[int(rows[0])] = _described(error)
             return np.array([_masked_out(masks[0])])
         # The engine checks the mask, but trusts an action to be in range.
         for index in np.flatnonzero(actions.view(np.uint64) >= masks.shape[1]):
             self.bad_answers[int(rows[index])] = int(actions[index])
             actions[index] = _masked_out(masks[index])
+        return actions
+
+    def _ask_singly(
+        self, mover: int, question: tuple[np.ndarray, ...], error: BaseException
+    ) -> np.ndarray:
+        """Find the games that an agent fails in, and let the others go on."""
+        rows, _, masks, _ = question
+        known = len(self.bad_answers)
+        singles = zip(*(array[:, None] for array in question), strict=True)
+        actions = np.concatenate([self._ask(mover, *single) for single in singles])
+        if len(self.bad_answers) == known:  # The error must still be heard of.
+            self.bad_answers[int(rows[0])] = (
+                f"{_described(error)} in a batch of {len(rows)} games that began with this one, "
+                "but not when asked again; a batch size of 1 will find the game"
+            )
+            actions[0] = _masked_out(masks[0])
         return actions
 
     def _results(self, finals: np.ndarray, rewards: np.ndarray) -> np.ndarray:
@@ -202,7 +217,7 @@ class _Batch:
 
     def _note_faults(self, finals: np.ndarray) -> None:
         faults = self.played.faults
-        for row in np.flatnonzero(finals["illegal"]):
+        for row in np.flatnonzero(finals["illegal"]).tolist():
             name = self.agents[self.seated[row, finals["to_move"][row]]].name
             if sum(fault.agent == name for fault in faults) < FAULTS_KEPT:
                 *actions, last = (

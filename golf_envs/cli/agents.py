@@ -1,0 +1,37 @@
+"""`golf-envs agents`."""
+
+from typing import Annotated
+
+import typer
+
+from golf_envs.cli.options import Json
+from golf_envs.cli.terminal import console, print_json
+
+
+def command(
+    game: Annotated[
+        str | None, typer.Argument(metavar="[GAME]", help="golf or kargo.  [default: both]")
+    ] = None,
+    as_json: Json = False,
+) -> None:
+    """List the shipped agents.
+
+    Example: golf-envs agents kargo
+    """
+    from rich import box
+    from rich.table import Table
+
+    from golf_envs.agents.cards import KINDS, shipped_cards
+    from golf_envs.core.checks import one_of
+
+    games = list(KINDS) if game is None else [one_of("game", game, KINDS)]
+    cards = [card for name in games for card in shipped_cards(name).values()]
+    if as_json:
+        print_json({"agents": [card.model_dump(mode="json") for card in cards]})
+        return
+    table = Table("game", "agent", "what it does", box=box.SIMPLE_HEAD, show_edge=False)
+    for card in cards:
+        purpose = f"Built for {card.purpose()}." if card.built_for else None
+        about = " ".join(filter(None, (card.description, purpose, card.result)))
+        table.add_row(card.game, card.name, about)
+    console().print(table)

@@ -1,0 +1,98 @@
+"""`golf-envs benchmark`."""
+
+import os
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from golf_envs.cli import reporting
+from golf_envs.cli.options import Cluster, Jobs, Json, Settings
+
+if TYPE_CHECKING:
+    from golf_envs.evaluation.results import Report
+
+
+def command(
+    game: Annotated[
+        str,
+        typer.Argument(
+            metavar="[GAME]", help="golf, golf_match or kargo; or a suite's name or file."
+        ),
+    ] = "golf",
+    agents: reporting.Agents = None,
+    episodes: reporting.Episodes = None,
+    seed: reporting.Seed = None,
+    settings: Settings = None,
+    opponents: reporting.Opponents = None,
+    baseline: reporting.Baseline = None,
+    bound_episodes: reporting.BoundEpisodes = None,
+    jobs: Jobs = None,
+    cluster: Cluster = None,
+    batch_size: reporting.BatchSize = None,
+    out: reporting.Out = None,
+    load: reporting.Load = None,
+    as_json: Json = False,
+) -> None:
+    """Compare agents on the same deals, with 95% intervals.
+
+    An agent that raises or chooses an illegal move forfeits that game; the position is reported,
+    and the exit status is 1.
+
+    \b
+    Examples:
+      golf-envs benchmark golf --agents greedy,longest_run,my_agent.py:choose
+      golf-envs benchmark kargo --set players=4 --set partners=own_ball
+      golf-envs benchmark golf-strict-v1 --out results
+    """
+    from golf_envs.evaluation.api import evaluate
+
+    if load:
+        report = reporting.load(load, out)
+    else:
+        report = reporting.run(
+            evaluate,
+            reporting.names(agents),
+            game,
+            settings,
+            episodes=episodes,
+            seed=seed,
+            opponents=reporting.names(opponents),
+            baseline=baseline,
+            bound_episodes=bound_episodes,
+            jobs=jobs,
+            cluster=cluster,
+            batch_size=batch_size,
+            out=out,
+        )
+    reporting.show(report, as_json, out)
+    reporting.exit_on_faults(report)
+
+
+def compare_with_baselines(
+    run_folder: str | os.PathLike[str],
+    game_name: str,
+    env_options: dict[str, Any],
+    *,
+    opponents: Any = None,
+    episodes: int | None = None,
+    jobs: int | None = 1,
+    as_json: bool = False,
+) -> "Report":
+    """Print a run's benchmark beside the game's hand-written quick agents."""
+    from golf_envs.envs.learners import make_game
+    from golf_envs.evaluation.api import evaluate
+    from golf_envs.evaluation.entrants import quick_agents
+
+    built = make_game(game_name, **env_options)
+    agents = [*quick_agents(built, trained=False), run_folder]
+    report = reporting.run(
+        evaluate,
+        agents,
+        built,
+        None,
+        episodes=episodes,
+        opponents=opponents if built.players > 1 else None,
+        jobs=jobs,
+    )
+    reporting.show(report, as_json)
+    return report

@@ -1,0 +1,106 @@
+"""Benchmarks and tournaments from Python."""
+
+import os
+from collections.abc import Callable
+from typing import Any
+
+from golf_envs.core.checks import one_of
+from golf_envs.evaluation.benchmark import run_benchmark
+from golf_envs.evaluation.drive import HOLES, run_drive
+from golf_envs.evaluation.entrants import labelled, learning_curves, open_entrants, quick_agents
+from golf_envs.evaluation.playing import BATCH_SIZE
+from golf_envs.evaluation.results import Benchmark, Drive, RoundRobin
+from golf_envs.evaluation.suites import ANY_KARGO_HOLE, named_game, open_setting
+from golf_envs.evaluation.work import Work
+
+TOURNAMENT_EPISODES = 1_000
+FORMATS = ("round_robin", "drive")
+
+_DRIVE_OPTIONS: dict[str | None, dict[str, Any]] = {
+    "kargo": ANY_KARGO_HOLE | {"holes": HOLES},
+    "golf_match": {"holes": HOLES, "scoring": "holes"},
+}
+
+
+def evaluate(
+    agents: Any = None,
+    env: Any = "golf",
+    *,
+    episodes: int | None = None,
+    seed: int | None = None,
+    opponents: Any = None,
+    baseline: Any = None,
+    bound_episodes: int | None = None,
+    jobs: int | None = 1,
+    cluster: str | None = None,
+    batch_size: int = BATCH_SIZE,
+    out: str | os.PathLike[str] | None = None,
+    progress: Callable[[float, float], None] | None = None,
+    **options: Any,
+) -> Benchmark:
+    """Play agents on the same deals, and report their results with 95% intervals.
+
+    Args:
+        agents: Anything that `make_agent` opens, such as a function of one observation and mask;
+            a list of those; or a dict of them by label, where a list is one method's training
+            seeds. None is the quick shipped agents.
+        env: `"golf"`, `"golf_match"` or `"kargo"`; a suite's name or file; or an env.
+        episodes: Deals, 2,000 by default. In a match each is played once from every side.
+        seed: Chooses the deals, 0 by default.
+        opponents: In a match: one agent for all the other sides, or a list with one for each.
+        baseline: The agent, or label, from which differences are measured.
+        bound_episodes: Golf deals to solve for the known-stock bound; 0 leaves it out.
+        jobs: Local processes; None is one for each core.
+        cluster: A Dask scheduler's address.
+        batch_size: Games played in step. 1 suits an agent that remembers its game.
+        out: A folder for the reports. A run that was interrupted resumes from it.
+        progress: Called with the work done and the work in all.
+        options: The env's options, where `env` is a game's name.
+    """
+    setting = open_setting(env, options, seed, episodes)
+    work = Work(jobs, cluster, batch_size, out, progress)
+    return run_benchmark(setting, work, agents, opponents, baseline, bound_episodes)
+
+
+def tournament(
+    agents: Any = None,
+    env: Any = "kargo",
+    *,
+    format: str = "round_robin",
+    episodes: int | None = None,
+    seed: int | None = None,
+    tables: int | None = None,
+    rounds: int | None = None,
+    jobs: int | None = 1,
+    cluster: str | None = None,
+    batch_size: int = BATCH_SIZE,
+    out: str | os.PathLike[str] | None = None,
+    progress: Callable[[float, float], None] | None = None,
+    **options: Any,
+) -> RoundRobin | Drive:
+    """Play agents against each other, in a `"round_robin"` or a `"drive"`.
+
+    `episodes`, 1,000 by default, counts each pair's deals, or the drives held. `tables` and
+    `rounds` shape a drive. Each training seed enters alone. The rest is as for `evaluate`.
+    """
+    is_drive = one_of("format", str(format).replace("-", "_"), FORMATS) == "drive"
+    if not is_drive and (tables, rounds) != (None, None):
+        raise ValueError("tables and rounds belong to a drive; choose that format")
+    if named_game(env) == "golf":
+        env = "golf_match"
+    if is_drive:
+        options = _DRIVE_OPTIONS.get(named_game(env), {}) | options
+    setting = open_setting(env, options, seed, episodes, TOURNAMENT_EPISODES)
+    if setting.game.players == 1:
+        raise ValueError("a tournament needs a game for two or more; a game for one has benchmarks")
+    named = labelled(quick_agents(setting.game) if agents is None else agents)
+    entrants = open_entrants(named, setting.game)
+    players = [player for entrant in entrants for player in entrant.players]
+    if len(players) < 2:
+        raise ValueError("a tournament needs two or more agents")
+    work, curves = Work(jobs, cluster, batch_size, out, progress), learning_curves(entrants)
+    if is_drive:
+        return run_drive(setting, work, players, curves, tables, rounds)
+    from golf_envs.evaluation.round_robin import run_round_robin  # Its ratings are slow to import.
+
+    return run_round_robin(setting, work, players, curves)

@@ -1,0 +1,134 @@
+"""Who takes part: agents with their labels, training seeds and learning curves."""
+
+import csv
+import os
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+from math import isfinite
+from pathlib import Path
+from typing import Any
+
+from golf_envs.agents.cards import KINDS, AgentCard, shipped_cards
+from golf_envs.agents.opening import RUN_CARD
+from golf_envs.core.files import read_text
+from golf_envs.core.forms import read_form
+from golf_envs.core.game import Game
+from golf_envs.evaluation.players import Player, path_of
+from golf_envs.evaluation.results import MAX_RESULTS_BYTES, Curve
+from golf_envs.evaluation.suites import named_game
+
+MAX_AGENTS = 64
+CURVE_POINTS = 400
+SLOW_KINDS = ("planner", "optimal", "clairvoyant", "ismcts")
+REFERENCE = {"golf": "longest_run", "kargo": "heuristic"}
+"""The opponent, and the baseline, unless another is chosen."""
+
+
+@dataclass(frozen=True)
+class Entrant:
+    label: str
+    players: list[Player]
+    """One, or one for each training seed."""
+
+
+def quick_agents(game: Game, trained: bool = True) -> list[str]:
+    """The shipped agents that fit the game's options and need no long search."""
+    cards = [card for card in shipped_cards(game.name).values() if trained or not card.weights]
+    names = {card.name for card in cards if card.kind not in SLOW_KINDS and not card.misfits(game)}
+    ladder = ["random", "greedy", REFERENCE[game.name], "king_aware"]
+    return [name for name in ladder if name in names] + sorted(names.difference(ladder))
+
+
+def home_of(spec: str, game: str | None, options: Mapping[str, Any]) -> tuple[str, dict[str, Any]]:
+    """The game, and the options, that an agent was built for, under any that are given."""
+    shipped = _shipped(spec, KINDS)
+    path = next(iter(seed_folders(spec)), path_of(spec))
+    path = path / RUN_CARD if path.is_dir() else path
+    if shipped or not path.is_file():  # A shipped name finds the card that fits by itself.
+        return game or (shipped[0].game if shipped else "golf"), dict(options)
+    card = read_form(AgentCard, path)
+    if game is not None and named_game(game) != card.game:
+        return game, dict(options)
+    built_for = dict(card.built_for)
+    if card.game == "golf":
+        built_for.pop("players", None)
+    return card.game, built_for | dict(options)
+
+
+def _shipped(spec: Any, games: Iterable[str]) -> list[AgentCard]:
+    name = spec.partition("@")[0].strip().lower() if isinstance(spec, str) else None
+    return [card for game in games for card in shipped_cards(game).values() if card.name == name]
+
+
+def labelled(agents: Any) -> dict[str, Any]:
+    """One agent, a list of them or a dict, as a dict. A repeated label is numbered."""
+    if isinstance(agents, Mapping):
+        return {str(label): spec for label, spec in agents.items()}
+    named: dict[str, Any] = {}
+    for spec in agents if isinstance(agents, list | tuple) else [agents]:
+        label = first = _label_of(spec)
+        copies = 1
+        while label in named:
+            copies += 1
+            label = f"{first} ({copies})"
+        named[label] = spec
+    return named
+
+
+def _label_of(spec: Any) -> str:
+    if isinstance(spec, str | os.PathLike):
+        return os.fspath(spec)
+    return str(getattr(spec, "name", getattr(spec, "__name__", type(spec).__name__)))
+
+
+def open_entrants(agents: Mapping[str, Any], game: Game) -> list[Entrant]:
+    if not 1 <= len(agents) <= MAX_AGENTS:
+        raise ValueError(f"give from 1 to {MAX_AGENTS} agents, not {len(agents)}")
+    return [Entrant(label, _players(label, spec, game)) for label, spec in agents.items()]
+
+
+def _players(label: str, spec: Any, game: Game) -> list[Player]:
+    if runs := seed_folders(spec):
+        _, at, options = ("", "", "") if Path(spec).exists() else os.fspath(spec).partition("@")
+        return [Player(f"{label}/{run.name}", f"{run}{at}{options}", game) for run in runs]
+    if isinstance(spec, list | tuple) and spec:
+        return [Player(f"{label}/{index}", run, game) for index, run in enumerate(spec)]
+    return [Player(label, spec, game)]
+
+
+def _is_path(spec: Any) -> bool:
+    """A shipped agent's name comes before a folder that happens to share it."""
+    return isinstance(spec, str | os.PathLike) and not _shipped(spec, KINDS)
+
+
+def seed_folders(spec: Any) -> list[Path]:
+    """The runs `seed-0`, `seed-1`, ... inside the folder that a spec names."""
+    if not _is_path(spec):
+        return []
+    runs = [run for run in path_of(spec).glob("seed-*") if run.is_dir()]
+    return sorted(runs, key=lambda run: (len(run.name), run.name))
+
+
+def learning_curves(entrants: Iterable[Entrant]) -> list[Curve]:
+    """One for each run folder that has been evaluated during training."""
+    return [
+        Curve(agent=entrant.label, points=points)
+        for entrant in entrants
+        for player in entrant.players
+        if _is_path(player.spec) and (points := _evaluations(path_of(player.spec) / "progress.csv"))
+    ]
+
+
+def _evaluations(path: Path) -> list[tuple[float, float]]:
+    if not path.is_file():
+        return []
+    # A run that is still going, or was killed, may end in half a line.
+    lines = read_text(path, MAX_RESULTS_BYTES).split("\n")[:-1]
+    points = []
+    with suppress(csv.Error):
+        for row in csv.DictReader(lines):
+            with suppress(KeyError, TypeError, ValueError):  # Most rows have no evaluation.
+                point = float(row["steps"]), float(row["eval/mean"])
+                points += [point] if all(map(isfinite, point)) else []
+    return points[:: -(len(points) // CURVE_POINTS + 1)][::-1]

@@ -1,0 +1,74 @@
+"""The HTML report: one file, with no scripts and nothing to fetch."""
+
+from itertools import combinations, cycle
+from typing import Any
+
+import jinja2
+
+from golf_envs.evaluation.reports.charts import Axis, histograms, tick_label
+from golf_envs.evaluation.reports.tables import cross_table, figure, printable, tables_of
+from golf_envs.evaluation.results import Benchmark, Pairing, Report, RoundRobin
+
+# Paul Tol's bright scheme, which colour-blind readers can tell apart, and one orange.
+_COLOURS = ("#4477aa", "#ee6677", "#228833", "#ccbb44", "#66ccee", "#aa3377", "#ee7733", "#999999")
+
+
+def html_page(report: Report) -> str:
+    environment = jinja2.Environment(
+        loader=jinja2.PackageLoader("golf_envs.evaluation.reports", "."),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters |= {"tick": tick_label, "printable": printable}
+    agents = [row.agent for row in report.results]
+    tables = tables_of(report)
+    if isinstance(report, Benchmark) and report.pairings:
+        tables.append(cross_table(report))
+    names = dict.fromkeys([*agents, *(curve.agent for curve in report.curves)])
+    return environment.get_template("page.html").render(
+        report=report,
+        tables=tables,
+        colours=dict(zip(names, cycle(_COLOURS))),
+        figure=figure,
+        differences=_differences(report),
+        distributions=_distributions(report),
+        curves=_curves(report),
+    )
+
+
+def _differences(report: Report) -> dict[str, Any] | None:
+    pairings: list[Pairing] = []
+    if isinstance(report, Benchmark):
+        pairings = [row.difference for row in report.results if row.difference]
+    elif isinstance(report, RoundRobin):
+        cells = {(pairing.agent, pairing.against): pairing for pairing in report.pairings}
+        pairs = combinations([row.agent for row in report.results], 2)
+        pairings = [cells[pair] for pair in pairs if pair in cells]
+    if not pairings:
+        return None
+    ends = [end for pairing in pairings for end in pairing.ci95 or [pairing.mean]]
+    return {"pairings": pairings, "x": Axis.over([0, *ends], 270, 700)}
+
+
+def _distributions(report: Report) -> dict[str, Any] | None:
+    rows = [row for row in report.results if report.distributions.get(row.agent)]
+    if not rows:
+        return None
+    width, bars = histograms([report.distributions[row.agent] for row in rows])
+    centres, shares = zip(*(bar for own in bars for bar in own), strict=True)
+    x = Axis.over([min(centres) - width / 2, max(centres) + width / 2], 40, 270)
+    return {
+        "panels": list(zip(rows, bars, strict=True)),
+        "x": x,
+        "y": Axis.over([0, 100 * max(shares)], 120, 10, marks=3),
+        "bar": max(round(0.85 * (x(width) - x(0)), 1), 0.5),
+    }
+
+
+def _curves(report: Report) -> dict[str, Any] | None:
+    if not report.curves:
+        return None
+    steps, means = zip(*(point for curve in report.curves for point in curve.points), strict=True)
+    return {"x": Axis.over([0, *steps], 55, 820, marks=7), "y": Axis.over(means, 260, 10)}

@@ -1,0 +1,110 @@
+"""Tables for the terminal, Markdown and LaTeX. In each, an agent's name stays text."""
+
+import io
+import re
+
+from rich import box
+from rich.console import Console
+from rich.table import Table as RichTable
+from rich.text import Text
+
+from golf_envs.evaluation.reports.tables import Table, printable, tables_of
+from golf_envs.evaluation.results import Report
+
+_UNLIMITED_WIDTH = 10_000
+
+_ENTITIES = {"&": "&amp;", "<": "&lt;", ">": "&gt;", "$": "&#36;"}
+_MARKDOWN_SPECIAL = re.compile(r"[\\`*\[\]|~#]|(?<![^\W_])_|_(?![^\W_])")
+_LATEX = str.maketrans(
+    {letter: f"\\{letter}" for letter in "&%$#_{}"}
+    | {letter: f"{{{letter}}}" for letter in "[*`"}
+    | {
+        "\\": r"\textbackslash{}",
+        "~": r"\textasciitilde{}",
+        "^": r"\textasciicircum{}",
+        "<": r"\textless{}",
+        ">": r"\textgreater{}",
+        "|": r"\textbar{}",
+        "±": r"$\pm$",
+        "µ": r"$\mu$",
+        "–": "--",
+        "-": "{-}",
+    }
+)
+
+
+def print_report(report: Report, console: Console) -> None:
+    if not console.is_terminal:  # In a file or a pipe, each row stays on one line.
+        console.width = _UNLIMITED_WIDTH
+    for number, table in enumerate(tables_of(report)):
+        console.print(Text("\n" * bool(number) + table.title + "\n", style="bold"))
+        grid = RichTable(box=box.SIMPLE_HEAD, show_edge=False, padding=(0, 0, 0, 1), pad_edge=False)
+        for index, heading in enumerate(table.header):
+            grid.add_column(Text(heading), justify="right" if index else "left", overflow="fold")
+        for row in table.rows:
+            grid.add_row(*map(Text, row))
+        console.print(grid)
+        console.print(Text("\n".join(["", *table.notes]), style="dim"))
+
+
+def faults_text(report: Report) -> str:
+    return "\n\n".join("\n".join(map(printable, str(f).split("\n"))) for f in report.faults)
+
+
+def plain_text(report: Report) -> str:
+    output = io.StringIO()
+    print_report(report, Console(file=output, force_terminal=False, force_jupyter=False))
+    lines = f"{output.getvalue()}\n{faults_text(report)}".strip().split("\n")
+    return "\n".join(line.rstrip() for line in lines)
+
+
+def _stamp(report: Report) -> str:
+    return printable(f"golf-envs {report.version}, format {report.format}")
+
+
+def markdown(report: Report) -> str:
+    tables = "\n".join(map(markdown_table, tables_of(report)))
+    return f"<!-- {_markdown_text(_stamp(report))} -->\n\n{tables}"
+
+
+def markdown_table(table: Table) -> str:
+    def line(cells: list[str]) -> str:
+        return f"| {' | '.join(cells)} |"
+
+    header, *rows = ([*map(_markdown_text, cells)] for cells in (table.header, *table.rows))
+    rule = ["---", *["---:"] * (len(header) - 1)]
+    grid = "\n".join(map(line, (header, rule, *rows)))
+    notes = _markdown_text(" ".join(table.notes))
+    return f"**{_markdown_text(table.title)}**\n\n{grid}\n\n{notes}\n"
+
+
+def _markdown_text(text: str) -> str:
+    return _MARKDOWN_SPECIAL.sub(r"\\\g<0>", text).translate(str.maketrans(_ENTITIES))
+
+
+def latex(report: Report) -> str:
+    tables = "\n".join(map(_latex_table, tables_of(report)))
+    return f"% {_stamp(report)}. Needs \\usepackage{{booktabs}}.\n{tables}"
+
+
+def _latex_table(table: Table) -> str:
+    def line(cells: list[str]) -> str:
+        # A figure gets a true minus sign; the first cell is a name.
+        name, *figures = (cell.translate(_LATEX) for cell in cells)
+        return " & ".join([name, *(re.sub(r"^\{-\}", "$-$", f) for f in figures)]) + r" \\"
+
+    caption = " ".join([f"{table.title}.", *table.notes]).translate(_LATEX)
+    lines = [
+        r"\begin{table}",
+        r"\centering\small",
+        rf"\caption{{{caption}}}",
+        rf"\begin{{tabular}}{{l{'r' * (len(table.header) - 1)}}}",
+        r"\toprule",
+        line(table.header),
+        r"\midrule",
+        *map(line, table.rows),
+        r"\bottomrule",
+        r"\end{tabular}",
+        r"\end{table}",
+    ]
+    return "\n".join(lines) + "\n"

@@ -1,0 +1,157 @@
+"""What a benchmark, a round robin and a drive report. `results.json` holds one of them."""
+
+import os
+from typing import Annotated, Any, Literal
+
+from pydantic import BaseModel, ConfigDict, Field, TypeAdapter, ValidationError
+
+from golf_envs import __version__
+from golf_envs.core.checks import suggest
+from golf_envs.core.files import read_text
+from golf_envs.core.forms import FormatVersion
+from golf_envs.evaluation.faults import Fault
+
+MAX_RESULTS_BYTES = 100_000_000
+
+Interval = tuple[float, float]
+
+
+class _Figures(BaseModel):
+    model_config = ConfigDict(allow_inf_nan=False)
+
+
+class Estimate(_Figures):
+    mean: float
+    ci95: Interval | None
+    """None when there is one deal."""
+
+
+class Sampled(Estimate):
+    episodes: int
+
+
+class Pairing(Sampled):
+    """One agent measured against another, over the deals that both played."""
+
+    agent: str
+    against: str
+
+
+class Standing(_Figures):
+    agent: str
+    mean: float
+    ci95: Interval | None
+    win_rate: float
+    win_ci95: Interval | None
+    episodes: int
+    forfeits: int
+
+
+class BenchmarkRow(Standing):
+    opponent_forfeits: int
+    is_bound: bool
+    """It saw the hidden stock."""
+    difference: Pairing | None
+    """From the baseline."""
+    above_bound: Pairing | None
+    seed_means: list[float]
+    """One for each training seed, where several were combined."""
+
+
+class RatedRow(Standing):
+    rating: float
+    rating_ci95: Interval | None
+
+
+class Curve(_Figures):
+    """A training run's evaluations."""
+
+    agent: str
+    points: Annotated[list[tuple[float, float]], Field(min_length=1)]
+    """Steps, and the mean."""
+
+
+class _Report(_Figures):
+    format: FormatVersion = 1
+    kind: str
+    version: str = __version__
+    game: str
+    title: str
+    options: dict[str, Any]
+    seed: int
+    env_seed: int
+    episodes: int
+    metric: Literal["score", "reward a hole", "holes won"]
+    results: Any
+    faults: list[Fault]
+    distributions: dict[str, list[tuple[float, Annotated[int, Field(gt=0)]]]]
+    """For each agent, every value that a game ended with, and how many did."""
+    curves: list[Curve]
+    resumed_parts: int
+
+    def __getitem__(self, agent: str) -> Any:
+        rows = {row.agent: row for row in self.results}
+        if agent not in rows:
+            raise KeyError(f"no agent {agent!r} in these results; {suggest(str(agent), rows)}")
+        return rows[agent]
+
+    def __str__(self) -> str:
+        from golf_envs.evaluation.reports.text import plain_text
+
+        return plain_text(self)  # type: ignore[arg-type]
+
+
+class Benchmark(_Report):
+    """`mean` and `ci95` are those of the first agent; `report[name]` gives any agent's row."""
+
+    kind: Literal["benchmark"] = "benchmark"
+    results: Annotated[list[BenchmarkRow], Field(min_length=1)]
+    suite: str | None
+    opponents: list[str]
+    baseline: str | None
+    bound: Sampled | None
+    """The known-stock bound's own mean."""
+    pairings: list[Pairing]
+    """The paired difference of every two agents."""
+    seconds_per_decision: dict[str, float]
+
+    @property
+    def mean(self) -> float:
+        return self.results[0].mean
+
+    @property
+    def ci95(self) -> Interval | None:
+        return self.results[0].ci95
+
+
+class RoundRobin(_Report):
+    kind: Literal["round_robin"] = "round_robin"
+    results: Annotated[list[RatedRow], Field(min_length=1)]
+    pairings: list[Pairing]
+    """The reward a hole of one side played by `agent`, when `against` plays all the others."""
+
+
+class Drive(_Report):
+    kind: Literal["drive"] = "drive"
+    results: Annotated[list[Standing], Field(min_length=1)]
+    tables: int
+    rounds: int
+    entries: int
+    """For each agent."""
+
+
+Report = Benchmark | RoundRobin | Drive
+
+
+def read_results(path: str | os.PathLike[str]) -> Report:
+    """Open a `results.json`."""
+    reader: TypeAdapter[Report] = TypeAdapter(Annotated[Report, Field(discriminator="kind")])
+    try:
+        return reader.validate_json(read_text(path, MAX_RESULTS_BYTES))
+    except ValidationError as error:
+        first = error.errors()[0]
+        problem = first["msg"].removeprefix("Value error, ")
+        if first["type"] == "json_invalid":
+            raise ValueError(f"{path}: is cut off or damaged ({problem}); make it again") from None
+        place = ".".join(map(str, first["loc"][1:])) or "kind"
+        raise ValueError(f"{path}: is not a usable results file: {place}: {problem}") from None
