@@ -1,0 +1,109 @@
+"""Kargo in the terminal: its moves, hints from search, and who did what to whom."""
+
+import numpy as np
+
+from golf_envs.agents.kargo_search import Ismcts
+from golf_envs.cli.play.guide import Choice, Guide, Hint
+from golf_envs.kargo.arranging import pile_of
+from golf_envs.kargo.cards import CARD_ACTIONS, DRAW, FIRST_CLUB, MISSED_PUTT, STYMIE
+from golf_envs.kargo.game import Kargo
+from golf_envs.kargo.stacks import ball_count
+from golf_envs.kargo.state import REPLYING
+from golf_envs.kargo.text import ball_text
+from golf_envs.recording.history import History, Move
+from golf_envs.recording.hole_ends import final_position
+
+_HINT_BUDGET = 20_000
+_MEANINGS = {
+    "holes": "Mean reward for the hole (+1 is a sure win)",
+    "strokes": "Mean reward for the hole, in strokes",
+    "turns": "Mean reward for the hole, in turns",
+}
+
+
+def _is_pass(table: np.void) -> bool:
+    return table["phase"] == REPLYING or not table["pack_size"]
+
+
+def _victim(table: np.void, action: int) -> int | None:
+    """The seat that the action is aimed at, if any."""
+    card, seat, players = action - CARD_ACTIONS, int(table["to_move"]), int(table["players"])
+    if action != DRAW and card <= STYMIE:
+        return (seat + action) % players
+    return (seat - 1) % players if MISSED_PUTT <= card < FIRST_CLUB else None
+
+
+class KargoGuide(Guide):
+    has_undo = False
+    has_secrets = True
+    how_to_move = "Type a move's number or its name, like 2, drive 240 or just 240, or d to draw."
+
+    def __init__(self, history: History) -> None:
+        super().__init__(history)
+        assert isinstance(history.game, Kargo)
+        self._game = history.game
+
+    def _name(self, table: np.void, action: int) -> str:
+        if action == DRAW:
+            return "pass" if _is_pass(table) else "draw"
+        name, victim = self._game.action_names[action], _victim(table, action)
+        if victim is None:
+            return name
+        aim = "putt, and stymie" if action <= CARD_ACTIONS else "on"
+        return f"{name} ({aim} player_{victim})"
+
+    def choices(self) -> list[Choice]:
+        table = self.history.states[0]["hole"]["table"]
+        # In the order of the hand: clubs first and longest first.
+        plays = sorted(
+            filter(None, self.history.legal_actions()),
+            key=lambda action: -action if action - CARD_ACTIONS >= FIRST_CLUB else action,
+        )
+        choices = []
+        for number, action in enumerate(plays, 1):
+            kind, _, yards = self._game.action_names[action].rpartition(" ")
+            is_club = action - CARD_ACTIONS >= FIRST_CLUB
+            also = (yards, kind, f"{kind.replace('-', ' ')} {yards}") if is_club else ()
+            choices.append(Choice(action, str(number), self._name(table, action), also))
+        return [*choices, Choice(DRAW, "d", self._name(table, DRAW))]
+
+    def hint(self) -> Hint:
+        search = Ismcts(self._game, budget=_HINT_BUDGET)
+        values = search.action_values(*self._game.observe(self.history.states))[0]
+        ranked = sorted(self.history.legal_actions(), key=values.__getitem__, reverse=True)
+        meaning = _MEANINGS[self._game.options["scoring"]]
+        return Hint(
+            f"{meaning}, from a search of {_HINT_BUDGET:,} redeals:",
+            {action: f"{values[action]:+.2f}" for action in ranked},
+        )
+
+    def describe(self, move: Move, viewer: int | None) -> str:
+        hole = move.before[0]["hole"]
+        table = hole["table"]
+        if move.action == DRAW:
+            if _is_pass(table):
+                return "passes"
+            seen = viewer in (None, move.seat)
+            return f"draws {self._game.pack.names[pile_of(hole)[0]] if seen else 'a card'}"
+        deed = f"plays {self._name(table, move.action)}"
+        if _victim(table, move.action) is not None:
+            return deed
+        ending = final_position(self.history, move)
+        balls = (move.after if ending is None else ending)[0]["hole"]["table"]["balls"]
+        return f"{deed}: {ball_text(balls[move.seat % ball_count(table)])}"
+
+    def hole_report(self, moves: list[Move], seats: list[int]) -> list[str]:
+        game, state = self._game, moves[-1].after[0]
+        turn = game.holes - 1 - int(moves[-1].before[0]["holes_left"])
+        counts = state["scorecard"][turn][: len(set(game.sides))].tolist()
+        names = [
+            " and ".join(f"player_{seat}" for seat, own in enumerate(game.sides) if own == side)
+            for side in range(len(counts))
+        ]
+        if game.options["scoring"] != "holes":
+            listed = "; ".join(f"{name} {count}" for name, count in zip(names, counts, strict=True))
+            return [f"{game.options['scoring'].title()} counted for the hole: {listed}."]
+        holed = [name for name, count in zip(names, counts, strict=True) if count == 0]
+        if len(holed) == 1:
+            return [f"{holed[0]} won the hole."]
+        return ["The hole is halved." if holed else "Nobody could finish the hole."]

@@ -1,0 +1,223 @@
+"""Playing a game through: asking people for their moves, and agents for theirs."""
+
+import shlex
+from pathlib import Path
+
+import typer
+from rich.text import Text
+
+from golf_envs.agents.base import Agent
+from golf_envs.cli.play.guide import Choice
+from golf_envs.cli.play.screen import Screen
+from golf_envs.core.checks import shown
+from golf_envs.recording.saved_games import save_game
+
+_SHORTEST_ABBREVIATION = 3
+
+
+def last_game_path() -> Path:
+    """Where a game goes that was given no file, so that leaving never loses it."""
+    return Path(typer.get_app_dir("golf-envs")) / "last-game.yaml"
+
+
+class Sitting:
+    def __init__(
+        self, screen: Screen, agents: dict[int, Agent], file: Path | None, source: Path | None
+    ) -> None:
+        """The game is kept in `file` as it goes. `source` is the file that it was read from."""
+        self.screen, self.history, self.guide = screen, screen.history, screen.guide
+        self._agents, self._file, self._source = agents, file, source
+        self._viewer = (screen.people or [0])[0]
+        self._takes_turns_looking = (
+            self.guide.has_secrets and len(screen.people) > 1 and not screen.reveal
+        )
+        self._at_keyboard: int | None = None
+
+    def run(self) -> None:
+        if self._file:
+            save_game(self.history, self._file)
+        self._welcome()
+        if self.history.over:
+            self.screen.close_hole(len(self.history.moves), self._viewer)
+            self.screen.result()
+            return
+        try:
+            while not self.history.over:
+                self._take_turn()
+            self.screen.result()
+        except (EOFError, KeyboardInterrupt):
+            self.screen.say()
+        finally:
+            self._keep()
+
+    def _welcome(self) -> None:
+        history, say = self.history, self.screen.say
+        seats = ", ".join(f"player_{seat}: {who}" for seat, who in enumerate(history.players))
+        say(f"{history.game.name.title()}, seed {history.seed}. {seats}.", "bold")
+        for seat, agent in self._agents.items():
+            if agent.needs_open_stock and not history.game.options["open_stock"]:
+                say(f"{self.screen.who(seat)} sees the hidden stock: it is a bound, not a rival.")
+        if self.screen.people and not history.over:
+            say(f"{self.guide.how_to_move} Type help for more.")
+
+    def _take_turn(self) -> None:
+        history, screen, seat = self.history, self.screen, self.history.to_move
+        if seat in self._agents:
+            history.ask(self._agents[seat])
+        elif not self._ask_person(seat):
+            return
+        screen.tell(history.moves[-1], self._viewer)
+        if screen.close_hole(len(history.moves), self._viewer):
+            self._at_keyboard = None
+            if screen.people and not history.over:
+                self._pause("Press Enter for the next hole")
+
+    def _pause(self, prompt: str) -> None:
+        """Wait for any line, though the commands work here too."""
+        while True:
+            word, _, rest = self.screen.ask(prompt).partition(" ")
+            if word.lower() in ("q", "quit", "exit"):
+                raise EOFError
+            if word.lower() != "save":
+                return
+            self._save(rest.strip())
+
+    def _hand_over(self, seat: int) -> None:
+        """Clear away one person's secrets, and tell the next what has happened meanwhile."""
+        if self._at_keyboard is not None:
+            self._pause("Press Enter to hide your cards")
+        self.screen.wipe()
+        self._pause(f"Pass the keyboard to player_{seat}, and press Enter")
+        moves = self.history.moves
+        own = [number for number, move in enumerate(moves) if move.seat == seat]
+        for move in moves[own[-1] if own else 0 :]:
+            self.screen.tell(move, seat)
+
+    def _ask_person(self, seat: int) -> bool:
+        """Whether a move was made, rather than taken back."""
+        if self._file:
+            self._write(self._file)
+        if self._takes_turns_looking and seat != self._at_keyboard:
+            self._hand_over(seat)
+        self._viewer = self._at_keyboard = seat
+        self.screen.table(self.history.states, seat)
+        choices = self.guide.choices()
+        self._offer(choices)
+        while True:
+            answer = self.screen.ask(f"player_{seat}")
+            word, _, rest = answer.partition(" ")
+            match word.lower():
+                case "q" | "quit" | "exit":
+                    raise EOFError
+                case "h" | "hint":
+                    self._hint(choices)
+                case "u" | "undo":
+                    if self._undo(seat):
+                        return False
+                case "save":
+                    self._save(rest.strip())
+                case "?" | "help":
+                    self._help()
+                case _:
+                    if choice := self._chosen(answer, choices):
+                        self.history.play(choice.action)
+                        return True
+                    self._offer(choices)
+
+    def _offer(self, choices: list[Choice]) -> None:
+        line = Text("Moves:")
+        for choice in choices:
+            if len(line.plain.rpartition("\n")[2]) + len(choice.name) > 70:
+                line.append("\n      ")
+            line.append(f"  [{choice.key}] ", "bold yellow").append(choice.name)
+        self.screen.say(line)
+
+    def _chosen(self, answer: str, choices: list[Choice]) -> Choice | None:
+        """The one move that the answer means. Otherwise, says what is wrong with it."""
+        typed, names = " ".join(answer.lower().split()), self.history.game.action_names
+        for spelled in (lambda c: (c.key, c.name.lower(), names[c.action]), lambda c: c.also):
+            if len(meant := [choice for choice in choices if typed in spelled(choice)]) == 1:
+                return meant[0]
+        if not meant and len(typed) >= _SHORTEST_ABBREVIATION and typed not in names:
+            meant = [choice for choice in choices if names[choice.action].startswith(typed)]
+        if len(meant) == 1:
+            return meant[0]
+        if meant:
+            problem = f"could be {' or '.join(choice.name for choice in meant)}"
+        else:
+            problem = "is not one of your moves"
+        if typed:
+            self.screen.say(f"{shown(answer)} {problem}. Try again, or type help.", "yellow")
+        return None
+
+    def _hint(self, choices: list[Choice]) -> None:
+        hint, names = self.guide.hint(), {choice.action: choice.name for choice in choices}
+        width, best = max(map(len, names.values())), next(iter(hint.values.values()))
+        self.screen.say(hint.heading)
+        for action, value in hint.values.items():
+            mark = "  best" if value == best else ""
+            self.screen.say(f"  {names[action]:{width}}  {value:>7}{mark}", mark and "green")
+
+    def _undo(self, seat: int) -> bool:
+        own = [number for number, move in enumerate(self.history.moves) if move.seat == seat]
+        if not self.guide.has_undo:
+            self.screen.say("This game has no undo: the others have seen your card.", "yellow")
+        elif not own:
+            self.screen.say("You have no move to take back.", "yellow")
+        else:
+            name = self.history.game.action_names[self.history.moves[own[-1]].action]
+            self.history.rewind(own[-1])
+            self.screen.say(f"Took back: {name}.")
+            return True
+        return False
+
+    def _help(self) -> None:
+        commands = {
+            "hint, h": "the value of each move",
+            "undo, u": "take back your last move",
+            "save FILE": "save the game, and keep that file up to date",
+            "quit, q": "stop here; the game is kept",
+        }
+        self.screen.say(self.guide.how_to_move)
+        for name, meaning in commands.items():
+            if self.guide.has_undo or not name.startswith("undo"):
+                self.screen.say(f"  {name:11}{meaning}")
+
+    def _save(self, name: str) -> None:
+        path = Path(name.strip("'\"")) if name else self._file or self._source
+        if path is None:
+            self.screen.say("Name the file, as in: save round.yaml", "yellow")
+            return
+        if self._write(path, ask_first=path not in (self._file, self._source)):
+            self.screen.say(f"Saved in {self._file}.")
+
+    def _write(self, path: Path, ask_first: bool = False) -> bool:
+        """Save to the path from now on. A failure is told, and the game goes on."""
+        try:
+            path = path.expanduser()
+            if ask_first and path.exists():
+                answer = self.screen.ask("That file exists. Replace it? yes or no")
+                if answer.lower() not in ("y", "yes"):
+                    return False
+            save_game(self.history, path)
+        except (OSError, ValueError, RuntimeError) as error:
+            reason = getattr(error, "strerror", None) or error
+            self.screen.say(f"Could not save in {path}: {reason}", "yellow")
+            return False
+        self._file = path
+        return True
+
+    def _keep(self) -> None:
+        if not (self._file and self._write(self._file)):
+            if not self.history.moves:
+                return
+            try:
+                last_game_path().parent.mkdir(parents=True, exist_ok=True)
+            except OSError as error:
+                self.screen.say(f"The game was not kept: {error}", "yellow")
+                return
+            if not self._write(last_game_path()):
+                return
+        verb, flag = ("Replay", " --replay") if self.history.over else ("Continue", "")
+        self.screen.say(f"{verb} it with:")
+        print(f"  golf-envs play {shlex.quote(str(self._file))}{flag}")

@@ -1,0 +1,138 @@
+"""`golf-envs record`: an agent's play as an animation, a saved game or a dataset."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from golf_envs.cli.options import Settings
+from golf_envs.cli.play.options import BoardFile, Deal, Opponents, Reveal
+from golf_envs.cli.terminal import progress_bar
+
+if TYPE_CHECKING:
+    from golf_envs.recording.history import History
+
+_EPISODES = 1000
+
+
+def command(
+    agent: Annotated[
+        str | None,
+        typer.Argument(
+            metavar="AGENT", help="A name, an agent card, a run folder or my_file.py:choose."
+        ),
+    ] = None,
+    gif: Annotated[Path | None, typer.Option(metavar="FILE", help="Animate one game.")] = None,
+    save: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Write one game as a saved game.")
+    ] = None,
+    minari: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Write a Minari dataset of many games.")
+    ] = None,
+    game: Annotated[
+        str | None,
+        typer.Option(
+            "--game", metavar="GAME", help="golf or kargo.  [default: the agent's, or else golf]"
+        ),
+    ] = None,
+    opponents: Opponents = None,
+    episodes: Annotated[
+        int | None, typer.Option(metavar="N", help=f"Games in the dataset.  [default: {_EPISODES}]")
+    ] = None,
+    seed: Annotated[
+        int | None, typer.Option(metavar="N", help="Fixes the deals.  [default: 0]")
+    ] = None,
+    deal: Deal = None,
+    board: BoardFile = None,
+    settings: Settings = None,
+    replay: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Animate this saved game, with no AGENT.")
+    ] = None,
+    seat: Annotated[int, typer.Option(metavar="N", help="Whose view the animation has.")] = 0,
+    fps: Annotated[float, typer.Option(metavar="N", help="The animation's moves a second.")] = 2,
+    reveal: Reveal = False,
+) -> None:
+    """Record an agent's play as a GIF, a saved game or a Minari dataset.
+
+    \b
+    Examples:
+      golf-envs record planner --deal 906 --gif golf.gif
+      golf-envs record ismcts --set holes=2 --gif kargo.gif --save round.yaml
+      golf-envs record longest_run --minari golf/longest-run-v0 --episodes 5000
+      golf-envs record --replay round.yaml --gif round.gif
+    """
+    from golf_envs.cli.play import seating
+    from golf_envs.core.checks import require_extra
+    from golf_envs.recording import save_game, write_gif
+
+    if not (gif or save or minari):
+        raise ValueError("say what to write: --gif FILE, --save FILE or --minari NAME")
+    if episodes is not None and not minari:
+        raise ValueError("--episodes is for --minari; a GIF or a saved game holds one game")
+    if gif:
+        require_extra("render")
+    if replay:
+        given = {"AGENT": agent, "--game": game, "--opponents": opponents, "--minari": minari}
+        dealing = {"--seed": seed, "--deal": deal, "--board": board, "--set": settings or None}
+        history = seating.reopened(replay, {**given, **dealing})
+    elif agent is None:
+        raise ValueError("name an agent, as in: golf-envs record greedy --gif golf.gif")
+    else:
+        game = game or _game_of(agent)
+        history = seating.new_game(game, agent, None, opponents, seed or 0, deal, board, settings)
+        if minari:
+            _write_dataset(minari, history, _EPISODES if episodes is None else episodes)
+        if gif or save:
+            history.play_out([history.open_agent(player) for player in history.players])
+    if save:
+        save_game(history, save)
+        print(f"Wrote {save}: {_summary(history)}")
+    if gif:
+        with progress_bar("Drawing") as update:
+            write_gif(history, gif, seat=seat, reveal=reveal, fps=fps, progress=update)
+        print(f"Wrote {gif}: {_summary(history)}")
+
+
+def _game_of(agent: str) -> str:
+    """The game that the agent's card is for. Golf comes first where both or neither would do."""
+    from golf_envs.agents.cards import AgentCard, shipped_cards
+    from golf_envs.agents.opening import RUN_CARD
+    from golf_envs.core.forms import read_form
+
+    reference = agent if Path(agent).exists() else agent.partition("@")[0]
+    for game in ("golf", "kargo"):
+        if reference.strip().lower() in (card.name for card in shipped_cards(game).values()):
+            return game
+    path = Path(reference, RUN_CARD) if Path(reference).is_dir() else Path(reference)
+    return read_form(AgentCard, path).game if path.is_file() else "golf"
+
+
+def _summary(history: "History") -> str:
+    scores = ", ".join(map(str, history.scores))
+    return f"{len(history.moves)} moves, score{'s' * (history.game.players > 1)} {scores}"
+
+
+def _write_dataset(name: str, history: "History", episodes: int) -> None:
+    """Record the Gymnasium env that has the options and players of an unplayed game."""
+    import gymnasium
+
+    from golf_envs.agents.opening import make_agent
+    from golf_envs.core.checks import require_extra
+
+    require_extra("datasets")
+    from golf_envs.recording.datasets import write_dataset
+
+    if history.name == "golf_match":
+        raise ValueError("a Minari dataset has one player's env: record Golf alone, or Kargo")
+    if history.set_up:
+        raise ValueError("--deal and --board fix one game; for a dataset use --set deals=FILE")
+    (player, *others), options = history.players, history.game.options
+    if others:
+        options = options | {"opponents": others}
+    env = gymnasium.make("GolfSolitaire-v0" if history.name == "golf" else "Kargo-v0", **options)
+    with progress_bar("Recording") as update:
+        dataset = write_dataset(name, env, make_agent(player, env), episodes, history.seed, update)
+    print(
+        f"Wrote the Minari dataset {dataset.id}: {dataset.total_episodes:,} episodes, "
+        f"{dataset.total_steps:,} steps, in {Path(dataset.storage.data_path).parent}"
+    )

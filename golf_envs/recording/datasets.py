@@ -1,0 +1,117 @@
+"""Minari datasets of an agent's play, for offline RL."""
+
+import tempfile
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+import gymnasium
+import minari
+import numpy as np
+from minari.data_collector import EpisodeBuffer
+from minari.dataset.minari_dataset import parse_dataset_id
+from minari.dataset.minari_storage import MinariStorage
+from minari.namespace import create_namespace, list_local_namespaces
+from minari.storage import get_dataset_path
+
+from golf_envs import __version__
+from golf_envs.agents.base import Agent
+from golf_envs.core.checks import shown, whole_number
+from golf_envs.core.streams import MAX_SEED
+
+FORMAT = 1
+MAX_EPISODES = 10_000_000
+
+
+def dataset_id(name: str) -> str:
+    """The name as Minari needs it, which is with a version: `-v0` unless it has one."""
+    for candidate in (name, f"{name}-v0"):
+        try:
+            parse_dataset_id(candidate)
+        except (ValueError, TypeError):  # Minari raises the second for a missing version.
+            continue
+        return candidate
+    raise ValueError(
+        f"{shown(name)} cannot name a Minari dataset; use letters, digits, - and _, "
+        "as in golf/greedy-v0"
+    )
+
+
+def write_dataset(
+    name: str,
+    env: gymnasium.Env,
+    agent: Agent,
+    episodes: int,
+    seed: int = 0,
+    progress: Callable[[float, float], None] = lambda done, total: None,
+) -> minari.MinariDataset:
+    """Play episodes into a new dataset in Minari's folder. It appears whole or not at all.
+
+    Each step's mask is in `infos["action_mask"]`. Each episode's metadata has the `seed` and
+    `options` with which `reset` deals it again.
+    """
+    name, seed = dataset_id(name), whole_number("seed", seed, 0, MAX_SEED)
+    episodes = whole_number("episodes", episodes, 1, MAX_EPISODES)
+    target, namespace = get_dataset_path(name), parse_dataset_id(name)[0]
+    if target.exists():
+        raise ValueError(
+            f"the Minari dataset {name} already exists; choose another version, "
+            f"or remove it with: minari delete {name}"
+        )
+
+    def played() -> Iterator[EpisodeBuffer]:
+        for episode in range(episodes):
+            yield _play_episode(env, agent, seed, episode)
+            progress(episode + 1, episodes)
+
+    # Minari's listings pass over hidden folders.
+    with tempfile.TemporaryDirectory(prefix=".", dir=get_dataset_path()) as scratch:
+        draft = Path(scratch) / "dataset"
+        draft.mkdir()
+        storage = MinariStorage.new(
+            draft / "data", env.observation_space, env.action_space, env.spec
+        )
+        storage.update_metadata(
+            {
+                "dataset_id": name,
+                "minari_version": minari.__version__,
+                "algorithm_name": agent.name,
+                "description": f"{agent.name} at {agent.game.name}; masks: infos['action_mask'].",
+                "requirements": [f"golf-envs>={__version__}"],
+                "golf_envs_format": FORMAT,
+                "action_names": list(agent.game.action_names),
+            }
+        )
+        storage.update_episodes(played())
+        if namespace and namespace not in list_local_namespaces():
+            create_namespace(namespace)
+        draft.rename(target)
+    return minari.load_dataset(name)
+
+
+def _play_episode(env: gymnasium.Env, agent: Agent, seed: int, episode: int) -> EpisodeBuffer:
+    options = {"episode": episode}
+    observation, info = env.reset(seed=seed, options=options)
+    observations, infos, actions, rewards, terminated = [observation], [info], [], [], False
+    while not terminated:
+        action = agent.act(observation, info["action_mask"])
+        observation, reward, terminated, _, info = env.step(action)
+        if info["illegal_action"]:
+            raise ValueError(
+                f"agent {agent.name!r} chose the illegal action {action} at step "
+                f"{len(observations)} of episode {episode}, seed {seed}"
+            )
+        observations.append(observation)
+        infos.append(info)
+        actions.append(action)
+        rewards.append(reward)
+    return EpisodeBuffer(
+        id=episode,
+        seed=seed,
+        options=options,
+        observations=observations,
+        actions=actions,
+        rewards=rewards,
+        terminations=[False] * (len(actions) - 1) + [True],
+        truncations=[False] * len(actions),
+        infos={key: np.array([each[key] for each in infos]) for key in info},
+    )

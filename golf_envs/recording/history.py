@@ -1,0 +1,129 @@
+"""One game as its deal and its moves, from which every position follows."""
+
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from golf_envs.agents.base import Agent
+from golf_envs.agents.opening import make_agent
+from golf_envs.core.checks import known_options, one_of, shown, whole_number
+from golf_envs.core.game import Game
+from golf_envs.core.streams import MAX_SEED, move_keys
+from golf_envs.envs.learners import GAMES, make_game
+
+HUMAN = "human"
+"""The player of a seat that no agent has."""
+
+
+class Move(NamedTuple):
+    """A move, with the states on either side of it as arrays of one."""
+
+    seat: int
+    action: int
+    before: np.ndarray
+    after: np.ndarray
+    rewards: np.ndarray
+
+
+class History:
+    """A game of `golf`, `golf_match` or `kargo`, which remembers its moves.
+
+    `options` are the env's. The deal is that of `reset(seed=seed, options=set_up)`, or of the
+    episode that comes `episode` resets later. `players` names who has each seat.
+    """
+
+    def __init__(
+        self,
+        name: str,
+        options: Mapping[str, Any] | None = None,
+        *,
+        seed: int = 0,
+        episode: int = 0,
+        set_up: Mapping[str, Any] | None = None,
+        players: Sequence[str] | None = None,
+    ) -> None:
+        self.name = one_of("game", name, GAMES)
+        self.game = make_game(self.name, **(options or {}))
+        self.seed = whole_number("seed", seed, 0, MAX_SEED)
+        self.episode = whole_number("episode", episode, 0, 2**62)
+        self.set_up = dict(set_up or {})
+        self.players = [HUMAN] * self.game.players if players is None else list(players)
+        if len(self.players) != self.game.players:
+            raise ValueError(
+                f"players needs {self.game.players} names, one a seat, not {len(self.players)}"
+            )
+        self.moves: list[Move] = []
+        self.first = self.game.start(self.seed, self.episode)
+        if self.set_up:
+            known_options("the set-up", self.set_up, self.game.set_up_options)
+            self.game.set_up(self.first, self.set_up)
+
+    @property
+    def states(self) -> np.ndarray:
+        """The present state, as an array of one."""
+        return self.moves[-1].after if self.moves else self.first
+
+    @property
+    def over(self) -> bool:
+        return bool(self.states["over"][0])
+
+    @property
+    def to_move(self) -> int:
+        return int(self.states["to_move"][0])
+
+    @property
+    def scores(self) -> list[int]:
+        """Each seat's score so far."""
+        return self.game.results(self.states)[0][0].tolist()
+
+    def legal_actions(self) -> list[int]:
+        return np.flatnonzero(self.game.observe(self.states)[1]).tolist()
+
+    def play(self, action: int | str) -> Move:
+        """Make a move, given by number or name. An illegal one raises and changes nothing."""
+        if self.over:
+            raise ValueError(f"the game is over, so {shown(action)} cannot be played")
+        names, legal = self.game.action_names, self.legal_actions()
+        if isinstance(action, str):
+            name = " ".join(action.lower().split())
+        else:
+            name = names[whole_number("action", action, 0, len(names) - 1)]
+        number = names.index(name) if name in names else None
+        if number is None or number not in legal:
+            choices = ", ".join(names[each] for each in legal)
+            raise ValueError(f"{shown(name)} is not a legal move here; those are: {choices}")
+        after = self.states.copy()
+        rewards = self.game.step(after, np.array([number], np.int64))[0]
+        self.moves.append(Move(self.to_move, number, self.states, after, rewards))
+        return self.moves[-1]
+
+    def open_agent(self, agent: Any) -> Agent:
+        """`make_agent` for this game. An agent that reads Golf's stock will be shown it."""
+        opened = make_agent(agent, self.game)
+        return make_agent(agent, self._open_game) if opened.needs_open_stock else opened
+
+    @cached_property
+    def _open_game(self) -> Game:
+        return make_game(self.name, **self.game.options | {"open_stock": True})
+
+    def ask(self, agent: Agent) -> Move:
+        """Let an agent make the next move. Its random choices depend on the deal and move alone."""
+        if self.over:
+            raise ValueError(f"the game is over, so agent {agent.name!r} has no move to make")
+        game = self._open_game if agent.needs_open_stock else self.game
+        action = agent.act(*game.observe(self.states), move_keys(self.states))[0]
+        try:
+            return self.play(action)
+        except ValueError as error:
+            raise ValueError(f"agent {agent.name!r}, move {len(self.moves) + 1}: {error}") from None
+
+    def play_out(self, agents: Sequence[Agent]) -> None:
+        """Finish the game with one agent a seat."""
+        while not self.over:
+            self.ask(agents[self.to_move])
+
+    def rewind(self, moves: int) -> None:
+        """Go back to when that many moves had been made."""
+        del self.moves[whole_number("moves", moves, 0, len(self.moves)) :]

@@ -1,0 +1,106 @@
+"""Saved games: a YAML file with the game's options, its deal, and its moves by name."""
+
+import json
+import os
+from collections.abc import Iterator
+from typing import Any, Literal
+
+import numpy as np
+
+from golf_envs.core.files import read_text, write_file
+from golf_envs.core.forms import (
+    Form,
+    FormatVersion,
+    line_of,
+    lower_keys,
+    parse_yaml,
+    validate,
+    yaml_text,
+)
+from golf_envs.recording.history import History
+
+FORMAT = 1
+MAX_CHARACTERS = 200_000
+"""Twice the longest game: eighteen holes of Golf for eight players."""
+
+_MOVES_A_LINE = 6
+_OPTIONS_THAT_NAME_FILES = ("deals", "cards")
+
+
+class SavedGame(Form):
+    format: FormatVersion
+    game: Literal["golf", "golf_match", "kargo"]
+    options: dict[str, Any] | None = None
+    seed: int
+    episode: int = 0
+    set_up: dict[str, Any] | None = None
+    players: list[str] | None = None
+    moves: list[str] | None
+    """Each entry holds one move or several, with commas between."""
+
+
+def save_game(history: History, path: str | os.PathLike[str]) -> None:
+    """Write a game, finished or not, as `load_game` reads it."""
+    text = game_text(history)
+    try:
+        if len(text) > MAX_CHARACTERS:
+            raise ValueError(f"it is longer than the limit of {MAX_CHARACTERS:,} characters")
+        parse_yaml(text, "it")
+    except ValueError as error:
+        raise ValueError(f"{path}: not saved, since it could not be read back: {error}") from None
+    write_file(path, text)
+
+
+def game_text(history: History) -> str:
+    names = [history.game.action_names[move.action] for move in history.moves]
+    starts = range(0, len(names), _MOVES_A_LINE)
+    values = {
+        "format": FORMAT,
+        "game": history.name,
+        "options": history.game.options,
+        "seed": history.seed,
+        "episode": history.episode,
+        "set_up": history.set_up,
+        "players": history.players,
+        "moves": [", ".join(names[start : start + _MOVES_A_LINE]) for start in starts],
+    }
+    # By way of JSON, so that tuples and NumPy's numbers become plain YAML.
+    plain = json.loads(json.dumps(values, default=lambda value: np.asarray(value).tolist()))
+    return "# A game saved by golf-envs. Open it with: golf-envs play FILE\n" + yaml_text(plain)
+
+
+def load_game(path: str | os.PathLike[str]) -> History:
+    """Read a saved game and play its moves. No agent is opened, and no other file is read."""
+    text = read_text(path, MAX_CHARACTERS)
+    saved = validate(SavedGame, parse_yaml(text, path), path, text)
+    try:
+        history = _dealt(saved)
+    except (ValueError, TypeError) as error:
+        raise ValueError(f"{path}: {error}") from None
+    for entry, name in _move_names(saved):
+        try:
+            history.play(name)
+        except ValueError as error:
+            place = f"{path}, line {line_of(text, ['moves', entry])}"
+            raise ValueError(f"{place}: move {len(history.moves) + 1}: {error}") from None
+    return history
+
+
+def _dealt(saved: SavedGame) -> History:
+    options = lower_keys(saved.options or {})
+    for name in _OPTIONS_THAT_NAME_FILES:
+        if isinstance(options.get(name), str):
+            raise ValueError(f"the option {name!r} cannot name another file; give its content")
+    return History(
+        saved.game,
+        options,
+        seed=saved.seed,
+        episode=saved.episode,
+        set_up=lower_keys(saved.set_up or {}),
+        players=saved.players,
+    )
+
+
+def _move_names(saved: SavedGame) -> Iterator[tuple[int, str]]:
+    for entry, names in enumerate(saved.moves or ()):
+        yield from ((entry, name) for name in names.split(",") if name.strip())
