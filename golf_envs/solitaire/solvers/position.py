@@ -55,16 +55,25 @@ def value_runs(
     `stopping` gives the worth of drawing, or of the hole's end where there is nothing to draw.
     """
     worths: dict[Position, list[float]] = {}
-    best: dict[Position, int] = {}
-
-    def visit(position: Position) -> int:
-        if position not in best:
-            stop = stopping(position)
-            plays = {column: visit(after) for column, after in position.plays(rules)}
-            worths[position] = [plays.get(column, nan) for column in range(COLUMNS)]
-            worths[position].append(stop if position.can_draw else nan)
-            best[position] = max([stop, *plays.values()])
-        return best[position]
-
-    visit(start)
+    _visit(start, rules, stopping, worths, {})
     return worths
+
+
+# A closure that called itself would be a cycle, and keep `stopping`'s table from being freed.
+def _visit(
+    position: Position,
+    rules: int,
+    stopping: Callable[[Position], int],
+    worths: dict[Position, list[float]],
+    best: dict[Position, int],
+) -> int:
+    if position not in best:
+        stop = stopping(position)
+        plays = {
+            column: _visit(after, rules, stopping, worths, best)
+            for column, after in position.plays(rules)
+        }
+        worths[position] = [plays.get(column, nan) for column in range(COLUMNS)]
+        worths[position].append(stop if position.can_draw else nan)
+        best[position] = max([stop, *plays.values()])
+    return best[position]
