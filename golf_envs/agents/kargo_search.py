@@ -37,7 +37,7 @@ _ROOT = np.uint64(1)
 
 
 @compiled
-def _find(nodes: np.ndarray, key: np.uint64) -> int:
+def _find(nodes: np.ndarray, key: np.uint64) -> np.int64:
     """The key's node, or the free place for it. The table is a power of two, and never full."""
     place = np.int64(key >> np.uint64(1)) & len(nodes) - 1
     while nodes[place]["key"] != key and nodes[place]["key"] != 0:
@@ -99,7 +99,7 @@ def _most_promising(
 
 
 @compiled
-def _visit(nodes: np.ndarray, key: np.uint64) -> int:
+def _visit(nodes: np.ndarray, key: np.uint64) -> np.int64:
     place = _find(nodes, key)
     nodes[place]["key"] = key
     nodes[place]["visits"] += 1

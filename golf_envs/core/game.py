@@ -24,7 +24,7 @@ HEADER = [
 
 
 def whole(states: np.ndarray) -> np.ndarray:
-    """The records as opaque items, which NumPy indexes and copies far faster than field by field."""
+    """The records as opaque items, which NumPy indexes and copies far faster than by field."""
     return states.view(f"V{states.itemsize}")
 
 

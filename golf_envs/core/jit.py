@@ -15,6 +15,9 @@ import numba
 Record: TypeAlias = Any
 """One element of a NumPy record array, read and written by field name."""
 
+_CONFIG: Any = numba.config
+INTERPRETED = bool(_CONFIG.DISABLE_JIT)
+
 _ROOT = Path(__file__).parents[2]
 _IMPORT = re.compile(rb"^from (golf_envs[\w.]*) import (\([^)]*\)|.*)", re.MULTILINE)
 _OPTIONS: dict[str, Any] = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
@@ -27,8 +30,7 @@ def compiled(function: Callable | None = None, *, inline: bool = True, **options
     """
     if function is None:
         return partial(compiled, inline=inline, **options)
-    settings = {"_nrt": False, "forceinline": inline, "no_cpython_wrapper": True}
-    return numba.njit(function, **_OPTIONS | settings | options)
+    return _jit(function, _nrt=False, forceinline=inline, no_cpython_wrapper=True, **options)
 
 
 def kernel(function: Callable | None = None, *, allocates: bool = False, **options: Any) -> Any:
@@ -39,18 +41,22 @@ def kernel(function: Callable | None = None, *, allocates: bool = False, **optio
     """
     if function is None:
         return partial(kernel, allocates=allocates, **options)
-    dispatcher = numba.njit(function, **_OPTIONS | {"_nrt": allocates} | options)
-    if numba.config.DISABLE_JIT:
+    dispatcher = _jit(function, _nrt=allocates, **options)
+    if INTERPRETED:
         return dispatcher
     try:
         dispatcher.enable_caching()
     except RuntimeError:  # Nowhere is writable, so each process compiles for itself.
         return dispatcher
     # Numba stamps the cache with the kernel's own file alone, and so would miss an edited rule.
-    stamp = (_fingerprint(function.__module__), numba.config.BOUNDSCHECK)
+    stamp = (_fingerprint(function.__module__), _CONFIG.BOUNDSCHECK)
     index = dispatcher._cache._cache_file
     index._source_stamp = (index._source_stamp, stamp)
     return dispatcher
+
+
+def _jit(function: Callable, **options: Any) -> Any:
+    return numba.njit(function, **_OPTIONS | options)
 
 
 @cache

@@ -54,7 +54,7 @@ class Layout:
             for field, size, end in zip(self.fields, sizes, ends, strict=True)
         }
 
-    def space(self) -> MultiDiscrete:
+    def space(self) -> "MultiDiscrete[np.int16]":
         return MultiDiscrete(self.counts, dtype=np.int16)
 
     def checked(self, observations: Any) -> np.ndarray:
@@ -69,7 +69,7 @@ class Layout:
             )
         given = given.reshape(-1, self.size)
         with np.errstate(invalid="ignore"):
-            batch = np.require(given, np.int16, "CAW")
+            batch = np.require(given, np.int16, ("C", "A", "W"))
         if not _within(batch, self.counts) or (given.dtype != np.int16 and (batch != given).any()):
             row, index = np.argwhere((batch < 0) | (batch >= self.counts) | (batch != given))[0]
             name = next(name for name, span in self.slices.items() if index < span.stop)

@@ -3,15 +3,16 @@
 from collections.abc import Callable
 from typing import Any
 
-import numba
 import numpy as np
 from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
+from golf_envs.core.jit import INTERPRETED
+
 
 def _lowered_by(lowering: Callable) -> Callable[[Callable], Any]:
-    return lambda plain: plain if numba.config.DISABLE_JIT else intrinsic(lowering)
+    return lambda plain: plain if INTERPRETED else intrinsic(lowering)
 
 
 def _address(context: Any, builder: Any, kind: Any, value: Any) -> Any:

@@ -7,10 +7,9 @@ choice branch off that key. The mixer is SplitMix64 (Steele, Lea and Flood, 2014
 import secrets
 from typing import Literal
 
-import numba
 import numpy as np
 
-from golf_envs.core.jit import compiled, kernel
+from golf_envs.core.jit import INTERPRETED, compiled, kernel
 
 MAX_SEED = 2**64 - 1
 
@@ -24,7 +23,7 @@ _SPACES = {"training": 1, "validation": 2, "evaluation": 3}
 _FRACTION_BITS = np.uint64(57)
 _FRACTION = np.uint64(2**57 - 1)
 
-if numba.config.DISABLE_JIT:
+if INTERPRETED:
     np.seterr(over="ignore")  # The mixer relies on products wrapping round.
 
 

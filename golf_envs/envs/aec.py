@@ -37,7 +37,7 @@ class TurnBasedEnv(OneTable, AECEnv):
             for agent in self._seats
         }
         self.state_space = game.state_layout.space()
-        self.agents = []
+        self.agents: list[str] = []
         # Scratch arrays: building them at each step would double its cost.
         self._argument = np.zeros(1, np.int64)
         self._rewards = np.zeros((1, game.players))

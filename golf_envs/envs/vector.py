@@ -26,7 +26,7 @@ _MODES = {mode.value.lower(): mode for mode in AutoresetMode}
 def _all_below(actions: np.ndarray, limit: int) -> bool:
     outside = False
     for row in range(len(actions)):
-        outside |= np.uint64(actions[row]) >= np.uint64(limit)
+        outside |= bool(np.uint64(actions[row]) >= np.uint64(limit))
     return not outside
 
 
