@@ -57,8 +57,7 @@ def command(
       golf-envs evaluate heuristic --set players=4 --opponents greedy
     """
     from golf_envs.evaluation.api import evaluate
-    from golf_envs.evaluation.entrants import home_of
-    from golf_envs.evaluation.suites import open_setting
+    from golf_envs.evaluation.settings import home_of, open_setting
 
     options = parse_settings(settings)
     game, options = home_of(agent, game, options)

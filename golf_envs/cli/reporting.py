@@ -81,16 +81,22 @@ def run(
         raise ValueError(f"{name} is not an env option; use --{name.replace('_', '-')}")
     if arguments.get("batch_size") is None:
         arguments.pop("batch_size", None)
-    # A user's module may print as it loads.
-    with progress_bar("Playing") as update, redirect_stdout(sys.stderr):
-        return function(agents, env, progress=update, **arguments, **options)
+    try:
+        # A user's module may print as it loads.
+        with progress_bar("Playing") as update, redirect_stdout(sys.stderr):
+            return function(agents, env, progress=update, **arguments, **options)
+    except KeyboardInterrupt:
+        resumable = arguments.get("out") is not None
+        advice = "Run the same command to resume." if resumable else "With --out, a run can resume."
+        print(f"Interrupted. {advice}", file=sys.stderr)
+        raise
 
 
 def load(path: Path, out: Path | None) -> "Report":
     from golf_envs.evaluation.folder import write_reports
     from golf_envs.evaluation.results import read_results
 
-    report = read_results(path)
+    report = read_results(path / "results.json" if path.is_dir() else path)
     if out:
         write_reports(report, out)
     return report

@@ -10,7 +10,7 @@ from golf_envs.evaluation.drive import HOLES, run_drive
 from golf_envs.evaluation.entrants import labelled, learning_curves, open_entrants, quick_agents
 from golf_envs.evaluation.playing import BATCH_SIZE
 from golf_envs.evaluation.results import Benchmark, Drive, RoundRobin
-from golf_envs.evaluation.suites import ANY_KARGO_HOLE, named_game, open_setting
+from golf_envs.evaluation.settings import ANY_KARGO_HOLE, named_game, open_setting
 from golf_envs.evaluation.work import Work
 
 TOURNAMENT_EPISODES = 1_000

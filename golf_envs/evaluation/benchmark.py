@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from itertools import combinations
+from itertools import chain, combinations
 from typing import Any
 
 import numpy as np
@@ -20,8 +20,8 @@ from golf_envs.evaluation.entrants import (
 from golf_envs.evaluation.players import Player
 from golf_envs.evaluation.playing import MAX_EPISODES, Played, one_a_side, scored_by_cards
 from golf_envs.evaluation.results import Benchmark, BenchmarkRow, Pairing, Sampled
+from golf_envs.evaluation.settings import Setting
 from golf_envs.evaluation.statistics import Tally, across_seeds
-from golf_envs.evaluation.suites import Setting
 from golf_envs.evaluation.tasks import Matchup
 from golf_envs.evaluation.work import Work, joined
 
@@ -42,7 +42,8 @@ class _Card:
     seed_totals: Any = 0.0
     forfeits: int = 0
     opponent_forfeits: int = 0
-    timings: list[tuple[float, int]] = field(default_factory=list)
+    timings: np.ndarray = field(default_factory=lambda: np.zeros((2, 2)))
+    """Seconds and decisions: in the warm parts, then in the cold."""
 
     def add(self, parts: Sequence[Sequence[Played]], results: np.ndarray) -> np.ndarray:
         """Take in results of shape (seed, deal, rotation, side), and return each deal's value."""
@@ -54,7 +55,8 @@ class _Card:
         self.seed_totals += by_seed.sum(axis=2)
         self.forfeits += int(own["forfeit"].sum())
         self.opponent_forfeits += int(results[..., 1:]["forfeit"].sum())
-        self.timings += [(p.seconds[0], p.decisions[0]) for run in parts for p in run]
+        for played in chain.from_iterable(parts):
+            self.timings[int(played.cold)] += played.seconds[0], played.decisions[0]
         return values
 
     @property
@@ -66,11 +68,9 @@ class _Card:
         return (self.seed_totals[1] / self.values.count).tolist()
 
     def seconds_per_decision(self) -> float:
-        """Leaves out parts far slower than the rest: a worker's first, which loads the code."""
-        timed = np.array([timing for timing in self.timings if timing[1]] or [(0.0, 1)])
-        paces = timed[:, 0] / timed[:, 1]
-        seconds, decisions = timed[paces <= 10 * np.median(paces)].sum(axis=0)
-        return seconds / decisions
+        warm, cold = self.timings
+        seconds, decisions = warm if warm[1] else cold
+        return seconds / max(decisions, 1)
 
 
 def run_benchmark(

@@ -12,8 +12,8 @@ from golf_envs.evaluation.faults import Fault, earliest
 from golf_envs.evaluation.players import Player
 from golf_envs.evaluation.playing import RESULT, Played, play_games, side_count
 from golf_envs.evaluation.results import Curve, Drive, Standing
+from golf_envs.evaluation.settings import Setting
 from golf_envs.evaluation.statistics import Tally
-from golf_envs.evaluation.suites import Setting
 from golf_envs.evaluation.tasks import Task
 from golf_envs.evaluation.work import Work, joined
 

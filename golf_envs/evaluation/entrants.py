@@ -16,7 +16,6 @@ from golf_envs.core.forms import read_form
 from golf_envs.core.game import Game
 from golf_envs.evaluation.players import Player, path_of
 from golf_envs.evaluation.results import MAX_RESULTS_BYTES, Curve
-from golf_envs.evaluation.suites import named_game
 
 MAX_AGENTS = 64
 CURVE_POINTS = 400
@@ -40,25 +39,17 @@ def quick_agents(game: Game, trained: bool = True) -> list[str]:
     return [name for name in ladder if name in names] + sorted(names.difference(ladder))
 
 
-def home_of(spec: str, game: str | None, options: Mapping[str, Any]) -> tuple[str, dict[str, Any]]:
-    """The game, and the options, that an agent was built for, under any that are given."""
-    shipped = _shipped(spec, KINDS)
+def own_card(spec: str) -> AgentCard | None:
+    """The card in the file, run folder or folder of training seeds that a spec names."""
     path = next(iter(seed_folders(spec)), path_of(spec))
     path = path / RUN_CARD if path.is_dir() else path
-    if shipped or not path.is_file():  # A shipped name finds the card that fits by itself.
-        return game or (shipped[0].game if shipped else "golf"), dict(options)
-    card = read_form(AgentCard, path)
-    if game is not None and named_game(game) != card.game:
-        return game, dict(options)
-    built_for = dict(card.built_for)
-    if card.game == "golf":
-        built_for.pop("players", None)
-    return card.game, built_for | dict(options)
+    return read_form(AgentCard, path) if is_path(spec) and path.is_file() else None
 
 
-def _shipped(spec: Any, games: Iterable[str]) -> list[AgentCard]:
+def games_shipping(spec: Any) -> list[str]:
+    """The games that have a shipped agent of this name."""
     name = spec.partition("@")[0].strip().lower() if isinstance(spec, str) else None
-    return [card for game in games for card in shipped_cards(game).values() if card.name == name]
+    return [game for game in KINDS if any(c.name == name for c in shipped_cards(game).values())]
 
 
 def labelled(agents: Any) -> dict[str, Any]:
@@ -97,14 +88,14 @@ def _players(label: str, spec: Any, game: Game) -> list[Player]:
     return [Player(label, spec, game)]
 
 
-def _is_path(spec: Any) -> bool:
+def is_path(spec: Any) -> bool:
     """A shipped agent's name comes before a folder that happens to share it."""
-    return isinstance(spec, str | os.PathLike) and not _shipped(spec, KINDS)
+    return isinstance(spec, str | os.PathLike) and not games_shipping(spec)
 
 
 def seed_folders(spec: Any) -> list[Path]:
     """The runs `seed-0`, `seed-1`, ... inside the folder that a spec names."""
-    if not _is_path(spec):
+    if not is_path(spec):
         return []
     runs = [run for run in path_of(spec).glob("seed-*") if run.is_dir()]
     return sorted(runs, key=lambda run: (len(run.name), run.name))
@@ -116,7 +107,7 @@ def learning_curves(entrants: Iterable[Entrant]) -> list[Curve]:
         Curve(agent=entrant.label, points=points)
         for entrant in entrants
         for player in entrant.players
-        if _is_path(player.spec) and (points := _evaluations(path_of(player.spec) / "progress.csv"))
+        if is_path(player.spec) and (points := _evaluations(path_of(player.spec) / "progress.csv"))
     ]
 
 

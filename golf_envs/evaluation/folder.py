@@ -42,6 +42,7 @@ class Folder:
         arrays = {field: played.results[field].copy() for field in RESULT.names or ()}
         arrays["faults"] = np.frombuffer(_FAULTS.dump_json(played.faults), np.uint8)
         arrays |= {"decisions": played.decisions, "seconds": played.seconds}
+        arrays["cold"] = np.array([played.cold])
         write_file(self._parts / f"{name}.safetensors", safetensors.numpy.save(arrays))
 
     def load_part(self, name: str) -> Played | None:
@@ -52,7 +53,9 @@ class Folder:
             for field in RESULT.names or ():
                 results[field] = arrays[field]
             faults = _FAULTS.validate_json(arrays["faults"].tobytes())
-            return Played(results, arrays["decisions"], arrays["seconds"], faults)
+            return Played(
+                results, arrays["decisions"], arrays["seconds"], faults, arrays["cold"][0]
+            )
         except (safetensors.SafetensorError, KeyError, ValueError):
             return None
 
@@ -64,7 +67,8 @@ class Folder:
         numbers += [games["won"].view(np.int8), games["forfeit"].view(np.int8)]
         columns = [repeat(_inert(agent)), repeat(_inert(against)), *(n.tolist() for n in numbers)]
         text = io.StringIO()
-        csv.writer(text, lineterminator="\n").writerows(
+        # Names are always quoted, so that a semicolon or a return in one cannot start a new cell.
+        csv.writer(text, lineterminator="\n", quoting=csv.QUOTE_NONNUMERIC).writerows(
             zip(*columns, repeat(CSV_FORMAT), strict=False)
         )
         try:

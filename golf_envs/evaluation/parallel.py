@@ -1,10 +1,12 @@
 """Running independent parts of a job on local cores, or on a Dask cluster."""
 
+import logging
 import warnings
+from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
-from concurrent.futures import BrokenExecutor
-from contextlib import contextmanager
+from concurrent.futures import BrokenExecutor, CancelledError
 from functools import partial
+from itertools import islice
 from typing import TypeVar
 
 import joblib
@@ -13,11 +15,13 @@ from golf_envs.core.checks import require_extra, whole_number
 
 MAX_JOBS = 1024
 CONNECT_SECONDS = 10
-PARTS_IN_FLIGHT = 512
+PARTS_IN_FLIGHT = 1024
 """On a cluster. Its size now is no guide, since workers may still be in a batch queue."""
 
 Part = TypeVar("Part")
 Result = TypeVar("Result")
+
+_log = logging.getLogger(__name__)
 
 
 def run_parts(
@@ -33,34 +37,52 @@ def run_parts(
     `function` should do nothing but return its result.
     """
     processes = -1 if jobs in (None, -1) else whole_number("jobs", jobs, 1, MAX_JOBS)
-    # joblib would scatter a large argument to one Dask worker, and it would die with that worker.
-    calls = (joblib.delayed(partial(function, part))() for part in parts)
-    with _pool(processes, cluster) as pool:
-        results = pool(calls)
-        try:
-            for result in results:  # noqa: UP028 - `yield from` would close it too early.
-                yield result
-        except BrokenExecutor:
-            raise OSError(
-                "a worker process died, perhaps for lack of memory; try fewer jobs"
-            ) from None
-        finally:
-            with warnings.catch_warnings(action="ignore"):  # That unread parts were cancelled.
-                results.close()
+    calls = (partial(function, part) for part in parts)
+    return _on_cores(calls, processes) if cluster is None else _on_cluster(calls, cluster)
 
 
-@contextmanager
-def _pool(processes: int, cluster: str | None) -> Iterator[joblib.Parallel]:
-    pool = partial(joblib.Parallel, return_as="generator", batch_size=1)
-    if cluster is None:
-        yield pool(processes, max_nbytes=None)
-        return
+def _on_cores(calls: Iterator[partial[Result]], processes: int) -> Generator[Result, None, None]:
+    pool = joblib.Parallel(processes, return_as="generator", batch_size=1, max_nbytes=None)
+    results = pool(joblib.delayed(call)() for call in calls)
+    try:
+        for result in results:  # noqa: UP028 - `yield from` would close it too early.
+            yield result
+    except BrokenExecutor:
+        raise OSError("a worker process died, perhaps for lack of memory; try fewer jobs") from None
+    finally:
+        with warnings.catch_warnings(action="ignore"):  # That unread parts were cancelled.
+            results.close()
+
+
+def _on_cluster(calls: Iterator[partial[Result]], address: str) -> Generator[Result, None, None]:
+    """Not through joblib's Dask backend, which hangs when Dask gives up on a part, and keeps all
+    the work in this process if the cluster starts with one worker."""
     require_extra("cluster")
-    from distributed import Client
+    from distributed import Client, KilledWorker
+    from distributed.client import ClosedClientError
 
     try:
-        client = Client(cluster, timeout=CONNECT_SECONDS, set_as_default=False)
+        client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError) as error:
-        raise OSError(f"no Dask scheduler answers at {cluster}: {error}") from None
-    with client, joblib.parallel_config(backend="dask", client=client):
-        yield pool(-1, pre_dispatch=PARTS_IN_FLIGHT)
+        raise OSError(f"no Dask scheduler answers at {address}: {error}") from None
+    with client:
+        if not client.nthreads():
+            _log.warning("The cluster at %s has no workers yet; waiting for one.", address)
+        futures = (client.submit(call, pure=False) for call in calls)
+        try:
+            waiting = deque(islice(futures, PARTS_IN_FLIGHT))
+            while waiting:
+                yield waiting.popleft().result()
+                waiting.extend(islice(futures, 1))
+        except KilledWorker:
+            raise OSError(
+                "one part killed every worker that tried it, perhaps for lack of memory; "
+                "see the workers' logs"
+            ) from None
+        except (CancelledError, ClosedClientError):
+            raise OSError(f"lost the Dask scheduler at {address}") from None
+        except (ImportError, RuntimeError) as error:
+            raise OSError(
+                f"the cluster at {address} could not run a part; its scheduler and workers need "
+                f"the same packages as this process: {error}"
+            ) from error

@@ -5,8 +5,10 @@ import hashlib
 import os
 import threading
 import uuid
+from collections.abc import Iterator
 from contextlib import chdir, nullcontext
 from functools import lru_cache
+from itertools import count
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +16,8 @@ from golf_envs.agents.base import Agent
 from golf_envs.agents.opening import RUN_CARD, make_agent
 from golf_envs.core.game import Game
 from golf_envs.envs.learners import make_game
+
+AGENTS_KEPT = 1024
 
 # Rough CPU seconds a hole, by class. They size the parts and weight the progress bar.
 _PACE = {"Optimal": 5.0, "Planner": 0.05, "Ismcts": 0.05, "Clairvoyant": 0.003, "Trained": 0.0005}
@@ -31,11 +35,12 @@ class Player:
         self.label, self.spec, self.game = label, spec, game
         self._token, self._folder = uuid.uuid4(), Path.cwd()
         agent = self.open()
-        self.kind = type(agent).__name__
+        module = type(agent).__module__
+        self.kind = type(agent).__name__ if module.startswith("golf_envs.") else "Foreign"
         self.is_bound = agent.needs_open_stock and not game.options.get("open_stock", True)
         if self.is_bound:
             self._open_the_stock()
-        compiled = type(agent).__module__.removeprefix("golf_envs.agents.") in _COMPILED
+        compiled = module.removeprefix("golf_envs.agents.") in _COMPILED
         self.pace = _COMPILED_PACE if compiled else _PACE.get(self.kind, _UNKNOWN_PACE)
 
     def _open_the_stock(self) -> None:
@@ -56,6 +61,10 @@ class Player:
     def open(self) -> Agent:
         """Each thread has its own agent, since agents cache what they work out."""
         return _open(self, threading.get_ident())
+
+    def first_use(self) -> bool:
+        """True the first time that a thread asks."""
+        return next(_uses(self, threading.get_ident())) == 0
 
     def fingerprint(self) -> str:
         """Changes when the agent's files do. An object in memory never matches an earlier one."""
@@ -82,7 +91,7 @@ def path_of(spec: str | os.PathLike[str]) -> Path:
     return Path(spec) if Path(spec).exists() else Path(os.fspath(spec).partition("@")[0])
 
 
-@lru_cache(maxsize=256)
+@lru_cache(maxsize=AGENTS_KEPT)
 def _open(player: Player, thread: int) -> Agent:
     # A cluster's workers start elsewhere, and relative paths mean the caller's folder.
     with _OPENING, chdir(player._folder) if player._folder.is_dir() else nullcontext():
@@ -91,5 +100,11 @@ def _open(player: Player, thread: int) -> Agent:
     return agent
 
 
+@lru_cache(maxsize=AGENTS_KEPT)
+def _uses(player: Player, thread: int) -> Iterator[int]:
+    return count()
+
+
 def forget_agents() -> None:
     _open.cache_clear()
+    _uses.cache_clear()

@@ -46,6 +46,8 @@ class Played:
     seconds: np.ndarray
     """CPU time spent choosing. Like `decisions`, it has an entry for each agent."""
     faults: list[Fault]
+    cold: bool = False
+    """These were the agent's first games in its process, so `seconds` includes loading code."""
 
 
 @dataclass

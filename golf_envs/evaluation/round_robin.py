@@ -11,8 +11,8 @@ from golf_envs.evaluation.players import Player
 from golf_envs.evaluation.playing import side_count
 from golf_envs.evaluation.ratings import ratings
 from golf_envs.evaluation.results import Curve, Pairing, RatedRow, RoundRobin
+from golf_envs.evaluation.settings import Setting
 from golf_envs.evaluation.statistics import Tally
-from golf_envs.evaluation.suites import Setting
 from golf_envs.evaluation.tasks import Matchup
 from golf_envs.evaluation.work import Work, joined
 

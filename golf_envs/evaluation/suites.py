@@ -1,27 +1,18 @@
-"""What is played: a game with its options and its deals, given directly or as a named suite."""
+"""Suites: files that fix a game's options, opponents and deals, so that figures can be compared."""
 
-import os
-from collections.abc import Mapping
-from dataclasses import dataclass
+import re
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
-from pydantic import Field
+from pydantic import Field, field_validator
 
-from golf_envs.agents.opening import game_of
-from golf_envs.core.checks import shown, suggest, whole_number
 from golf_envs.core.files import shipped
 from golf_envs.core.forms import Form, FormatVersion, lower_keys, read_form
 from golf_envs.core.game import Game
-from golf_envs.core.streams import MAX_SEED, derive_seed
-from golf_envs.envs.learners import GAMES, make_game
+from golf_envs.core.streams import MAX_SEED
+from golf_envs.envs.learners import make_game
+from golf_envs.evaluation.entrants import is_path, labelled
 from golf_envs.evaluation.playing import MAX_EPISODES
-
-EPISODES = 2_000
-ANY_KARGO_HOLE = {"holes": 1, "course": "random", "first_hole": "random"}
-
-_TITLES = {"golf": "Golf", "golf_match": "Golf match", "kargo": "Kargo"}
-_ALWAYS_IN_TITLE = ("rules", "players", "holes")
 
 
 class Suite(Form):
@@ -30,117 +21,46 @@ class Suite(Form):
     description: str = ""
     game: Literal["golf", "golf_match", "kargo"]
     options: dict[str, Any] = Field(default_factory=dict)
-    opponents: list[str] | str | None = None
+    opponents: list[str] = Field(default_factory=list)
     seed: Annotated[int, Field(ge=0, le=MAX_SEED)]
     episodes: Annotated[int, Field(ge=1, le=MAX_EPISODES)]
+
+    @field_validator("opponents", mode="before")
+    @classmethod
+    def _one_or_several(cls, given: Any) -> Any:
+        return [given] if isinstance(given, str) else given
+
+    @field_validator("opponents")
+    @classmethod
+    def _no_code(cls, opponents: list[str]) -> list[str]:
+        for opponent in opponents:
+            if ":" in opponent or re.search(r"@\s*policy", opponent):
+                raise ValueError(
+                    f"{opponent} names code, which a suite cannot run; "
+                    "name the game instead, and pass the opponents yourself"
+                )
+        return opponents
 
 
 def shipped_suites() -> dict[str, Path]:
     return {path.stem: path for path in sorted((shipped("configs") / "suites").glob("*.yaml"))}
 
 
-@dataclass(frozen=True)
-class Setting:
-    game: Game
-    seed: int
-    episodes: int
-    opponents: Any = None
-    """As the suite or the env has them."""
-    suite: Suite | None = None
-
-    @property
-    def env_seed(self) -> int:
-        """It lies in a part of the seed range from which training and validation never draw."""
-        return derive_seed("evaluation", self.seed)
-
-    def summary(self) -> dict[str, Any]:
-        """The fields that every report starts with."""
-        return {
-            "game": game_name(self.game),
-            "title": self._title(),
-            "options": self.game.options,
-            "seed": self.seed,
-            "env_seed": self.env_seed,
-            "episodes": self.episodes,
-        }
-
-    def _title(self) -> str:
-        name = game_name(self.game)
-        usual = make_game(name).options
-        options = ", ".join(
-            f"{key}={value if isinstance(value, str | int) else _brief(value)}"
-            for key, value in self.game.options.items()
-            if key in _ALWAYS_IN_TITLE or value != usual.get(key)
-        )
-        title = f"{_TITLES[name]} ({options}), seed {self.seed}"
-        if self.suite is None:
-            return title
-        part = "" if self.episodes == self.suite.episodes else "Part of "
-        return f"{part}{self.suite.name}: {title}"
-
-
-def _brief(value: Any) -> str:
-    return shown(value) if len(repr(value)) <= 40 else "custom"
-
-
-def game_name(game: Game) -> str:
-    """The name that `make_game` knows it by."""
-    return "golf_match" if game.name == "golf" and game.players > 1 else game.name
-
-
-def open_setting(
-    target: Any,
-    options: Mapping[str, Any],
-    seed: int | None,
-    episodes: int | None,
-    usual_episodes: int = EPISODES,
-) -> Setting:
-    """`target` is a game's name, a suite's name or file, or an env."""
-    if episodes is not None:
-        episodes = whole_number("episodes", episodes, 1, MAX_EPISODES)
-    if seed is not None:
-        seed = whole_number("seed", seed, 0, MAX_SEED)
-    opponents = None
-    if not isinstance(target, str | os.PathLike):
-        if options:
-            raise ValueError(f"give {', '.join(options)} to the env, or name the game instead")
-        game = game_of(target)
-        if game.players > 1 and getattr(target, "spec", None):
-            opponents = target.spec.kwargs.get("opponents")
-    elif (name := named_game(target)) is not None:
-        any_hole = name == "kargo" and not ANY_KARGO_HOLE.keys() & options.keys()
-        game = make_game(name, **(ANY_KARGO_HOLE if any_hole else {}), **options)
-    else:
-        return _from_suite(target, options, seed, episodes)
-    return Setting(game, seed or 0, episodes or usual_episodes, opponents)
-
-
-def named_game(target: Any) -> str | None:
-    name = target.strip().lower().replace("-", "_") if isinstance(target, str) else None
-    return name if name in GAMES else None
-
-
-def _from_suite(
-    target: str | os.PathLike[str],
-    options: Mapping[str, Any],
-    seed: int | None,
-    episodes: int | None,
-) -> Setting:
-    suites, name = shipped_suites(), os.fspath(target)
-    path = suites.get(name.strip().lower(), Path(target))
-    if not path.is_file():
-        raise ValueError(
-            f"no game, suite or suite file is called {shown(name)}; "
-            + suggest(name, [*GAMES, *suites])
-        )
+def read_suite(path: Path) -> tuple[Suite, Game, dict[str, Any] | None]:
+    """The suite, its game, and its opponents by label. Files that it names lie beside it."""
     suite = read_form(Suite, path)
-    if options or seed not in (None, suite.seed) or (episodes or 0) > suite.episodes:
-        raise ValueError(
-            f"suite {suite.name} fixes the options, the seed and its {suite.episodes:,} deals; "
-            f"to change them, name the game ({suite.game}) instead"
-        )
     try:
-        game = make_game(suite.game, **lower_keys(suite.options))
+        options = lower_keys(suite.options)
+        for name in ("cards", "course"):
+            if isinstance(options.get(name), str) and (path.parent / options[name]).is_file():
+                options[name] = path.parent / options[name]
+        game = make_game(suite.game, **options)
     except (ValueError, TypeError) as error:
         raise ValueError(f"{path}: options: {error}") from None
-    return Setting(game, suite.seed, episodes or suite.episodes, suite.opponents or None, suite)
+    if suite.opponents and game.players == 1:
+        raise ValueError(f"{path}: opponents: a game for one has none; remove them")
+    opponents = {
+        label: path.parent / spec if is_path(spec) else spec
+        for label, spec in labelled(suite.opponents).items()
+    }
+    return suite, game, opponents or None

@@ -2,9 +2,10 @@
 
 import os
 import sys
+import threading
 from collections import Counter
 from collections.abc import Callable, Generator, Iterator, Sequence
-from contextlib import closing, redirect_stdout
+from contextlib import closing, nullcontext, redirect_stdout
 from dataclasses import dataclass
 from itertools import groupby
 from typing import Any, TypeVar
@@ -39,8 +40,13 @@ class Part:
 
 
 def play_part(part: Part) -> Played:
-    with redirect_stdout(sys.stderr):  # An agent's prints must not land in the JSON.
-        return part.task.play(part.deals, part.batch_size)
+    # An agent's prints must not land in the JSON. A Dask worker's threads cannot swap the stream
+    # safely, and it is not the command's anyway.
+    alone = threading.current_thread() is threading.main_thread()
+    with redirect_stdout(sys.stderr) if alone else nullcontext():
+        played = part.task.play(part.deals, part.batch_size)
+    played.cold = part.task.players[0].first_use()
+    return played
 
 
 class Work:
