@@ -2,6 +2,7 @@
 
 import re
 import sys
+from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -96,16 +97,25 @@ def command(
             solve_report.print_one(board, goal, result)
         return
 
-    results = []
-    with progress_bar("Solving") as update:
-        update(0, len(deals))
-        for solved in solving.solve_deals(deals, goal, hidden, memory_gb, jobs, cluster):
-            results.append(solved)
-            update(len(results), len(deals))
-    if csv is not None:
-        _write(csv, solving.csv_text(results, goal, hidden))
-    if winnable is not None:
-        _write(winnable, solving.winnable_text(results, goal))
+    results: list[solving.SolvedDeal] = []
+    writers: dict[str | None, Callable[[], str]] = {
+        csv: lambda: solving.csv_text(results, goal, hidden),
+        winnable: lambda: solving.winnable_text(results, goal),
+    }
+    try:
+        with progress_bar("Solving") as update:
+            update(0, len(deals))
+            for solved in solving.solve_deals(deals, goal, hidden, memory_gb, jobs, cluster):
+                results.append(solved)
+                update(len(results), len(deals))
+    except (KeyboardInterrupt, OSError):
+        for name in outputs:
+            if results and name != _STANDARD:
+                write_file(f"{name}.partial", writers[name]())
+                print(f"The {len(results):,} deals solved are in {name}.partial", file=sys.stderr)
+        raise
+    for name in outputs:
+        _write(name, writers[name]())
     if as_json:
         print_json(settings | solving.summary(results, goal, hidden))
     elif _STANDARD not in outputs:

@@ -1,16 +1,21 @@
 import csv
 import io
+import itertools
 import json
 import re
+from pathlib import Path
 
 import gymnasium as gym
 import pytest
 
 from golf_envs import optimal_values, solve
 from golf_envs.cli.main import main
+from golf_envs.evaluation import solving
 from golf_envs.solitaire.deals import deal_numbers, numbered_deal
 from tests.reference.golf import DRAW
 from tests.reference.golf_search import board_text, replay, small_board
+
+SAMPLES = Path(__file__).parents[1] / "samples"
 
 
 @pytest.fixture
@@ -80,6 +85,29 @@ def test_winnable_deals_feed_the_envs_and_the_command(run):
     env = gym.make("golf_envs:GolfSolitaire-v0", deals="winnable.txt")
     starts = {env.reset(options={"deal": deal})[0].tobytes() for deal in winnable}
     assert {env.reset(seed=seed)[0].tobytes() for seed in range(20)} <= starts
+
+
+def test_files_of_format_1_are_still_written_and_read(run):
+    saved = list(csv.DictReader((SAMPLES / "solved-deals-1.csv").read_text().splitlines()))
+    made = list(csv.DictReader(run("1-5", "--csv", "-").splitlines()))
+    for old, new in zip(saved, made, strict=True):
+        assert old | {"actions": ""} == new | {"actions": ""}  # Any best line will do.
+    assert deal_numbers(SAMPLES / "deal-list-1.txt") == (2, 5)
+
+
+def test_ctrl_c_keeps_the_deals_solved_and_the_old_file(run, monkeypatch, tmp_path):
+    solve_deals = solving.solve_deals
+
+    def interrupted(*arguments):
+        yield from itertools.islice(solve_deals(*arguments), 3)
+        raise KeyboardInterrupt
+
+    expected = run("1-3", "--csv", "-")
+    (tmp_path / "scores.csv").write_text("old")
+    monkeypatch.setattr(solving, "solve_deals", interrupted)
+    assert "3 deals solved are in scores.csv.partial" in run("1-9", "--csv", "scores.csv", code=130)
+    assert (tmp_path / "scores.csv.partial").read_text() == expected
+    assert (tmp_path / "scores.csv").read_text() == "old"
 
 
 def test_processes_do_not_change_the_results(run):

@@ -90,7 +90,7 @@ class ExactTable:
         if needed_gb > memory_gb:
             raise TooLarge(
                 f"solving this position exactly needs {needed_gb:.2f} GB, and the limit is "
-                f"{memory_gb:g} GB; raise memory_gb, or use the planner"
+                f"{memory_gb:g} GB; raise memory_gb (--memory-gb), or use the planner"
             )
 
         self._kept = firsts >= total - capacity
