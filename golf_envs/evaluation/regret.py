@@ -77,16 +77,8 @@ def measure_regret(
     With `live`, or with rules that the shipped positions do not cover, the agent plays the deals
     and each is solved, which takes seconds. `track` wraps the range of deals, to show progress.
     """
-    own = agent.game
-    if not isinstance(own, GolfGame):
-        raise ValueError(f"regret needs exact values, which only golf has, not {own.name}")
-    game = Golf(RULE_SETS[own.rules], stock_bonus=own.stock_bonus, open_stock=own.open_stock)
-    live = flag("live", live) or game.options != Golf().options
+    game, live, deals = regret_setting(agent, holes, live)
     seed = whole_number("seed", seed, 0, MAX_SEED)
-    most = MAX_DEALS if live else len(load_holes())
-    usual = LIVE_HOLES if live else most
-    deals = range(1, 1 + whole_number("holes", usual if holes is None else holes, 2, most))
-
     solved, too_large = [], []
     for deal in track(deals):
         try:
@@ -100,6 +92,26 @@ def measure_regret(
     if len(solved) < 2:
         raise ValueError("too few of these deals fit in memory to give a figure; ask for more")
     return _summary(solved, agent.name if live else SHIPPED_GUIDE, live, game, too_large)
+
+
+def regret_setting(agent: Agent, holes: int | None, live: bool) -> tuple[Golf, bool, range]:
+    """The game, whether it must be played live, and the deals. Quick enough for a check."""
+    own = agent.game
+    if not isinstance(own, GolfGame):
+        raise ValueError(f"regret needs exact values, which only golf has, not {own.name}")
+    if agent.needs_open_stock and not own.open_stock:
+        raise ValueError(f"{agent.name} reads the stock, so its regret needs open_stock=true")
+    game = Golf(RULE_SETS[own.rules], stock_bonus=own.stock_bonus, open_stock=own.open_stock)
+    live = flag("live", live) or game.options != Golf().options
+    if holes is None:
+        holes = LIVE_HOLES if live else len(load_holes())
+    holes = whole_number("the holes for regret", holes, 2, MAX_DEALS)
+    if not live and holes > len(load_holes()):
+        raise ValueError(
+            f"only {len(load_holes())} holes are solved in advance, not {holes:,}; "
+            "ask for fewer, or measure regret live (--regret-live)"
+        )
+    return game, live, range(1, holes + 1)
 
 
 def _second_guess(game: Golf, agent: Agent, hole: SolvedHole, seed: int) -> SolvedHole:

@@ -76,6 +76,15 @@ def test_an_action_outside_the_space_is_an_error():
         measure_regret(make_agent(lambda observation, mask: DRAW + 1, Golf()))
 
 
+@pytest.mark.parametrize(
+    ("name", "holes", "message"),
+    [("greedy", 201, "only 200 holes"), ("greedy", 1, "from 2"), ("clairvoyant", 2, "open_stock")],
+)
+def test_what_cannot_be_measured_is_refused(name, holes, message):
+    with pytest.raises(ValueError, match=message):
+        measure_regret(make_agent(name, Golf()), holes)
+
+
 def test_the_report_shows_each_costly_move_and_the_better_one(capsys):
     figures = report_regret(make_agent("greedy", Golf()), holes=20)
     printed, worst = capsys.readouterr().out, json.loads(json.dumps(figures))["costliest"][0]
