@@ -1,8 +1,10 @@
+import gc
 import itertools
 import os
 import random
 import subprocess
 import sys
+import weakref
 
 import numpy as np
 import pytest
@@ -110,6 +112,23 @@ def test_too_large_a_position_is_refused_before_it_is_solved(monkeypatch):
     monkeypatch.setattr(exact, "zero_rows", lambda _: pytest.fail("the table was allocated"))
     with pytest.raises(ValueError, match=r"needs 0\.\d+ GB, and the limit is 0\.4 GB"):
         optimal_values(1, memory_gb=0.4)
+
+
+def test_a_table_is_freed_without_waiting_for_the_garbage_collector(monkeypatch):
+    board, tables, solve_table = small_board(1, cards=12, stock=7), [], exact.ExactTable.__init__
+    optimal_values(board)  # Compiling leaves cycles of its own.
+
+    def watched(table, *arguments):
+        tables.append(weakref.ref(table))
+        solve_table(table, *arguments)
+
+    monkeypatch.setattr(exact.ExactTable, "__init__", watched)
+    gc.disable()
+    try:
+        optimal_values(board)
+        assert [table() for table in tables] == [None]
+    finally:
+        gc.enable()
 
 
 @pytest.mark.parametrize(

@@ -1,10 +1,10 @@
 import csv
 from pathlib import Path
 
+import gymnasium as gym
 import pytest
 
 from golf_envs import solve
-from golf_envs.solitaire.deals import numbered_deal
 from golf_envs.solitaire.rules import RULE_SETS
 from tests.reference.golf import DRAW, GolfHole
 from tests.reference.golf_search import Search, board_text, replay, small_board
@@ -16,11 +16,14 @@ BEST_SCORES = Path(__file__).parents[2] / "data" / "golf-best-scores.csv"
 def test_scores_match_black_hole_solver_and_lines_reach_them(rules):
     lines = [line for line in BEST_SCORES.read_text().splitlines() if not line.startswith("#")]
     assert len(lines) == 1001
+    env = gym.make("golf_envs:GolfSolitaire-v0", rules=rules, on_illegal="raise")
     for row in csv.DictReader(lines):
         solution = solve(int(row["deal"]), rules)
-        hole = replay(numbered_deal(int(row["deal"])).text(), solution.actions, rules=rules)
-        assert hole.over
-        assert solution.score == hole.score == int(row[rules]), row
+        env.reset(options={"deal": int(row["deal"])})
+        for action in solution.actions:
+            _, _, over, _, info = env.step(action)
+        assert over
+        assert solution.score == info["score"] == int(row[rules]), row
 
 
 @pytest.mark.parametrize("rules", RULE_SETS)
