@@ -1,11 +1,13 @@
-"""Measure the figures of docs/solvers.md.
+"""Measure the figures of docs/solvers.md. All times are the process's CPU time.
 
-python scripts/solver_figures.py optimum     # an hour on one core; it resumes if stopped
+python scripts/solver_figures.py winnable    # 7 minutes on one core
+python scripts/solver_figures.py optimum     # 25 minutes more; it resumes if stopped
 python scripts/solver_figures.py speed
-python scripts/solver_figures.py agents
+python scripts/solver_figures.py agents planner planner_win
 """
 
 import csv
+import json
 import time
 from collections.abc import Callable
 from functools import partial
@@ -23,59 +25,113 @@ from golf_envs.evaluation import solving
 from golf_envs.evaluation.parallel import run_parts
 from golf_envs.evaluation.playing import play_deals
 from golf_envs.evaluation.regret import measure_regret
+from golf_envs.evaluation.solved_positions import load_holes
 from golf_envs.solitaire.board import Board
 from golf_envs.solitaire.deals import numbered_deal
 from golf_envs.solitaire.game import Golf
 from golf_envs.solitaire.rules import RULE_SETS
+from golf_envs.solitaire.solvers.exact import TooLarge
 from golf_envs.solitaire.solvers.goal import OBJECTIVES, Goal
+from golf_envs.solitaire.solvers.hidden_stock import HiddenStockSolver
 from golf_envs.solitaire.solvers.known_stock import solve_board
+from golf_envs.solitaire.solvers.position import Position
+
+FOLDER = Path("runs/solver_figures")
+SHUFFLES = 80
+AMPLE_GB = 12
 
 app = typer.Typer(help=__doc__, add_completion=False)
 
 
 @app.command()
-def optimum(
-    deals: int = 100_000,
-    hidden_deals: int = 500,
-    shuffles: int = 80,
-    folder: Path = Path("runs/solver_figures"),
-    jobs: int | None = None,
-) -> None:
-    """The deals that can be won, and strict Golf's optimum with the stock hidden."""
-    folder.mkdir(parents=True, exist_ok=True)
-    known = {}
+def winnable(deals: int = 100_000, folder: Path = FOLDER, jobs: int | None = None) -> None:
+    """The share of deals that can be won, and their best score, with the stock known."""
     for rules in RULE_SETS:
-        known[rules] = _solved(folder, Goal.checked(rules, False), deals, False, jobs)
-        wins = _share(known[rules] == 0)
-        print(f"{rules}, stock known: {wins} can be won; best score {_mean(known[rules])}")
-
-    reshuffle = partial(_reshuffled_scores, shuffles=shuffles)
-    reshuffled = np.array(list(run_parts(reshuffle, range(1, hidden_deals + 1), jobs)))
-    for objective in OBJECTIVES:
-        values = _solved(folder, Goal.checked("strict", False, objective), hidden_deals, True, jobs)
-        paired, everywhere = reshuffled, known["strict"]
-        if objective == "win":
-            values, paired, everywhere = 100 * values, 100 * (paired == 0), 100 * (everywhere == 0)
-        controlled = _with_control(values, paired.mean(axis=1), everywhere)
-        print(f"strict, stock hidden, {objective}: {_mean(values)}; with the control {controlled}")
+        scores = _best_scores(rules, deals, folder, jobs)
+        print(f"{rules}: {_share(scores == 0)} can be won; best score {_mean(scores)}")
 
 
-def _solved(folder: Path, goal: Goal, deals: int, hidden: bool, jobs: int | None) -> np.ndarray:
-    """Each deal's value, from a file that is made if it is not there."""
-    column = solving.hidden_name(goal) if hidden else "score"
-    path = folder / f"{RULE_SETS[goal.rules]}-{column}-{deals}.csv"
+def _best_scores(rules: str, deals: int, folder: Path, jobs: int | None) -> np.ndarray:
+    """From the file that `golf-envs solve --csv` would write, which is made if it is not there."""
+    goal, path = Goal.checked(rules, False), folder / f"{rules}-{deals}.csv"
     if not path.exists():
-        results = solving.solve_deals(range(1, deals + 1), goal, hidden, memory_gb=12, jobs=jobs)
-        write_file(path, solving.csv_text(list(track(results, path.stem, deals)), goal, hidden))
-    return np.array([float(row[column]) for row in csv.DictReader(path.read_text().splitlines())])
+        folder.mkdir(parents=True, exist_ok=True)
+        results = track(solving.solve_deals(range(1, deals + 1), goal, jobs=jobs), rules, deals)
+        write_file(path, solving.csv_text(list(results), goal, hidden=False))
+    return np.array([int(row["score"]) for row in csv.DictReader(path.read_text().splitlines())])
 
 
-def _reshuffled_scores(deal: int, shuffles: int) -> list[int]:
+@app.command()
+def optimum(
+    deals: int = 500, known_deals: int = 100_000, folder: Path = FOLDER, jobs: int = 1
+) -> None:
+    """Strict Golf's optimum with the stock hidden, and how far short of it the planner falls."""
+    known = _best_scores("strict", known_deals, folder, jobs)
+    path = folder / "hidden.jsonl"
+    path.touch()
+    left = range(len(path.read_text().splitlines()) + 1, deals + 1)
+    for row in track(run_parts(_study, left, jobs), "stock hidden", len(left)):
+        with path.open("a") as file:
+            print(json.dumps(row), file=file)
+    rows = [json.loads(line) for line in path.read_text().splitlines()[:deals]]
+
+    reshuffled = np.array([row["reshuffled"] for row in rows])
+    _report("score", [row["score"] for row in rows], reshuffled, known, 1)
+    _report("win", [row["win"] for row in rows], reshuffled == 0, known == 0, 100)
+
+
+def _study(deal: int) -> dict:
+    """The shipped positions already have the first deals' expected scores."""
+    row: dict = {"deal": deal, "reshuffled": _reshuffled_scores(deal)}
+    if deal <= len(load_holes()):
+        row["score"] = {"value": np.nanmin(load_holes()[deal - 1].values[0])}
+    return row | {each: _follow_planner(deal, each) for each in OBJECTIVES if each not in row}
+
+
+def _reshuffled_scores(deal: int) -> list[int]:
     """The deal's best score with the stock known, for random orders of that stock."""
     board, generator = numbered_deal(deal), np.random.default_rng(deal)
-    stocks = (tuple(generator.permutation(board.stock).tolist()) for _ in range(shuffles))
+    stocks = (tuple(generator.permutation(board.stock).tolist()) for _ in range(SHUFFLES))
     goal = Goal.checked("strict", False)
     return [solve_board(Board(board.columns, board.top, stock), goal).score for stock in stocks]
+
+
+def _follow_planner(deal: int, objective: str) -> dict:
+    """Solve a deal, then add up what the planner's moves in it give away."""
+    game, solver = Golf(), HiddenStockSolver(Goal.checked("strict", False, objective))
+    root, start, fits = Position.of_board(numbered_deal(deal)), time.process_time(), True
+    try:
+        value = solver.solve(root).value
+    except TooLarge:
+        solver.memory_gb, start, fits = AMPLE_GB, time.process_time(), False
+        value = solver.solve(root).value
+    seconds = time.process_time() - start
+
+    planner, state = make_agent(f"planner@objective={objective}", game), game.start(0, 0)
+    game.set_up(state, {"deal": deal})
+    regret = 0.0
+    while not state["over"][0]:
+        best = solver.solve(Position.of(state[0]["hole"]["view"]))
+        if objective == "win" and best.value == 0:
+            break
+        action = planner.act(*game.observe(state))
+        regret += abs(best.action_values[action[0]] - best.value)
+        game.step(state, action)
+    return {"value": value, "seconds": seconds, "fits": fits, "regret": regret}
+
+
+def _report(name: str, rows: list[dict], paired: np.ndarray, known: np.ndarray, scale: int) -> None:
+    values = scale * np.array([row["value"] for row in rows])
+    controlled = _with_control(values, scale * paired.mean(axis=1), scale * known)
+    print(f"{name}, {len(rows)} deals: {_mean(values)}; with the control {controlled}")
+    if solved := [row for row in rows if "regret" in row]:
+        seconds = [row["seconds"] for row in solved]
+        print(
+            f"  {len(solved)} solved here: median {np.median(seconds):.2f} s, "
+            f"mean {np.mean(seconds):.2f} s, most {max(seconds):.1f} s; "
+            f"{sum(not row['fits'] for row in solved)} pass the usual memory limit\n"
+            f"  the planner gives away {_mean(scale * np.array([row['regret'] for row in solved]))}"
+        )
 
 
 def _with_control(values: np.ndarray, paired: np.ndarray, everywhere: np.ndarray) -> str:
@@ -87,13 +143,10 @@ def _with_control(values: np.ndarray, paired: np.ndarray, everywhere: np.ndarray
 
 
 @app.command()
-def speed(deals: int = 1000, hidden_deals: int = 25) -> None:
-    """CPU time a deal on one core, once the code is compiled."""
+def speed(deals: int = 1000) -> None:
+    """Time on one core, once the code is compiled. `optimum` times whole hidden deals."""
     for rules in RULE_SETS:
         _time(f"solve, {rules}", partial(solve, rules=rules), deals)
-    for objective in OBJECTIVES:
-        solver = partial(optimal_values, objective=objective)
-        _time(f"optimal_values, {objective}", solver, hidden_deals)
     _time("optimal_values, 21 cards and 8 in the stock", _solve_late_position, deals // 10)
 
 
