@@ -9,7 +9,7 @@ from gymnasium.error import ResetNeeded
 from gymnasium.vector import AutoresetMode
 from gymnasium.vector.utils import batch_space
 
-from golf_envs.core.checks import one_of, shown, whole_number
+from golf_envs.core.checks import is_list, one_of, shown, whole_number
 from golf_envs.core.game import take, whole
 from golf_envs.core.jit import kernel
 from golf_envs.core.streams import MAX_SEED
@@ -93,7 +93,7 @@ class VectorEnv(Table, gymnasium.vector.VectorEnv):
 
     def play(self, actions: Any) -> Report:
         """A step without Gymnasium's packaging, and without `SAME_STEP`'s restart."""
-        actions = self._checked_actions(actions)
+        actions = self.checked_actions(actions)
         report = self.learner.blank_report(self.num_envs)
         if self.learner.step(self._states, actions, report):
             self._warn_of_forfeit()
@@ -127,7 +127,7 @@ class VectorEnv(Table, gymnasium.vector.VectorEnv):
     def _seeds(self, seed: Any) -> list[Any]:
         if seed is None:
             return [None] * self.num_envs
-        if not isinstance(seed, list | tuple | np.ndarray):
+        if not is_list(seed):
             first = whole_number("seed", seed, 0, MAX_SEED - self.num_envs + 1)
             return list(range(first, first + self.num_envs))
         if len(seed) != self.num_envs:
@@ -141,7 +141,7 @@ class VectorEnv(Table, gymnasium.vector.VectorEnv):
             raise ValueError(f"reset_mask must have shape ({self.num_envs},) and a True in it")
         return mask
 
-    def _checked_actions(self, actions: Any) -> np.ndarray:
+    def checked_actions(self, actions: Any) -> np.ndarray:
         """Every check comes before any move, so one bad action changes no env."""
         self._require_reset()
         given = np.asarray(actions)
