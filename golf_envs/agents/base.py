@@ -7,6 +7,7 @@ import numpy as np
 
 from golf_envs.core.checks import whole_number
 from golf_envs.core.game import Game
+from golf_envs.core.layout import split_mask
 from golf_envs.core.streams import MAX_SEED
 
 
@@ -31,9 +32,8 @@ class Agent(ABC):
         `keys`, one integer a row, fix the random choices; without them the seed does.
         The observation may also be a dict with `observation` and `action_mask`.
         """
-        if isinstance(observation, dict):
-            mask = observation["action_mask"] if mask is None else mask
-            observation = observation["observation"]
+        observation, own_mask = split_mask(observation)
+        mask = own_mask if mask is None else mask
         observations = self.game.layout.checked(observation)
         count = len(observations)
         actions = self.choose(observations, self._masks(mask, count), self._keys(keys, count))

@@ -173,9 +173,9 @@ def _choose(
 ) -> None:
     for row in range(len(holes)):
         hole, legal = holes[row], mask_bits(masks[row])
-        actions[row] = policy_action(
-            policy, hole["table"], hole["hands"][0], legal, packs[0], keys[row]
-        )
+        action = policy_action(policy, hole["table"], hole["hands"][0], legal, packs[0], keys[row])
+        # A caller's mask may allow less than the rules do.
+        actions[row] = action if legal >> action & 1 else random_action(legal, keys[row])
 
 
 class CompiledPolicy(Agent):

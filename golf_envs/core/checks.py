@@ -28,6 +28,8 @@ def require_extra(extra: str) -> None:
 
 def shown(value: Any) -> str:
     """The value as an error message quotes it, cut short if it is long."""
+    if isinstance(value, int) and value.bit_length() > 1_000:  # Python refuses to print these.
+        return "a number of hundreds of digits"
     text = repr(value)
     return text if len(text) <= 60 else text[:57] + "..."
 
@@ -52,6 +54,13 @@ def flag(name: str, value: Any) -> bool:
     if not isinstance(value, bool | np.bool_):
         raise TypeError(f"{name} must be true or false, not {shown(value)}")
     return bool(value)
+
+
+def is_list(value: Any) -> bool:
+    """Whether it is a list, a tuple, a range or a one-dimensional array."""
+    if isinstance(value, np.ndarray):
+        return value.ndim == 1
+    return isinstance(value, list | tuple | range)
 
 
 def one_of(name: str, value: Any, choices: Collection[str]) -> str:

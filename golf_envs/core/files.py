@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 MAX_TEXT_BYTES = 100_000
@@ -33,17 +33,20 @@ def read_text(path: str | os.PathLike[str], limit: int = MAX_TEXT_BYTES) -> str:
 @contextmanager
 def replacing(path: str | os.PathLike[str]) -> Iterator[Path]:
     """A scratch path that replaces `path` only once it is wholly written."""
-    target = Path(path)
-    scratch = target.with_name(f".{os.getpid()}.{target.name}")
+    target = Path(os.path.realpath(path))  # A link stays a link.
+    if Path(path).is_char_device() or Path(path).is_fifo():  # These must be written in place.
+        yield Path(path)
+        return
+    scratch = target.parent / f".{os.getpid()}.{target.name}"
     try:
         yield scratch
         with scratch.open("rb+") as file:
             os.fsync(file.fileno())
         scratch.replace(target)
     except OSError as error:
-        raise OSError(error.errno, error.strerror or str(error), str(target)) from None
+        raise OSError(error.errno, error.strerror or str(error), os.fspath(path)) from None
     finally:
-        if scratch.exists():
+        with suppress(OSError):
             scratch.unlink()
 
 

@@ -2,10 +2,18 @@
 
 import io
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from typing import Annotated, Any, Literal, TypeVar, get_args, get_origin
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, ValidationError, model_validator
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    ValidationError,
+    model_validator,
+)
 from pydantic_core import ErrorDetails, PydanticCustomError
 from ruamel.yaml import YAML, YAMLError, events, nodes
 from ruamel.yaml.error import MarkedYAMLError
@@ -24,13 +32,35 @@ def _readable_format(version: int) -> int:
     return version
 
 
+def _not_a_flag(value: Any) -> Any:
+    if isinstance(value, bool):
+        raise ValueError("needs a number, not a flag")
+    return value
+
+
 FormatVersion = Annotated[int, AfterValidator(_readable_format)]
+WholeNumber = Annotated[int, BeforeValidator(_not_a_flag)]
+"""For lists and mappings, where a plain `int` would read `true` as 1."""
+
+
+@contextmanager
+def at_key(key: str) -> Iterator[None]:
+    """In a validator of a mapping: blame this key, and so its line, for any `ValueError`."""
+    try:
+        yield
+    except ValueError as error:
+        context = {"key": key, "problem": str(error)}
+        raise PydanticCustomError("bad_entry", "{problem}", context) from None
+
+
+def _plain(key: Any) -> str:
+    return str(key).strip().lower()
 
 
 def lower_keys(mapping: Mapping[Any, Any]) -> dict[str, Any]:
     lowered: dict[str, Any] = {}
     for key, value in mapping.items():
-        name = str(key).strip().lower()
+        name = _plain(key)
         if name in lowered:
             raise ValueError(f"{name!r} is given twice, in different letter case; remove one")
         lowered[name] = value
@@ -131,10 +161,10 @@ def line_of(text: str, keys: Sequence[str | int]) -> int | None:
             node = node.value[key]
             line = node.start_mark.line + 1
         elif isinstance(node, nodes.MappingNode):
-            entries = {str(name.value).lower(): (name, value) for name, value in node.value}
-            if str(key) not in entries:
+            entries = {_plain(name.value): (name, value) for name, value in node.value}
+            if _plain(key) not in entries:
                 return None
-            name, node = entries[str(key)]
+            name, node = entries[_plain(key)]
             line = name.start_mark.line + 1
     return line
 

@@ -1,6 +1,6 @@
 """One table of named fields gives an observation its space, record type, decoder and docs."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from math import prod
 from typing import Any
@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 from gymnasium.spaces import MultiDiscrete
 
+from golf_envs.core.checks import shown
 from golf_envs.core.jit import kernel
 
 
@@ -28,6 +29,16 @@ class Fields(dict[str, Any]):
         if name not in self:
             raise AttributeError(f"no field {name!r}; the fields are {', '.join(self)}")
         return self[name]
+
+
+def split_mask(observation: Any) -> tuple[Any, Any]:
+    """An observation and its mask, from a dict of the two. A bare observation has None."""
+    if not isinstance(observation, Mapping):
+        return observation, None
+    names = [name for name in observation if name != "action_mask"]
+    if "observation" not in names and len(names) != 1:
+        raise ValueError(f"expected the keys 'observation' and 'action_mask', not {shown(names)}")
+    return observation.get("observation", observation[names[0]]), observation.get("action_mask")
 
 
 @kernel
@@ -85,8 +96,7 @@ class Layout:
 
     def decode(self, observations: Any) -> Fields:
         """Named fields. A batch gives each field a leading axis."""
-        if isinstance(observations, dict):
-            observations = observations["observation"]
+        observations, _ = split_mask(observations)
         batch = self.checked(observations)
         single = np.ndim(observations) == 1
         decoded = Fields()

@@ -30,8 +30,8 @@ def load_object(reference: str) -> Any:
 
 
 def _import(module: str) -> Any:
-    # As under `python -m`, modules in the working folder can be named.
-    if str(Path.cwd()) not in sys.path:
+    # As under `python -m`, users can name modules in the working folder.
+    if not module.startswith("golf_envs.") and str(Path.cwd()) not in sys.path:
         sys.path.append(str(Path.cwd()))
     return importlib.import_module(module)
 

@@ -9,7 +9,7 @@ from pettingzoo import AECEnv
 
 from golf_envs.core.checks import shown
 from golf_envs.core.game import Match
-from golf_envs.envs.learners import make_game
+from golf_envs.envs.learners import env_game
 from golf_envs.envs.one_table import OneTable
 from golf_envs.envs.table import RENDER_FPS, RENDER_MODES
 
@@ -67,6 +67,10 @@ class TurnBasedEnv(OneTable, AECEnv):
         self._argument[0] = self._seats[agent]
         self.game.observe_into(self._states, self._argument, observations, masks)
         return {"observation": observations[0], "action_mask": masks[0]}
+
+    def agent_iter(self, max_iter: int = 2**63) -> Any:
+        self._require_reset()
+        return super().agent_iter(max_iter)
 
     def last(self, observe: bool = True) -> Any:
         if not self.agents:
@@ -176,7 +180,7 @@ class KargoAEC(TurnBasedEnv):
         render_hidden: bool = False,
         **options: Any,
     ) -> None:
-        game = make_game("kargo", players=players, **options)
+        game = env_game("kargo", {"players": players, **options})
         super().__init__(game, on_illegal, render_mode, render_hidden)
 
 
@@ -194,5 +198,5 @@ class GolfMatchAEC(TurnBasedEnv):
         render_hidden: bool = False,
         **options: Any,
     ) -> None:
-        game = make_game("golf_match", players=players, **options)
+        game = env_game("golf_match", {"players": players, **options})
         super().__init__(game, on_illegal, render_mode, render_hidden)

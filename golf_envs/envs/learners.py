@@ -17,18 +17,29 @@ GAMES = {
 
 def make_game(name: str, /, **options: Any) -> Game:
     """`make_game(name, **game.options)` builds a game again."""
+    return _build(name, options)
+
+
+def env_game(name: str, options: dict[str, Any], *own: str) -> Game:
+    """`make_game` for an env, whose own options a misspelt one may have meant."""
+    return _build(name, options, *own, "on_illegal", "render_mode", "render_hidden")
+
+
+def _build(name: str, options: dict[str, Any], *others: str) -> Game:
     builder = load_object(GAMES[one_of("game", name, GAMES)])
-    known_options(name, options, inspect.signature(builder).parameters)
+    accepted = inspect.signature(builder).parameters
+    unknown = [option for option in options if option not in accepted]
+    known_options(name, unknown, [*accepted, *(other for other in others if other not in options)])
     return builder(**options)
 
 
 def golf_learner(**options: Any) -> Learner:
     from golf_envs.envs.golf_learner import GolfLearner
 
-    return GolfLearner(make_game("golf", **options))
+    return GolfLearner(env_game("golf", options))
 
 
 def kargo_learner(opponents: Any = "heuristic", seat: int | None = None, **options: Any) -> Learner:
     from golf_envs.envs.kargo_learner import KargoLearner
 
-    return KargoLearner(make_game("kargo", **options), opponents, seat)
+    return KargoLearner(env_game("kargo", options, "opponents", "seat"), opponents, seat)

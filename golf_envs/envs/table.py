@@ -28,7 +28,9 @@ class Table:
         self, game: Game, on_illegal: str, render_mode: str | None, render_hidden: bool
     ) -> None:
         self.game = game
-        self.render_mode = render_mode and one_of("render_mode", render_mode, RENDER_MODES)
+        if render_mode is not None:
+            render_mode = one_of("render_mode", render_mode, RENDER_MODES)
+        self.render_mode = render_mode
         self._render_hidden = flag("render_hidden", render_hidden)
         self._raises = one_of("on_illegal", on_illegal, ("forfeit", "raise")) == "raise"
         self._states = np.zeros(0, game.record)

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from golf_envs.core.checks import one_of, shown, whole_number
+from golf_envs.core.checks import is_list, one_of, shown, whole_number
 from golf_envs.kargo.cards import MAX_KINDS
 from golf_envs.kargo.packs import Pack, plain_name
 
@@ -42,7 +42,7 @@ def set_up(states: np.ndarray, options: Mapping[str, Any], pack: Pack, players: 
             raise ValueError("a set-up that gives 'pack' must give 'hands' too")
         return
     given = options["hands"]
-    if not isinstance(given, list | tuple):
+    if not is_list(given):
         raise TypeError(f"hands must be a list with one list of cards a seat, not {shown(given)}")
     if len(given) != players:
         raise ValueError(f"hands must list {players} hands, one a seat, not {len(given)}")
@@ -60,7 +60,7 @@ def set_up(states: np.ndarray, options: Mapping[str, Any], pack: Pack, players: 
 
 
 def _cards(place: str, names: Any, pack: Pack) -> list[int]:
-    if not isinstance(names, list | tuple) or not all(isinstance(name, str) for name in names):
+    if not is_list(names) or not all(isinstance(name, str) for name in names):
         raise TypeError(f"{place} must be a list of card names, not {shown(names)}")
     return [
         pack.names.index(one_of(f"card in {place}:", plain_name(name), pack.names))

@@ -7,11 +7,10 @@ from functools import cache
 from pathlib import Path
 from typing import Annotated, Any
 
-import numpy as np
 from pydantic import AfterValidator, Field
 
-from golf_envs.core.checks import shown, suggest, whole_number
-from golf_envs.core.forms import Form, FormatVersion, read_form
+from golf_envs.core.checks import is_list, shown, suggest, whole_number
+from golf_envs.core.forms import Form, FormatVersion, WholeNumber, read_form
 from golf_envs.core.game import MAX_HOLES
 from golf_envs.kargo.cards import GREEN_TENS, MAX_HOLE_TENS
 
@@ -26,7 +25,7 @@ def _hole_yards(yards: Any, name: str = "a hole's yards") -> int:
 class CourseFile(Form):
     format: FormatVersion = 1
     name: str = ""
-    yards: list[Annotated[int, AfterValidator(_hole_yards)]] = Field(
+    yards: list[Annotated[WholeNumber, AfterValidator(_hole_yards)]] = Field(
         min_length=1, max_length=MAX_HOLES
     )
 
@@ -49,10 +48,10 @@ def open_course(course: Any) -> str | list[int]:
             raise ValueError(f"unknown course {shown(course)}; {suggest(course, names)}")
     if isinstance(course, str | os.PathLike):
         return read_form(CourseFile, course).yards
-    if not isinstance(course, list | tuple | np.ndarray):
+    if not is_list(course):
         raise TypeError(f"course must be a name, a list of yards or a file, not {shown(course)}")
-    if not 1 <= len(course) <= MAX_HOLES:
-        raise ValueError(f"course must have from 1 to {MAX_HOLES} holes, not {len(course)}")
+    if not 1 <= len(course[: MAX_HOLES + 1]) <= MAX_HOLES:
+        raise ValueError(f"course must have from 1 to {MAX_HOLES} holes, not {shown(course)}")
     return [
         _hole_yards(yards, f"course: the yards of hole {number}")
         for number, yards in enumerate(course, 1)

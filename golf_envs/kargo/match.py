@@ -7,7 +7,7 @@ from golf_envs.core.jit import Record, compiled, kernel
 from golf_envs.core.sides import forfeit_reward
 from golf_envs.core.streams import SET_UP_BRANCH, below, branch, episode_key
 from golf_envs.kargo import rules, scoring
-from golf_envs.kargo.cards import PACK
+from golf_envs.kargo.cards import DRAW, MAX_CARDS, PACK
 from golf_envs.kargo.seats import side_count, side_of
 from golf_envs.kargo.state import BY_HOLES, FINISHED, HOLE, MAX_PLAYERS
 
@@ -43,6 +43,9 @@ MATCH = np.dtype(
         ("hole", HOLE),
         ("rewards", np.float64, (MAX_PLAYERS,)),  # By seat, for the hole that ended last.
         ("scorecard", np.int8, (MAX_HOLES, MAX_PLAYERS)),  # `count_hole`, in playing order.
+        # For pictures: the hole's turns that spent a card, each as action * MAX_PLAYERS + seat.
+        ("play_count", np.uint8),
+        ("plays", np.uint8, (MAX_CARDS,)),
     ],
     align=True,
 )
@@ -81,7 +84,7 @@ def _start_hole(state: Record, setting: Record, dealer: int) -> None:
     length = setting["courses"][state["course"], state["hole_index"]]
     key = branch(state["key"], _holes_played(state, setting))
     rules.deal(state["hole"], setting["pack"], setting, length, dealer, key)
-    state["to_move"] = dealer
+    state["to_move"], state["play_count"] = dealer, 0
 
 
 @compiled
@@ -104,6 +107,9 @@ def step(state: Record, setting: Record, action: int) -> bool:
 def step_legally(state: Record, setting: Record, action: int) -> bool:
     table = state["hole"]["table"]
     state["moves"] += 1
+    if action != DRAW:
+        state["plays"][state["play_count"]] = action * MAX_PLAYERS + int(state["to_move"])
+        state["play_count"] += 1
     rules.play(state["hole"], setting["pack"], action)
     state["to_move"] = table["to_move"]
     if table["phase"] != FINISHED:

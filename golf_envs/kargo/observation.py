@@ -8,7 +8,7 @@ from golf_envs.kargo import match
 from golf_envs.kargo.cards import HOLED
 from golf_envs.kargo.layout import FIXED
 from golf_envs.kargo.seats import ball_of, seat_on_left, side_of
-from golf_envs.kargo.state import BY_HOLES, HOLE, MAX_PLAYERS, NOTHING, SINGLES
+from golf_envs.kargo.state import ALTERNATE, BY_HOLES, HOLE, MAX_PLAYERS, NOTHING, SINGLES
 
 _VIEW = FIXED.record
 _HAND = FIXED.size
@@ -80,7 +80,7 @@ def holes_of(observations: np.ndarray, packs: np.ndarray) -> np.ndarray:
     row = _read_all(observations, packs, holes)
     if row >= 0:
         raise ValueError(
-            f"observation {row} is not a Kargo position: its seats, format or cards do not add up"
+            f"observation {row} is not a Kargo position: its seats, balls or cards do not add up"
         )
     return holes
 
@@ -94,6 +94,8 @@ def _read_all(observations: np.ndarray, packs: np.ndarray, holes: np.ndarray) ->
         _read_table(view, holes[row]["table"])
         if not _read_cards(observations[row], packs[0], holes[row]):
             return row
+        if not _holed_balls_were_holed(holes[row]["table"]):
+            return row
     return -1
 
 
@@ -106,6 +108,18 @@ def _format_is_possible(view: Record) -> bool:
         and (players == MAX_PLAYERS or view["partners"] == SINGLES)
         and (players > 1 or view["scoring"] != BY_HOLES)
     )
+
+
+@compiled
+def _holed_balls_were_holed(table: Record) -> bool:
+    """Otherwise play could pass round a table of holed balls for ever."""
+    for seat in range(table["players"]):
+        order = table["holed_order"][seat]
+        if table["partners"] == ALTERNATE:
+            order += table["holed_order"][seat_on_left(table, seat, 2)]
+        if (ball_of(table, seat)["spot"]["lie"] == HOLED) != (order > 0):
+            return False
+    return True
 
 
 @compiled

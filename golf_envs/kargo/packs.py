@@ -12,7 +12,7 @@ import numpy as np
 from pydantic import AfterValidator, Field, ValidationInfo, field_validator, model_validator
 
 from golf_envs.core.checks import one_of, shown
-from golf_envs.core.forms import Form, FormatVersion, read_form, validate
+from golf_envs.core.forms import Form, FormatVersion, WholeNumber, at_key, read_form, validate
 from golf_envs.kargo.cards import (
     CLUB_LIES,
     FIRST_CLUB,
@@ -35,15 +35,17 @@ def plain_name(name: str) -> str:
 
 def _club_yards(yards: int) -> int:
     if yards % 10 or not 10 <= yards <= 10 * MAX_CLUB_TENS:
-        raise ValueError(f"yards must be a multiple of 10 up to {10 * MAX_CLUB_TENS}, not {yards}")
+        raise ValueError(
+            f"yards must be a multiple of 10 up to {10 * MAX_CLUB_TENS}, not {shown(yards)}"
+        )
     return yards
 
 
 class PackFile(Form):
     format: FormatVersion = 1
-    clubs: dict[str, list[Annotated[int, AfterValidator(_club_yards)]]]
+    clubs: dict[str, list[Annotated[WholeNumber, AfterValidator(_club_yards)]]]
     """The yards of each card, by club."""
-    cards: dict[str, Annotated[int, Field(ge=0, le=MAX_CARDS)]]
+    cards: dict[str, Annotated[WholeNumber, Field(ge=0, le=MAX_CARDS)]]
     """How many there are of each other card."""
 
     @field_validator("clubs", "cards")
@@ -52,9 +54,10 @@ class PackFile(Form):
         kind, names = ("club", CLUB_LIES) if info.field_name == "clubs" else ("card", OTHER_CARDS)
         found: dict[str, Any] = {}
         for spelling, value in given.items():
-            name = one_of(kind, plain_name(spelling), names)
-            if name in found:
-                raise ValueError(f"{name!r} is listed twice; keep one line for it")
+            with at_key(spelling):
+                name = one_of(kind, plain_name(spelling), names)
+                if name in found:
+                    raise ValueError(f"{name!r} is listed twice; keep one line for it")
             found[name] = sorted(value) if kind == "club" else value
         return {name: found[name] for name in names if found.get(name)}
 

@@ -11,7 +11,7 @@ from pysol_cards.cards import CardRenderer
 from pysol_cards.deal_game import Game as PySolGame
 from pysol_cards.random_base import RandomBase
 
-from golf_envs.core.checks import shown, whole_number
+from golf_envs.core.checks import is_list, shown, whole_number
 from golf_envs.core.files import read_text
 from golf_envs.solitaire.board import Board, parse_board
 
@@ -63,7 +63,7 @@ def deal_numbers(deals: Any) -> tuple[int, ...]:
     """The `deals` option: a sequence of deal numbers, or the path of a file of them."""
     if isinstance(deals, str | os.PathLike):
         deals = parse_deal_numbers(read_text(deals, limit=25 * MAX_DEALS), deals)
-    if not isinstance(deals, list | tuple | range | np.ndarray):
+    if not is_list(deals):
         raise TypeError(f"deals must be a list of deal numbers or a path, not {shown(deals)}")
     if not 1 <= len(deals[: MAX_DEALS + 1]) <= MAX_DEALS:
         raise ValueError(f"deals must list from 1 to {MAX_DEALS:,} deals")

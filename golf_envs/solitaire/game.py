@@ -171,7 +171,8 @@ class GolfMatch(GolfGame, Match):
         # The others' play is hidden too, and may have used cards that this seat has not drawn.
         # The one table sure to fit the new stock is the seat's own, so they all get a copy.
         self._shuffle_stock(holes[seat], generator)
-        holes[:] = holes[seat].copy()
+        if not states["over"][0]:  # At the end every table is shown.
+            holes[:] = holes[seat].copy()
 
     def text(self, state: np.void, seat: int, reveal: bool = False) -> str:
         return match_text(state, self.options, seat, reveal)

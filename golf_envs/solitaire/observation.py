@@ -30,26 +30,30 @@ def write_mask(actions: int, mask: np.ndarray) -> None:
 def views_of(observations: np.ndarray) -> np.ndarray:
     """A batch from `Layout.checked` as view records, without any open stock."""
     views = LAYOUT.records(np.ascontiguousarray(observations[:, :_VIEW_SIZE]))
-    row = _first_impossible(views)
+    row = _first_impossible(views, np.zeros(RANKS + 1, np.int64))
     if row >= 0:
         raise ValueError(
             f"observation {row} is not a Golf position: it needs a top card, columns without "
-            "gaps, and unseen cards that add up to stock_left"
+            "gaps, at most four cards of a rank, and unseen cards that add up to stock_left"
         )
     return views
 
 
 @kernel
-def _first_impossible(views: np.ndarray) -> int:
+def _first_impossible(views: np.ndarray, copies: np.ndarray) -> int:
     for row in range(len(views)):
         view = views[row]
-        unseen, gap = 0, False
-        for rank in range(RANKS):
-            unseen += view["unseen"][rank]
+        unseen, impossible = 0, view["top"] == 0
+        for rank in range(1, RANKS + 1):
+            unseen += view["unseen"][rank - 1]
+            copies[rank] = view["unseen"][rank - 1] + (rank == view["top"])
         for column in range(COLUMNS):
-            for depth in range(1, DEPTH):
-                ranks = view["columns"][column]
-                gap |= (ranks[depth - 1] == 0) & (ranks[depth] != 0)
-        if gap or view["top"] == 0 or unseen != view["stock_left"]:
+            ranks = view["columns"][column]
+            for depth in range(DEPTH):
+                copies[np.uint64(ranks[depth])] += 1
+                impossible |= depth > 0 and ranks[depth - 1] == 0 and ranks[depth] != 0
+        for rank in range(1, RANKS + 1):  # With more, a search through the runs may never end.
+            impossible |= copies[rank] > PACK // RANKS
+        if impossible or unseen != view["stock_left"]:
             return row
     return -1
