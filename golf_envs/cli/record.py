@@ -84,13 +84,13 @@ def command(
             _write_dataset(minari, history, _EPISODES if episodes is None else episodes)
         if gif or save:
             history.play_out([history.open_agent(player) for player in history.players])
-    if save:
-        save_game(history, save)
-        print(f"Wrote {save}: {_summary(history)}")
     if gif:
         with progress_bar("Drawing") as update:
             write_gif(history, gif, seat=seat, reveal=reveal, fps=fps, progress=update)
         print(f"Wrote {gif}: {_summary(history)}")
+    if save:
+        save_game(history, save)
+        print(f"Wrote {save}: {_summary(history)}")
 
 
 def _game_of(agent: str) -> str:

@@ -17,6 +17,10 @@ HUMAN = "human"
 """The player of a seat that no agent has."""
 
 
+def _plain(name: str) -> str:
+    return " ".join(name.lower().replace("-", " ").split())
+
+
 class Move(NamedTuple):
     """A move, with the states on either side of it as arrays of one."""
 
@@ -86,14 +90,14 @@ class History:
         if self.over:
             raise ValueError(f"the game is over, so {shown(action)} cannot be played")
         names, legal = self.game.action_names, self.legal_actions()
-        if isinstance(action, str):
-            name = " ".join(action.lower().split())
-        else:
-            name = names[whole_number("action", action, 0, len(names) - 1)]
-        number = names.index(name) if name in names else None
-        if number is None or number not in legal:
+        if not isinstance(action, str):
+            action = names[whole_number("action", action, 0, len(names) - 1)]
+        number = {_plain(names[each]): each for each in legal}.get(_plain(action))
+        if number is None:
             choices = ", ".join(names[each] for each in legal)
-            raise ValueError(f"{shown(name)} is not a legal move here; those are: {choices}")
+            raise ValueError(
+                f"{shown(action.strip())} is not a legal move here; those are: {choices}"
+            )
         after = self.states.copy()
         rewards = self.game.step(after, np.array([number], np.int64))[0]
         self.moves.append(Move(self.to_move, number, self.states, after, rewards))

@@ -6,7 +6,9 @@ from collections.abc import Iterator
 from typing import Any, Literal
 
 import numpy as np
+from pydantic import field_validator
 
+from golf_envs.core.checks import one_of
 from golf_envs.core.files import read_text, write_file
 from golf_envs.core.forms import (
     Form,
@@ -17,14 +19,14 @@ from golf_envs.core.forms import (
     validate,
     yaml_text,
 )
-from golf_envs.recording.history import History
+from golf_envs.kargo.courses import booklet_courses
+from golf_envs.recording.history import HUMAN, History
 
 FORMAT = 1
 MAX_CHARACTERS = 200_000
 """Twice the longest game: eighteen holes of Golf for eight players."""
 
 _MOVES_A_LINE = 6
-_OPTIONS_THAT_NAME_FILES = ("deals", "cards")
 
 
 class SavedGame(Form):
@@ -37,6 +39,11 @@ class SavedGame(Form):
     players: list[str] | None = None
     moves: list[str] | None
     """Each entry holds one move or several, with commas between."""
+
+    @field_validator("players", "moves", mode="before")
+    @classmethod
+    def _one_line_is_a_list(cls, given: Any) -> Any:
+        return given.split(",") if isinstance(given, str) else given
 
 
 def save_game(history: History, path: str | os.PathLike[str]) -> None:
@@ -88,16 +95,19 @@ def load_game(path: str | os.PathLike[str]) -> History:
 
 def _dealt(saved: SavedGame) -> History:
     options = lower_keys(saved.options or {})
-    for name in _OPTIONS_THAT_NAME_FILES:
+    for name in ("deals", "cards"):
         if isinstance(options.get(name), str):
             raise ValueError(f"the option {name!r} cannot name another file; give its content")
+    if isinstance(options.get("course"), str):  # The env would also take a file's name.
+        spelled = "_".join(options["course"].replace(".", " ").replace("-", " ").split())
+        options["course"] = one_of("course", spelled, (*booklet_courses(), "random"))
     return History(
         saved.game,
         options,
         seed=saved.seed,
         episode=saved.episode,
         set_up=lower_keys(saved.set_up or {}),
-        players=saved.players,
+        players=saved.players and [HUMAN if who.lower() == HUMAN else who for who in saved.players],
     )
 
 

@@ -52,6 +52,7 @@ def command(
     from golf_envs.recording.history import HUMAN
 
     source = seating.saved_game_path(game)
+    seating.check_is_free(save, source)
     if source:
         given = {"--seed": seed, "--deal": deal, "--board": board, "--set": settings or None}
         history = seating.reopened(source, given)

@@ -5,7 +5,7 @@ import sys
 from golf_envs.cli.play.screen import Screen
 from golf_envs.recording.history import HUMAN
 
-_HELP = "Enter: next move. b: back. A number: go to that move. play: take over here. q: quit."
+_HELP = "Enter: next. b: back. A number: go to that move. play: take over. q: quit."
 
 
 def step_through(screen: Screen) -> bool:

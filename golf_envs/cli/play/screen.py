@@ -1,5 +1,6 @@
 """Showing a game in the terminal, and reading a line from it."""
 
+import io
 import sys
 from contextlib import suppress
 
@@ -34,6 +35,8 @@ class Screen:
         self.history, self.reveal = history, reveal
         self.guide = _guide(history)
         self._console = console()
+        if isinstance(sys.stdout, io.TextIOWrapper):
+            sys.stdout.reconfigure(errors="replace")  # Not every encoding has the suits.
         if sys.stdin.isatty():
             with suppress(ImportError):  # It gives `input` line editing, which Windows has anyway.
                 import readline  # noqa: F401
@@ -51,7 +54,7 @@ class Screen:
         self._console.print(text)
 
     def ask(self, prompt: str) -> str:
-        """A line with its spacing tidied. Raises EOFError when there are no more."""
+        """A line less its outer spaces. Raises EOFError when there are no more."""
         answer = input(f"{prompt}> ").strip()
         if not sys.stdin.isatty():
             self.say(answer)
@@ -69,8 +72,6 @@ class Screen:
 
     def who(self, seat: int) -> str:
         player = self.history.players[seat]
-        if self.history.game.players == 1 and player == HUMAN:
-            return "player_0"
         return f"player_{seat}" + ("" if player == HUMAN else f" ({player})")
 
     def tell(self, move: Move, viewer: int) -> None:

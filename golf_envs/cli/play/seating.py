@@ -73,9 +73,19 @@ def new_game(
     if set_up and name == "kargo":
         raise ValueError("--deal and --board are for Golf; fix Kargo's deals with --seed")
     history = History(name, options, seed=seed, set_up=set_up)
-    others = _one_each(rivals or [USUAL_OPPONENT[history.game.name]], history.game.players - 1)
+    places = history.game.players - 1
+    others = _one_each(rivals, places) if rivals else [USUAL_OPPONENT[history.game.name]] * places
     history.players = seats or [first, *others]
     return history
+
+
+def check_is_free(file: Path | None, source: Path | None) -> None:
+    """`--save` may carry on in the file that the game came from, but replaces no other."""
+    if file and file.exists() and not (source and file.samefile(source)):
+        raise ValueError(
+            f"{file} exists already; choose another name, or if it is a game to continue, "
+            f"run: golf-envs play {file} --save {file}"
+        )
 
 
 def reseat(history: History, players: str | None, opponents: str | None) -> None:
@@ -122,6 +132,8 @@ def _seats(players: str | None, opponents: str | None) -> list[str]:
 
 
 def _one_each(agents: list[str], seats: int) -> list[str]:
+    if not seats:
+        raise ValueError("this game has no seat for --opponents; name the seats with --players")
     if len(agents) not in (1, seats):
         raise ValueError(f"--opponents names {len(agents)} agents for {seats} seats")
     return agents * seats if len(agents) == 1 else agents

@@ -53,12 +53,13 @@ class Sitting:
     def _welcome(self) -> None:
         history, say = self.history, self.screen.say
         seats = ", ".join(f"player_{seat}: {who}" for seat, who in enumerate(history.players))
-        say(f"{history.game.name.title()}, seed {history.seed}. {seats}.", "bold")
+        deal = f", deal {history.set_up['deal']}" if "deal" in history.set_up else ""
+        say(f"{history.game.name.title()}{deal}, seed {history.seed}. {seats}.", "bold")
         for seat, agent in self._agents.items():
             if agent.needs_open_stock and not history.game.options["open_stock"]:
                 say(f"{self.screen.who(seat)} sees the hidden stock: it is a bound, not a rival.")
         if self.screen.people and not history.over:
-            say(f"{self.guide.how_to_move} Type help for more.")
+            say(f"{self.guide.how_to_move}\nType help for hints, saving and more.")
 
     def _take_turn(self) -> None:
         history, screen, seat = self.history, self.screen, self.history.to_move
@@ -70,16 +71,20 @@ class Sitting:
         if screen.close_hole(len(history.moves), self._viewer):
             self._at_keyboard = None
             if screen.people and not history.over:
-                self._pause("Press Enter for the next hole")
+                self._between_holes()
 
-    def _pause(self, prompt: str) -> None:
-        """Wait for any line, though the commands work here too."""
+    def _between_holes(self) -> None:
+        if self._pause("Press Enter for the next hole") in ("u", "undo"):
+            self._undo(self._viewer)
+
+    def _pause(self, prompt: str) -> str:
+        """Wait for any line, and give its first word. Quitting and saving work here too."""
         while True:
             word, _, rest = self.screen.ask(prompt).partition(" ")
             if word.lower() in ("q", "quit", "exit"):
                 raise EOFError
             if word.lower() != "save":
-                return
+                return word.lower()
             self._save(rest.strip())
 
     def _hand_over(self, seat: int) -> None:

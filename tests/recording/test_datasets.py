@@ -1,0 +1,66 @@
+import gymnasium as gym
+import minari
+import numpy as np
+import pytest
+
+from golf_envs import make_agent
+from golf_envs.cli.main import main
+from golf_envs.recording.datasets import write_dataset
+
+
+@pytest.fixture(autouse=True)
+def folder(tmp_path, monkeypatch):
+    monkeypatch.setenv("MINARI_DATASETS_PATH", str(tmp_path))
+
+
+@pytest.mark.parametrize(
+    ("agent", "options"),
+    [
+        ("longest_run", "--set rules=wrap"),
+        ("heuristic", "--set holes=2 --opponents random,greedy"),
+        ("heuristic", "--set holes=1 --set players=1"),
+    ],
+)
+def test_minari_loads_a_dataset_and_its_env_replays_it(agent, options):
+    with pytest.raises(SystemExit) as ending:
+        main(f"record {agent} --minari cards/demo --episodes 4 --seed 7 {options}".split())
+    assert not ending.value.code
+    assert list(minari.list_local_datasets()) == ["cards/demo-v0"]
+    dataset = minari.load_dataset("cards/demo-v0")
+    env = dataset.recover_environment()
+    player = make_agent(agent, env)
+    assert dataset.observation_space == env.observation_space
+    assert len({episode.observations[0].tobytes() for episode in dataset}) == 4
+    for episode, deal in zip(dataset, dataset.storage.get_episode_metadata(range(4)), strict=True):
+        observation, info = env.reset(seed=int(deal["seed"]), options=deal["options"])
+        for step, action in enumerate(episode.actions):
+            np.testing.assert_array_equal(observation, episode.observations[step])
+            np.testing.assert_array_equal(info["action_mask"], episode.infos["action_mask"][step])
+            assert action == player.act(observation, info["action_mask"])
+            observation, reward, terminated, _, info = env.step(action)
+            assert (reward, terminated) == (episode.rewards[step], episode.terminations[step])
+        assert terminated
+        np.testing.assert_array_equal(observation, episode.observations[-1])
+        assert info["score"] == episode.infos["score"][-1]
+
+
+def test_a_dataset_is_never_replaced():
+    env = gym.make("golf_envs:GolfSolitaire-v0")
+    write_dataset("mine-v3", env, make_agent("greedy", env), 1, seed=2**64 - 1)
+    with pytest.raises(ValueError, match="mine-v3 already exists"):
+        write_dataset("mine-v3", env, make_agent("greedy", env), 2)
+    assert minari.load_dataset("mine-v3").total_episodes == 1
+
+
+@pytest.mark.parametrize(
+    ("name", "agent", "message"),
+    [
+        ("golf/bad", lambda observation, mask: int(mask.argmin()), "illegal action"),
+        ("../outside", "greedy", "cannot name a Minari dataset"),
+    ],
+)
+def test_a_failure_leaves_nothing_behind(name, agent, message, tmp_path):
+    env = gym.make("golf_envs:GolfSolitaire-v0")
+    with pytest.raises(ValueError, match=message):
+        write_dataset(name, env, make_agent(agent, env), 3)
+    assert not list(tmp_path.iterdir())
