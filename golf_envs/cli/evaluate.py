@@ -1,7 +1,9 @@
 """`golf-envs evaluate`."""
 
 import sys
+from collections.abc import Callable
 from contextlib import redirect_stdout
+from functools import partial
 from typing import Annotated, Any
 
 import typer
@@ -61,10 +63,10 @@ def command(
 
     options = parse_settings(settings)
     game, options = home_of(agent, game, options)
-    regret = regret or regret_live or regret_holes is not None
-    played = open_setting(game, options, seed, episodes).game
-    if regret:
-        _check_regret(agent, played)
+    measure_regret = None
+    if regret or regret_live or regret_holes is not None:
+        played = open_setting(game, options, seed, episodes).game
+        measure_regret = _regret_of(agent, played, regret_holes, regret_live, seed or 0)
     report = reporting.run(
         evaluate,
         agent,
@@ -83,28 +85,29 @@ def command(
     if not as_json:
         reporting.show(report, as_json, out)
     more = {}
-    if regret and not any(fault.action is None for fault in report.faults):
-        from golf_envs.agents.opening import make_agent
-        from golf_envs.cli.regret import report_regret
-
+    if measure_regret and not any(fault.action is None for fault in report.faults):
         with redirect_stdout(sys.stderr if as_json else sys.stdout):
             print()
-            more["regret"] = report_regret(
-                make_agent(agent, played),
-                holes=regret_holes,
-                live=regret_live,
-                seed=seed or 0,
-                show=not as_json,
-            )
+            more["regret"] = measure_regret(show=not as_json)
     if as_json:
         reporting.show(report, as_json, out, **more)
     reporting.exit_on_faults(report)
 
 
-def _check_regret(agent: str, game: Any) -> None:
+def _regret_of(
+    agent: str, game: Any, holes: int | None, live: bool, seed: int
+) -> Callable[..., dict[str, Any]]:
+    """Checks the request now, so that a mistake is not found only after the games are played."""
+    from golf_envs.agents.opening import make_agent
+    from golf_envs.cli.regret import report_regret
     from golf_envs.evaluation.entrants import seed_folders
+    from golf_envs.evaluation.regret import regret_setting
 
     if game.name != "golf":
         raise ValueError("regret needs the exact optimum, which is known for Golf only")
     if runs := seed_folders(agent):
         raise ValueError(f"regret is one agent's: name a training seed, such as {runs[0]}")
+    with redirect_stdout(sys.stderr):  # A user's module may print as it loads.
+        opened = make_agent(agent, game)
+    regret_setting(opened, holes, live)
+    return partial(report_regret, opened, holes=holes, live=live, seed=seed)

@@ -1,5 +1,6 @@
 """What the commands that compare agents have in common."""
 
+import inspect
 import sys
 from collections.abc import Callable, Iterable
 from contextlib import redirect_stdout
@@ -77,8 +78,9 @@ def run(
 ) -> "Report":
     """Call `evaluate` or `tournament` under a progress bar."""
     options = settings if isinstance(settings, dict) else parse_settings(settings)
-    for name in options.keys() & (function.__kwdefaults__ or {}).keys():
-        raise ValueError(f"{name} is not an env option; use --{name.replace('_', '-')}")
+    for name in options.keys() & inspect.signature(function).parameters.keys():
+        advice = f"use --{name.replace('_', '-')}" if name in arguments else "see --help"
+        raise ValueError(f"{name} is not an env option; {advice}")
     if arguments.get("batch_size") is None:
         arguments.pop("batch_size", None)
     try:

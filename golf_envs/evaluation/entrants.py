@@ -5,9 +5,10 @@ import os
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
-from math import isfinite
 from pathlib import Path
 from typing import Any
+
+from pydantic import TypeAdapter, ValidationError
 
 from golf_envs.agents.cards import KINDS, AgentCard, shipped_cards
 from golf_envs.agents.opening import RUN_CARD
@@ -15,13 +16,15 @@ from golf_envs.core.files import read_text
 from golf_envs.core.forms import read_form
 from golf_envs.core.game import Game
 from golf_envs.evaluation.players import Player, path_of
-from golf_envs.evaluation.results import MAX_RESULTS_BYTES, Curve
+from golf_envs.evaluation.results import MAX_RESULTS_BYTES, Curve, Figure
 
 MAX_AGENTS = 64
 CURVE_POINTS = 400
 SLOW_KINDS = ("planner", "optimal", "clairvoyant", "ismcts")
 REFERENCE = {"golf": "longest_run", "kargo": "heuristic"}
 """The opponent, and the baseline, unless another is chosen."""
+
+_POINT = TypeAdapter(tuple[Figure, Figure])
 
 
 @dataclass(frozen=True)
@@ -119,7 +122,6 @@ def _evaluations(path: Path) -> list[tuple[float, float]]:
     points = []
     with suppress(csv.Error):
         for row in csv.DictReader(lines):
-            with suppress(KeyError, TypeError, ValueError):  # Most rows have no evaluation.
-                point = float(row["steps"]), float(row["eval/mean"])
-                points += [point] if all(map(isfinite, point)) else []
+            with suppress(KeyError, ValidationError):  # Most rows have no evaluation.
+                points.append(_POINT.validate_python((row["steps"], row["eval/mean"])))
     return points[:: -(len(points) // CURVE_POINTS + 1)][::-1]

@@ -36,9 +36,13 @@ def run_parts(
     `cluster` is a Dask scheduler's address. Dask runs a lost worker's parts again elsewhere, so
     `function` should do nothing but return its result.
     """
-    processes = -1 if jobs in (None, -1) else whole_number("jobs", jobs, 1, MAX_JOBS)
+    processes = process_count(jobs)
     calls = (partial(function, part) for part in parts)
     return _on_cores(calls, processes) if cluster is None else _on_cluster(calls, cluster)
+
+
+def process_count(jobs: int | None) -> int:
+    return joblib.cpu_count() if jobs in (None, -1) else whole_number("jobs", jobs, 1, MAX_JOBS)
 
 
 def _on_cores(calls: Iterator[partial[Result]], processes: int) -> Generator[Result, None, None]:

@@ -13,7 +13,9 @@ from golf_envs.evaluation.faults import Fault
 
 MAX_RESULTS_BYTES = 100_000_000
 
-Interval = tuple[float, float]
+Figure = Annotated[float, Field(gt=-1e15, lt=1e15)]
+"""Bounded, so that no file's figures can overflow a chart's arithmetic."""
+Interval = tuple[Figure, Figure]
 
 
 class _Figures(BaseModel):
@@ -21,7 +23,7 @@ class _Figures(BaseModel):
 
 
 class Estimate(_Figures):
-    mean: float
+    mean: Figure
     ci95: Interval | None
     """None when there is one deal."""
 
@@ -39,9 +41,9 @@ class Pairing(Sampled):
 
 class Standing(_Figures):
     agent: str
-    mean: float
+    mean: Figure
     ci95: Interval | None
-    win_rate: float
+    win_rate: Figure
     win_ci95: Interval | None
     episodes: int
     forfeits: int
@@ -59,7 +61,7 @@ class BenchmarkRow(Standing):
 
 
 class RatedRow(Standing):
-    rating: float
+    rating: Figure
     rating_ci95: Interval | None
 
 
@@ -67,7 +69,7 @@ class Curve(_Figures):
     """A training run's evaluations."""
 
     agent: str
-    points: Annotated[list[tuple[float, float]], Field(min_length=1)]
+    points: Annotated[list[tuple[Figure, Figure]], Field(min_length=1)]
     """Steps, and the mean."""
 
 
@@ -84,7 +86,7 @@ class _Report(_Figures):
     metric: Literal["score", "reward a hole", "holes won"]
     results: Any
     faults: list[Fault]
-    distributions: dict[str, list[tuple[float, Annotated[int, Field(gt=0)]]]]
+    distributions: dict[str, list[tuple[Figure, Annotated[int, Field(gt=0, lt=2**63)]]]]
     """For each agent, every value that a game ended with, and how many did."""
     curves: list[Curve]
     resumed_parts: int

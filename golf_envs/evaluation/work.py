@@ -15,7 +15,7 @@ import numpy as np
 from golf_envs.core.checks import whole_number
 from golf_envs.evaluation.faults import Fault, earliest
 from golf_envs.evaluation.folder import Folder
-from golf_envs.evaluation.parallel import run_parts
+from golf_envs.evaluation.parallel import process_count, run_parts
 from golf_envs.evaluation.players import forget_agents
 from golf_envs.evaluation.playing import BATCH_SIZE, Played
 from golf_envs.evaluation.results import Report
@@ -60,7 +60,8 @@ class Work:
         out: str | os.PathLike[str] | None = None,
         progress: Callable[[float, float], None] | None = None,
     ) -> None:
-        self.jobs, self.cluster, self.out, self.progress = jobs, cluster, out, progress
+        self.jobs = None if jobs is None else process_count(jobs)
+        self.cluster, self.out, self.progress = cluster, out, progress
         self.batch_size = whole_number("batch_size", batch_size, 1, BLOCK)
         self._folder: Folder | None = None
         self._faults: list[Fault] = []

@@ -108,6 +108,8 @@ def _benchmark_notes(report: Benchmark) -> list[str]:
             f"The bound is best play with the stock known: {figure(report, report.bound)} "
             f"on {first}{deals}."
         )
+    if any(row.episodes < report.episodes for row in report.results):
+        notes.append("An agent with fewer deals played the first of them.")
     if any(row.seed_means for row in report.results):
         notes.append("Where training seeds are combined, intervals include their variation.")
     notes += [
