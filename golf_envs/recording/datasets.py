@@ -1,7 +1,8 @@
 """Minari datasets of an agent's play, for offline RL."""
 
 import tempfile
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
+from importlib.metadata import version
 from pathlib import Path
 
 import gymnasium
@@ -13,13 +14,16 @@ from minari.dataset.minari_storage import MinariStorage
 from minari.namespace import create_namespace, list_local_namespaces
 from minari.storage import get_dataset_path
 
-from golf_envs import __version__
 from golf_envs.agents.base import Agent
 from golf_envs.core.checks import shown, whole_number
 from golf_envs.core.streams import MAX_SEED
 
 FORMAT = 1
 MAX_EPISODES = 10_000_000
+
+_BATCH = 50
+_EPISODE_OVERHEAD = 64_000
+"""Bytes: more than twice what HDF5 spends on an episode beside its data."""
 
 
 def dataset_id(name: str) -> str:
@@ -58,15 +62,11 @@ def write_dataset(
             f"or remove it with: minari delete {name}"
         )
 
-    def played() -> Iterator[EpisodeBuffer]:
-        for episode in range(episodes):
-            yield _play_episode(env, agent, seed, episode)
-            progress(episode + 1, episodes)
-
     # Minari's listings pass over hidden folders.
     with tempfile.TemporaryDirectory(prefix=".", dir=get_dataset_path()) as scratch:
         draft = Path(scratch) / "dataset"
         draft.mkdir()
+        _require_room(Path(scratch) / "trial", _EPISODE_OVERHEAD, target)
         storage = MinariStorage.new(
             draft / "data", env.observation_space, env.action_space, env.spec
         )
@@ -76,16 +76,35 @@ def write_dataset(
                 "minari_version": minari.__version__,
                 "algorithm_name": agent.name,
                 "description": f"{agent.name} at {agent.game.name}; masks: infos['action_mask'].",
-                "requirements": [f"golf-envs>={__version__}"],
+                "requirements": [f"golf-envs>={version('golf-envs')}"],
                 "golf_envs_format": FORMAT,
                 "action_names": list(agent.game.action_names),
             }
         )
-        storage.update_episodes(played())
+        for start in range(0, episodes, _BATCH):
+            end = min(start + _BATCH, episodes)
+            batch = [_play_episode(env, agent, seed, episode) for episode in range(start, end)]
+            size = sum(
+                _EPISODE_OVERHEAD + 4 * np.asarray(each.observations).nbytes for each in batch
+            )
+            _require_room(draft / "data" / "main_data.hdf5", size, target)
+            storage.update_episodes(batch)
+            progress(end, episodes)
         if namespace and namespace not in list_local_namespaces():
             create_namespace(namespace)
         draft.rename(target)
     return minari.load_dataset(name)
+
+
+def _require_room(file: Path, size: int, dataset: Path) -> None:
+    """Grow the file and cut it back: HDF5 crashes the process if a write of its own fails."""
+    try:
+        with file.open("ab") as opened:
+            length = opened.tell()
+            opened.write(bytes(size))
+            opened.truncate(length)
+    except OSError as error:
+        raise OSError(error.errno, error.strerror, str(dataset)) from None
 
 
 def _play_episode(env: gymnasium.Env, agent: Agent, seed: int, episode: int) -> EpisodeBuffer:

@@ -1,3 +1,7 @@
+import resource
+import subprocess
+import sys
+
 import gymnasium as gym
 import minari
 import numpy as np
@@ -11,6 +15,7 @@ from golf_envs.recording.datasets import write_dataset
 @pytest.fixture(autouse=True)
 def folder(tmp_path, monkeypatch):
     monkeypatch.setenv("MINARI_DATASETS_PATH", str(tmp_path))
+    monkeypatch.setattr("golf_envs.recording.datasets._BATCH", 3)
 
 
 @pytest.mark.parametrize(
@@ -63,4 +68,16 @@ def test_a_failure_leaves_nothing_behind(name, agent, message, tmp_path):
     env = gym.make("golf_envs:GolfSolitaire-v0")
     with pytest.raises(ValueError, match=message):
         write_dataset(name, env, make_agent(agent, env), 3)
+    assert not list(tmp_path.iterdir())
+
+
+def test_a_full_disk_is_one_line_and_leaves_nothing(tmp_path):
+    limit = 5_000_000  # Enough for the first batch of episodes.
+    done = subprocess.run(
+        [sys.executable, "-m", "golf_envs.cli.main", "record", "greedy", "--minari", "big"],
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (limit, limit)),
+        capture_output=True,
+        text=True,
+    )
+    assert (done.returncode, done.stderr) == (1, f"error: {tmp_path}/big-v0: File too large\n")
     assert not list(tmp_path.iterdir())
