@@ -85,6 +85,11 @@ def test_the_review_names_the_costliest_move(play):
     assert "Final score: 4." in screen
 
 
+def test_the_review_counts_moves_as_a_replay_does(play):
+    screen = play("golf --board board.txt --players human,human", "6s", "4d", *"0d0ddd")
+    assert "hindsight: move 2, column 1 (4♦)" in screen
+
+
 @pytest.mark.parametrize("answer", ["1", "240", "drive", "dri", "DRIVE 240"])
 def test_a_kargo_move_has_many_spellings(play, answer):
     save_game(kargo_hand([["drive 240", "iron 140", "iron 150"]]), "a.yaml")

@@ -45,6 +45,7 @@ def command(
       golf-envs play round.yaml --replay
     """
     from golf_envs.cli.play import seating
+    from golf_envs.cli.play.keeper import Keeper
     from golf_envs.cli.play.replay import step_through
     from golf_envs.cli.play.screen import Screen
     from golf_envs.cli.play.sitting import Sitting
@@ -52,7 +53,6 @@ def command(
     from golf_envs.recording.history import HUMAN
 
     source = seating.saved_game_path(game)
-    seating.check_is_free(save, source)
     if source:
         given = {"--seed": seed, "--deal": deal, "--board": board, "--set": settings or None}
         history = seating.reopened(source, given)
@@ -66,4 +66,4 @@ def command(
     if replay and not step_through(screen):
         return
     agents = seating.open_agents(history, trusted=not source or bool(players or opponents))
-    Sitting(screen, agents, save, source).run()
+    Sitting(screen, agents, Keeper(screen, save, source)).run()

@@ -97,6 +97,7 @@ class GolfGuide(Guide):
 
     def _review(self, moves: list[Move], score: int) -> list[str]:
         turns = [(_board(move.before, move.seat), move.action) for move in moves]
+        numbers = [int(move.after["moves"][0]) for move in moves]  # As a replay counts them.
         reachable = [_best_score(board, self._goal) for board, _ in turns] + [score]
         lines = [f"The best possible score, with the stock known, was {reachable[0]}."]
         if score == reachable[0]:
@@ -106,12 +107,12 @@ class GolfGuide(Guide):
         scores = self._hindsight(board)
         better = min(scores, key=scores.__getitem__)
         lines.append(
-            f"Costliest move in hindsight: move {worst + 1}, {_name(board, action)}, cost "
+            f"Costliest move in hindsight: move {numbers[worst]}, {_name(board, action)}, cost "
             f"{_cards(scores[action] - scores[better])} against {_name(board, better)}."
         )
-        return lines if self._open_stock else [*lines, self._worst_by_the_odds(turns)]
+        return lines if self._open_stock else [*lines, self._worst_by_the_odds(turns, numbers)]
 
-    def _worst_by_the_odds(self, turns: list[tuple[Board, int]]) -> str:
+    def _worst_by_the_odds(self, turns: list[tuple[Board, int]], numbers: list[int]) -> str:
         values = np.array(
             [self._for_score.action_values(Position.of_board(board)) for board, _ in turns]
         )
@@ -120,10 +121,10 @@ class GolfGuide(Guide):
         worst = int(losses.argmax())
         if losses[worst] < _NEGLIGIBLE:
             return "By the odds, the planner finds no better move: the stock was unkind."
-        board, action = turns[worst]
+        (board, action), better = turns[worst], int(np.nanargmin(values[worst]))
         return (
-            f"Costliest move by the odds: move {worst + 1}, {_name(board, action)}, cost about "
-            f"{_cards(losses[worst])} against {_name(board, int(np.nanargmin(values[worst])))}."
+            f"Costliest move by the odds: move {numbers[worst]}, {_name(board, action)}, cost "
+            f"about {_cards(losses[worst])} against {_name(board, better)}."
         )
 
     def _hindsight(self, board: Board) -> dict[int, int]:

@@ -79,15 +79,6 @@ def new_game(
     return history
 
 
-def check_is_free(file: Path | None, source: Path | None) -> None:
-    """`--save` may carry on in the file that the game came from, but replaces no other."""
-    if file and file.exists() and not (source and file.samefile(source)):
-        raise ValueError(
-            f"{file} exists already; choose another name, or if it is a game to continue, "
-            f"run: golf-envs play {file} --save {file}"
-        )
-
-
 def reseat(history: History, players: str | None, opponents: str | None) -> None:
     """Put other players in a saved game's seats."""
     seats = _seats(players, opponents)

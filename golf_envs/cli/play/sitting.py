@@ -1,32 +1,20 @@
 """Playing a game through: asking people for their moves, and agents for theirs."""
 
-import shlex
-from pathlib import Path
-
-import typer
 from rich.text import Text
 
 from golf_envs.agents.base import Agent
 from golf_envs.cli.play.guide import Choice
+from golf_envs.cli.play.keeper import Keeper
 from golf_envs.cli.play.screen import Screen
 from golf_envs.core.checks import shown
-from golf_envs.recording.saved_games import save_game
 
 _SHORTEST_ABBREVIATION = 3
 
 
-def last_game_path() -> Path:
-    """Where a game goes that was given no file, so that leaving never loses it."""
-    return Path(typer.get_app_dir("golf-envs")) / "last-game.yaml"
-
-
 class Sitting:
-    def __init__(
-        self, screen: Screen, agents: dict[int, Agent], file: Path | None, source: Path | None
-    ) -> None:
-        """The game is kept in `file` as it goes. `source` is the file that it was read from."""
+    def __init__(self, screen: Screen, agents: dict[int, Agent], keeper: Keeper) -> None:
         self.screen, self.history, self.guide = screen, screen.history, screen.guide
-        self._agents, self._file, self._source = agents, file, source
+        self._agents, self._keeper = agents, keeper
         self._viewer = (screen.people or [0])[0]
         self._takes_turns_looking = (
             self.guide.has_secrets and len(screen.people) > 1 and not screen.reveal
@@ -34,8 +22,6 @@ class Sitting:
         self._at_keyboard: int | None = None
 
     def run(self) -> None:
-        if self._file:
-            save_game(self.history, self._file)
         self._welcome()
         if self.history.over:
             self.screen.close_hole(len(self.history.moves), self._viewer)
@@ -48,7 +34,7 @@ class Sitting:
         except (EOFError, KeyboardInterrupt):
             self.screen.say()
         finally:
-            self._keep()
+            self._keeper.finish()
 
     def _welcome(self) -> None:
         history, say = self.history, self.screen.say
@@ -85,7 +71,7 @@ class Sitting:
                 raise EOFError
             if word.lower() != "save":
                 return word.lower()
-            self._save(rest.strip())
+            self._keeper.save_as(rest.strip())
 
     def _hand_over(self, seat: int) -> None:
         """Clear away one person's secrets, and tell the next what has happened meanwhile."""
@@ -100,8 +86,7 @@ class Sitting:
 
     def _ask_person(self, seat: int) -> bool:
         """Whether a move was made, rather than taken back."""
-        if self._file:
-            self._write(self._file)
+        self._keeper.update()
         if self._takes_turns_looking and seat != self._at_keyboard:
             self._hand_over(seat)
         self._viewer = self._at_keyboard = seat
@@ -120,7 +105,7 @@ class Sitting:
                     if self._undo(seat):
                         return False
                 case "save":
-                    self._save(rest.strip())
+                    self._keeper.save_as(rest.strip())
                 case "?" | "help":
                     self._help()
                 case _:
@@ -187,42 +172,3 @@ class Sitting:
         for name, meaning in commands.items():
             if self.guide.has_undo or not name.startswith("undo"):
                 self.screen.say(f"  {name:11}{meaning}")
-
-    def _save(self, name: str) -> None:
-        path = Path(name.strip("'\"")) if name else self._file or self._source
-        if path is None:
-            self.screen.say("Name the file, as in: save round.yaml", "yellow")
-            return
-        if self._write(path, ask_first=path not in (self._file, self._source)):
-            self.screen.say(f"Saved in {self._file}.")
-
-    def _write(self, path: Path, ask_first: bool = False) -> bool:
-        """Save to the path from now on. A failure is told, and the game goes on."""
-        try:
-            path = path.expanduser()
-            if ask_first and path.exists():
-                answer = self.screen.ask("That file exists. Replace it? yes or no")
-                if answer.lower() not in ("y", "yes"):
-                    return False
-            save_game(self.history, path)
-        except (OSError, ValueError, RuntimeError) as error:
-            reason = getattr(error, "strerror", None) or error
-            self.screen.say(f"Could not save in {path}: {reason}", "yellow")
-            return False
-        self._file = path
-        return True
-
-    def _keep(self) -> None:
-        if not (self._file and self._write(self._file)):
-            if not self.history.moves:
-                return
-            try:
-                last_game_path().parent.mkdir(parents=True, exist_ok=True)
-            except OSError as error:
-                self.screen.say(f"The game was not kept: {error}", "yellow")
-                return
-            if not self._write(last_game_path()):
-                return
-        verb, flag = ("Replay", " --replay") if self.history.over else ("Continue", "")
-        self.screen.say(f"{verb} it with:")
-        print(f"  golf-envs play {shlex.quote(str(self._file))}{flag}")
