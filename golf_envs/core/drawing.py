@@ -147,7 +147,9 @@ def _lettering(text: str, size: float, colour: str, bold: bool) -> Image.Image:
 def felt(width: int, height: int) -> Image.Image:
     """A green cloth, lit from above its middle."""
     rows, columns = np.linspace(-0.9, 1.1, height)[:, None], np.linspace(-1, 1, width)
-    dimming = np.clip((rows**2 + columns**2) / 2, 0, 1)[..., None]
+    # A weave, which also breaks up the bands that a GIF's few colours would leave.
+    weave = np.tile([[-0.09, 0.03], [0.09, -0.03]], (height, width))[:height, :width]
+    dimming = (np.clip((rows**2 + columns**2) / 2, 0, 1) + weave)[..., None]
     lit, dark = np.array([30, 112, 72]), np.array([14, 68, 46])
     return Image.fromarray((lit + (dark - lit) * dimming).round().astype(np.uint8))
 
