@@ -15,7 +15,7 @@ from pydantic import (
     model_validator,
 )
 from pydantic_core import ErrorDetails, PydanticCustomError
-from ruamel.yaml import YAML, YAMLError, events, nodes
+from ruamel.yaml import YAML, events, nodes
 from ruamel.yaml.error import MarkedYAMLError
 
 from golf_envs.core.checks import shown, suggest
@@ -24,6 +24,8 @@ from golf_envs.core.files import read_text, write_file
 MAX_DEPTH = 20
 MAX_VALUES = 20_000
 """With every alias expanded."""
+
+_PLAIN_SPACES = str.maketrans("\xa0", " ")  # Text pasted from a web page has no-break spaces.
 
 
 def _readable_format(version: int) -> int:
@@ -99,6 +101,7 @@ def _yaml() -> YAML:
 
 
 def parse_yaml(text: str, source: object) -> Any:
+    text = text.translate(_PLAIN_SPACES)
     try:
         _check_size(text)
         return _yaml().load(text)
@@ -106,8 +109,8 @@ def parse_yaml(text: str, source: object) -> Any:
         mark = error.problem_mark or error.context_mark
         problem = str(error.problem).split(" with value")[0]
         raise ValueError(f"{source}, line {mark.line + 1}: not valid YAML: {problem}") from None
-    # The library lets built-in errors through for tags, dates and directives it cannot build.
-    except (YAMLError, ValueError, TypeError, LookupError, AssertionError) as error:
+    # The library lets all manner of built-in errors through for odd tags, dates and escapes.
+    except Exception as error:
         reason = " ".join(str(error).split())[:200]
         raise ValueError(f"{source}: not usable YAML: {reason}") from None
 
@@ -136,7 +139,8 @@ def _check_size(text: str) -> None:
 def validate(model: type[FormT], values: Any, source: object, text: str = "") -> FormT:
     """Check parsed values. Given their YAML text, an error also names the line."""
     if not isinstance(values, Mapping):
-        raise ValueError(f"{source}: expected lines of 'key: value', found {shown(values)}")
+        found = "nothing" if values is None else shown(values)
+        raise ValueError(f"{source}: expected lines of 'key: value', found {found}")
     try:
         return model.model_validate(values)
     except ValidationError as error:
@@ -155,7 +159,7 @@ def _describe(error: ErrorDetails, source: object, text: str) -> str:
 
 
 def line_of(text: str, keys: Sequence[str | int]) -> int | None:
-    node, line = _yaml().compose(text), None
+    node, line = _yaml().compose(text.translate(_PLAIN_SPACES)), None
     for key in keys:
         if isinstance(node, nodes.SequenceNode) and key in range(len(node.value)):
             node = node.value[key]

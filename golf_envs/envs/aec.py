@@ -36,7 +36,9 @@ class TurnBasedEnv(OneTable, AECEnv):
             )
             for agent in self._seats
         }
-        self.state_space = game.state_layout.space()
+        # A box, because PettingZoo's checker warns of any other kind of array.
+        highest = game.state_layout.counts.astype(np.int16) - 1
+        self.state_space = spaces.Box(0, highest, dtype=np.int16)
         self.agents: list[str] = []
         # Scratch arrays: building them at each step would double its cost.
         self._argument = np.zeros(1, np.int64)

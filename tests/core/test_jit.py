@@ -1,0 +1,92 @@
+"""What a fresh process imports, compiles and caches."""
+
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+ROOT = Path(__file__).parents[2]
+
+
+def run(code, folder=ROOT, **variables):
+    plain = {name: value for name, value in os.environ.items() if not name.startswith("NUMBA_")}
+    done = subprocess.run(
+        [sys.executable, "-c", code],
+        cwd=folder,
+        env=plain | variables,
+        capture_output=True,
+        text=True,
+    )
+    assert done.returncode == 0, done.stderr
+    return done.stdout.split()
+
+
+def test_importing_registers_the_envs_and_loads_neither_numba_nor_torch():
+    code = """
+import sys, gymnasium, golf_envs
+print(*(gymnasium.spec(name).name for name in ("GolfSolitaire-v0", "Kargo-v0")))
+print(*{"numba", "torch", "scipy", "pygame", "PIL"} & set(sys.modules))
+"""
+    assert run(code) == ["GolfSolitaire", "Kargo"]
+
+
+def test_the_prefixed_ids_need_no_import_and_construct_without_the_drawing_libraries():
+    code = """
+import sys, gymnasium
+sys.modules.update(PIL=None, pygame=None, matplotlib=None)
+for name in ("GolfSolitaire-v0", "Kargo-v0"):
+    env = gymnasium.make("golf_envs:" + name, render_mode="rgb_array")
+    env.reset(seed=0)
+    try:
+        env.render()
+    except ImportError as error:
+        print("[render]" in str(error))
+print("torch" in sys.modules)
+"""
+    assert run(code, NUMBA_DISABLE_JIT="1") == ["True", "True", "False"]
+
+
+PLAYED_BY_AGENTS = """
+import golf_envs
+from tests.tables import golf, kargo
+for env, names in (
+    (golf(), ["greedy", "longest_run", "king_aware"]),
+    (kargo(players=3, holes=2), ["greedy", "heuristic", "ismcts@budget=3"]),
+):
+    agents = [golf_envs.make_agent(name, env) for name in names]
+    (observation, info), terminated, moves = env.reset(seed=0), False, 0
+    while not terminated:
+        action, moves = agents[moves % 3].act(observation, info["action_mask"]), moves + 1
+        observation, _, terminated, _, info = env.step(action)
+        print(action)
+"""
+
+
+def test_the_interpreter_plays_just_as_the_compiled_code_does(capsys):
+    replay = """
+from golf_envs.solitaire import rounds
+from tests.envs.test_playthroughs import GAMES, test_the_playthrough_is_unchanged
+assert type(rounds.step_all).__name__ == "function"
+for name in GAMES:
+    test_the_playthrough_is_unchanged(name)
+"""
+    exec(PLAYED_BY_AGENTS, {})
+    assert run(replay + PLAYED_BY_AGENTS, NUMBA_DISABLE_JIT="1") == capsys.readouterr().out.split()
+
+
+def test_editing_a_rule_leaves_no_stale_caller(tmp_path):
+    package = tmp_path / "golf_envs"
+    shutil.copytree(ROOT / "golf_envs", package, ignore=shutil.ignore_patterns("__pycache__"))
+    code = """
+import numpy as np
+from golf_envs.solitaire import rounds
+scores, states = np.zeros((1, 1), int), np.zeros(1, rounds.ROUND)
+rounds.results_all(states, np.zeros(1, rounds.SETTING), scores, np.zeros((1, 1), bool))
+print(scores[0, 0], len(rounds.results_all.stats.cache_hits))
+"""
+    assert run(code, tmp_path) == ["0", "0"]
+    assert run(code, tmp_path) == ["0", "1"]
+    rules = package / "solitaire" / "rules.py"
+    rules.write_text(rules.read_text().replace('return int(hole["cards_left"])', "return 77"))
+    assert run(code, tmp_path) == ["77", "0"]
