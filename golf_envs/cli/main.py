@@ -1,5 +1,6 @@
 """The `golf-envs` command. Each subcommand is the `command` of the module that bears its name."""
 
+import io
 import sys
 from importlib import import_module
 from importlib.util import find_spec
@@ -57,6 +58,8 @@ def build_app() -> typer.Typer:
 
 def main(arguments: list[str] | None = None) -> None:
     """Run a command. Always ends in `SystemExit`; a mistake of the user's is one line."""
+    if isinstance(sys.stdout, io.TextIOWrapper):  # A Windows pipe has no suit symbols.
+        sys.stdout.reconfigure(errors="replace")
     try:
         build_app()(arguments, prog_name="golf-envs")
     except (ValueError, TypeError, OSError, MissingExtra) as error:

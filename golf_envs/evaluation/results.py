@@ -3,7 +3,7 @@
 import os
 from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field, TypeAdapter, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, NonNegativeFloat, TypeAdapter, ValidationError
 
 from golf_envs import __version__
 from golf_envs.core.checks import suggest
@@ -115,7 +115,7 @@ class Benchmark(_Report):
     """The known-stock bound's own mean."""
     pairings: list[Pairing]
     """The paired difference of every two agents."""
-    seconds_per_decision: dict[str, float]
+    seconds_per_decision: dict[str, NonNegativeFloat]
 
     @property
     def mean(self) -> float:

@@ -1,5 +1,6 @@
 """`benchmark`, `evaluate`, `tournament` and `agents`."""
 
+import io
 import json
 import runpy
 from pathlib import Path
@@ -94,6 +95,12 @@ def test_saved_results_show_and_write_the_same_again(run, line):
     assert run(f"{line.split()[0]} --load first --out second").out == first
     for name in ("results.json", "report.html", "tables.md", "tables.tex"):
         assert Path("second", name).read_bytes() == Path("first", name).read_bytes()
+
+
+def test_output_that_cannot_hold_every_symbol_still_gets_the_figures(run, monkeypatch):
+    monkeypatch.setattr("sys.stdout", output := io.TextIOWrapper(io.BytesIO(), "ascii"))
+    run("benchmark kargo --agents heuristic --episodes 2")
+    assert b"+0.000 ? 0.000" in output.buffer.getvalue()
 
 
 def test_evaluate_plays_the_format_that_a_run_was_built_for(run):

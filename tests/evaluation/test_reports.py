@@ -1,4 +1,5 @@
 import csv
+import io
 import json
 import re
 from html.parser import HTMLParser
@@ -6,12 +7,15 @@ from pathlib import Path
 
 import pytest
 from markdown_it import MarkdownIt
+from rich.console import Console
 
 from golf_envs import evaluate
 from golf_envs.evaluation import ratings
 from golf_envs.evaluation.api import tournament
 from golf_envs.evaluation.folder import write_reports
 from golf_envs.evaluation.reports.charts import histograms
+from golf_envs.evaluation.reports.tables import tables_of
+from golf_envs.evaluation.reports.text import print_report
 from golf_envs.evaluation.results import Curve, read_results
 
 SAMPLES = Path(__file__).parents[1] / "samples"
@@ -111,6 +115,17 @@ def test_a_name_cannot_break_a_row_or_steer_the_terminal(tmp_path):
     assert f'\n"{name}",' in (tmp_path / "episodes.csv").read_bytes().decode()
 
 
+def test_a_narrow_terminal_continues_the_table_below_without_breaking_a_cell():
+    report, screen = read_results(SAMPLES / "results_benchmark.json"), io.StringIO()
+    print_report(report, Console(file=screen, width=60, force_terminal=True, color_system=None))
+    lines = screen.getvalue().splitlines()
+    assert max(map(len, lines)) <= 60
+    parts = [line for line in lines if line.startswith("first_column")]
+    cells = [cell for part in parts for cell in re.split("  +", part)[1:]]
+    assert len(parts) > 1
+    assert cells == tables_of(report)[0].rows[1][1:]
+
+
 def test_bars_hold_equally_many_possible_values():
     width, (bars,) = histograms([[(value, 1) for value in range(120)]])
     assert width == 2
@@ -139,6 +154,7 @@ def test_a_sample_results_file_opens(tmp_path, kind, line):
         (lambda text: text[:400], "is cut off or damaged"),
         (lambda text: "", "is cut off or damaged"),
         (lambda text: "[" * 10_000, "is cut off or damaged"),
+        (lambda text: text.replace('"greedy": 0.', '"greedy": -1.'), "seconds_per_decision"),
         (lambda text: "{}", "not a usable results file: kind"),
         (lambda text: text.replace('"format": 1', '"format": 2'), "reads format 1, not 2"),
         (lambda text: text.replace('"mean"', '"x"', 1), "results.0.mean: Field required"),

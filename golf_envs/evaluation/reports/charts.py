@@ -1,7 +1,6 @@
 """The geometry of the HTML report's charts. The template draws it."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
 from math import ceil, floor, log10
 
 import numpy as np
@@ -9,28 +8,23 @@ import numpy as np
 MOST_BARS = 60
 
 
-@dataclass(frozen=True)
 class Axis:
-    """Maps values to pixels, over a range widened to round numbers."""
+    """Maps the range of some values, with a little room at each end, to pixels."""
 
-    ticks: list[float]
-    start: float
-    end: float
-
-    @classmethod
-    def over(cls, values: Iterable[float], start: float, end: float, marks: int = 5) -> "Axis":
+    def __init__(self, values: Iterable[float], start: float, end: float, marks: int = 6) -> None:
         given = list(values)
         low, high = min(given), max(given)
-        if high - low < 1e-9:
-            low, high = low - 1, high + 1
-        rough = (high - low) / marks
+        room = (high - low) / 25 if high - low > 1e-9 else 1.0
+        self.low, self.high = low - room * (low != 0), high + room
+        self.start, self.end = start, end
+        rough = (self.high - self.low) / marks
         power = 10.0 ** floor(log10(rough))
         step = next(size * power for size in (1, 2, 5, 10) if size * power >= rough * 0.75)
-        return cls([n * step for n in range(floor(low / step), ceil(high / step) + 1)], start, end)
+        self.ticks = [n * step for n in range(ceil(self.low / step), floor(self.high / step) + 1)]
 
     def __call__(self, value: float) -> float:
-        low, high = self.ticks[0], self.ticks[-1]
-        return round(self.start + (value - low) / (high - low) * (self.end - self.start), 1)
+        share = (value - self.low) / (self.high - self.low)
+        return round(self.start + share * (self.end - self.start), 1)
 
 
 def tick_label(value: float) -> str:

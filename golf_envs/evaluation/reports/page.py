@@ -49,7 +49,7 @@ def _differences(report: Report) -> dict[str, Any] | None:
     if not pairings:
         return None
     ends = [end for pairing in pairings for end in pairing.ci95 or [pairing.mean]]
-    return {"pairings": pairings, "x": Axis.over([0, *ends], 270, 700)}
+    return {"pairings": pairings, "x": Axis([0, *ends], 270, 700)}
 
 
 def _distributions(report: Report) -> dict[str, Any] | None:
@@ -58,11 +58,11 @@ def _distributions(report: Report) -> dict[str, Any] | None:
         return None
     width, bars = histograms([report.distributions[row.agent] for row in rows])
     centres, shares = zip(*(bar for own in bars for bar in own), strict=True)
-    x = Axis.over([min(centres) - width / 2, max(centres) + width / 2], 40, 270)
+    x = Axis([min(centres) - width / 2, max(centres) + width / 2], 40, 270)
     return {
         "panels": list(zip(rows, bars, strict=True)),
         "x": x,
-        "y": Axis.over([0, 100 * max(shares)], 120, 10, marks=3),
+        "y": Axis([0, 100 * max(shares)], 120, 10, marks=3),
         "bar": max(round(0.85 * (x(width) - x(0)), 1), 0.5),
     }
 
@@ -71,4 +71,4 @@ def _curves(report: Report) -> dict[str, Any] | None:
     if not report.curves:
         return None
     steps, means = zip(*(point for curve in report.curves for point in curve.points), strict=True)
-    return {"x": Axis.over([0, *steps], 55, 820, marks=7), "y": Axis.over(means, 260, 10)}
+    return {"x": Axis([0, *steps], 55, 820, marks=7), "y": Axis(means, 260, 10)}

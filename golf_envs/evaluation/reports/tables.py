@@ -54,8 +54,9 @@ def figure(report: Report, estimate: Any, sign: str = "") -> str:
 
 
 def _share(row: Standing) -> str:
-    ends = "–".join(f"{100 * end:.1f}" for end in row.win_ci95 or ())
-    return f"{row.win_rate:.1%}" + (f" ({ends})" if ends else "")
+    digits = 1 + (row.episodes >= 50_000)
+    ends = "–".join(f"{100 * end:.{digits}f}" for end in row.win_ci95 or ())
+    return f"{row.win_rate:.{digits}%}" + (f" ({ends})" if ends else "")
 
 
 def _duration(seconds: float | None) -> str:

@@ -4,6 +4,7 @@ import io
 import re
 
 from rich import box
+from rich.cells import cell_len
 from rich.console import Console
 from rich.table import Table as RichTable
 from rich.text import Text
@@ -12,6 +13,7 @@ from golf_envs.evaluation.reports.tables import Table, printable, tables_of
 from golf_envs.evaluation.results import Report
 
 _UNLIMITED_WIDTH = 10_000
+_GAP = 2
 
 _ENTITIES = {"&": "&amp;", "<": "&lt;", ">": "&gt;", "$": "&#36;"}
 _MARKDOWN_SPECIAL = re.compile(r"[\\`*\[\]|~#]|(?<![^\W_])_|_(?![^\W_])")
@@ -38,13 +40,31 @@ def print_report(report: Report, console: Console) -> None:
         console.width = _UNLIMITED_WIDTH
     for number, table in enumerate(tables_of(report)):
         console.print(Text("\n" * bool(number) + table.title + "\n", style="bold"))
-        grid = RichTable(box=box.SIMPLE_HEAD, show_edge=False, padding=(0, 0, 0, 1), pad_edge=False)
-        for index, heading in enumerate(table.header):
-            grid.add_column(Text(heading), justify="right" if index else "left", overflow="fold")
-        for row in table.rows:
-            grid.add_row(*map(Text, row))
-        console.print(grid)
-        console.print(Text("\n".join(["", *table.notes]), style="dim"))
+        for columns in _groups_that_fit(table, console.width):
+            console.print(_grid(table, columns))
+            console.print()
+        console.print(Text("\n".join(table.notes), style="dim"))
+
+
+def _groups_that_fit(table: Table, width: int) -> list[list[int]]:
+    """Column numbers. A table that is too wide goes on below, with the names again."""
+    widths = [max(map(cell_len, cells)) for cells in zip(table.header, *table.rows, strict=True)]
+    groups = [[0, 1]]
+    for column in range(2, len(widths)):
+        if sum(widths[n] + _GAP for n in groups[-1]) + widths[column] > width:
+            groups.append([0])
+        groups[-1].append(column)
+    return groups
+
+
+def _grid(table: Table, columns: list[int]) -> RichTable:
+    padding = (0, 0, 0, _GAP - 1)  # The box adds one.
+    grid = RichTable(box=box.SIMPLE_HEAD, show_edge=False, padding=padding, pad_edge=False)
+    for n in columns:
+        grid.add_column(Text(table.header[n]), justify="right" if n else "left", overflow="fold")
+    for row in table.rows:
+        grid.add_row(*(Text(row[n]) for n in columns))
+    return grid
 
 
 def faults_text(report: Report) -> str:
@@ -96,7 +116,7 @@ def _latex_table(table: Table) -> str:
     caption = " ".join([f"{table.title}.", *table.notes]).translate(_LATEX)
     lines = [
         r"\begin{table}",
-        r"\centering\small",
+        r"\centering\footnotesize\setlength{\tabcolsep}{4pt}",
         rf"\caption{{{caption}}}",
         rf"\begin{{tabular}}{{l{'r' * (len(table.header) - 1)}}}",
         r"\toprule",
