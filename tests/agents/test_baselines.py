@@ -92,3 +92,13 @@ def test_ismcts_values_a_certain_win_at_one():
     [values] = make_agent("ismcts", env, budget=100).action_values(*seen.values())
     assert values[env.action_names.index("holed approach")] == 1
     assert (np.isnan(values) == (seen["action_mask"] == 0)).all()
+
+
+@pytest.mark.parametrize(("name", "share"), [("greedy", 0.31), ("heuristic", 0.59)])
+def test_four_players_by_strokes_often_leave_a_ball_unfinished_as_the_docs_warn(name, share):
+    game = Kargo(players=4, scoring="strokes", holes=1, **ANY_HOLE)
+    states, agent = game.start(0, np.arange(10_000)), make_agent(name, game)
+    while not states["over"].all():
+        game.step(states, agent.act(*game.observe(states)))
+    unfinished = (states["hole"]["table"]["holed_order"] == 0).any(axis=1)
+    assert unfinished.mean() == pytest.approx(share, abs=0.005)

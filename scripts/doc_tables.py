@@ -1,0 +1,84 @@
+"""Write the tables of observations, actions, cards and courses from the code into the docs.
+
+python scripts/doc_tables.py
+
+A page asks for one with `<!-- table: NAME -->` and `<!-- end of table -->` on lines of their own.
+"""
+
+import re
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from golf_envs.core.files import write_file
+from golf_envs.core.layout import Layout
+from golf_envs.kargo.cards import CARD_ACTIONS
+from golf_envs.kargo.courses import booklet_courses
+from golf_envs.kargo.game import Kargo
+from golf_envs.solitaire.game import Golf
+
+DOCS = Path(__file__).parents[1] / "docs"
+PAGES = [DOCS / name for name in ("golf.md", "kargo.md", "kargo-rules.md")]
+
+_SLOT = re.compile(r"(<!-- table: (.+?) -->\n).*?(<!-- end of table -->)", re.DOTALL)
+
+
+def markdown(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
+    lines = [headings, ["---"] * len(headings), *rows]
+    return "".join(f"| {' | '.join(map(str, line))} |\n" for line in lines)
+
+
+def fields(layout: Layout, first: int = 0) -> str:
+    rows = []
+    for field in layout.fields[first:]:
+        span = layout.slices[field.name]
+        index = f"{span.start}–{span.stop - 1}" if field.shape else span.start
+        values = f"0–{field.highest}" + (f" (×{field.unit})" if field.unit > 1 else "")
+        shape = " × ".join(map(str, field.shape))
+        rows.append((index, f"`{field.name}`", shape, values, field.meaning))
+    return markdown(("index", "field", "shape", "values", "meaning"), rows)
+
+
+def kargo_actions(game: Kargo) -> str:
+    rows: list[Sequence[object]] = []
+    for action, name in enumerate(game.action_names):
+        card = max(action - CARD_ACTIONS, 0)  # The three stymies share card 0.
+        rows.append(
+            (action, f"`{name}`", *((card, game.pack.counts[card]) if action else ("", "")))
+        )
+    return markdown(("action", "name", "card number", "copies"), rows)
+
+
+def tables() -> dict[str, str]:
+    golf, kargo = Golf(open_stock=True), Kargo()
+    pack = kargo.pack.description
+    return {
+        "golf observation": fields(golf.layout),
+        "golf actions": markdown(
+            ("action", "name"), [(n, f"`{name}`") for n, name in enumerate(golf.action_names)]
+        ),
+        "kargo observation": fields(kargo.layout),
+        "kargo state": fields(kargo.state_layout, first=len(kargo.layout.fields)),
+        "kargo actions": kargo_actions(kargo),
+        "kargo clubs": markdown(
+            ("club", "yards of each card (assumed)"),
+            [(club, ", ".join(map(str, yards))) for club, yards in pack.clubs.items()],
+        ),
+        "kargo other cards": markdown(("card", "copies"), pack.cards.items()),
+        "kargo courses": markdown(
+            ("course", "yards, from hole 1", "total"),
+            [
+                (f"`{name}`", " ".join(map(str, yards)), f"{sum(yards):,}")
+                for name, yards in booklet_courses().items()
+            ],
+        ),
+    }
+
+
+def filled(page: str) -> str:
+    made = tables()
+    return _SLOT.sub(lambda slot: f"{slot[1]}\n{made[slot[2]]}\n{slot[3]}", page)
+
+
+if __name__ == "__main__":
+    for path in PAGES:
+        write_file(path, filled(path.read_text(encoding="utf-8")))
