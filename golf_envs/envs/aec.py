@@ -171,7 +171,7 @@ class TurnBasedEnv(OneTable, AECEnv):
 class KargoAEC(TurnBasedEnv):
     """Kargo for one to four players. docs/kargo.md lists the options."""
 
-    metadata = {"name": "kargo_v0", **_METADATA}  # noqa: RUF012
+    metadata = {"name": "kargo_v0", **_METADATA}
 
     def __init__(
         self,
@@ -189,7 +189,7 @@ class KargoAEC(TurnBasedEnv):
 class GolfMatchAEC(TurnBasedEnv):
     """Golf for two to eight players, each with a pack. docs/golf.md lists the options."""
 
-    metadata = {"name": "golf_match_v0", **_METADATA}  # noqa: RUF012
+    metadata = {"name": "golf_match_v0", **_METADATA}
 
     def __init__(
         self,

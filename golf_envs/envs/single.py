@@ -14,7 +14,7 @@ from golf_envs.solitaire.board import Board
 
 
 class SingleEnv(OneTable, gymnasium.Env):
-    metadata = {"render_modes": RENDER_MODES, "render_fps": RENDER_FPS}  # noqa: RUF012
+    metadata = {"render_modes": RENDER_MODES, "render_fps": RENDER_FPS}
 
     def __init__(
         self, learner: Learner, on_illegal: str, render_mode: str | None, render_hidden: bool
