@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from golf_envs.agents.opening import make_agent
     from golf_envs.envs.aec import GolfMatchAEC, KargoAEC
     from golf_envs.envs.wrappers import MaskInObservation
-    from golf_envs.evaluation.api import evaluate
+    from golf_envs.evaluation.api import evaluate, tournament
     from golf_envs.solitaire.solvers import optimal_values, solve
 
 __version__ = "0.1.0"
@@ -28,6 +28,7 @@ __all__ = [
     "make_agent",
     "optimal_values",
     "solve",
+    "tournament",
 ]
 
 _HOMES = {
@@ -39,6 +40,7 @@ _HOMES = {
     "make_agent": "golf_envs.agents.opening",
     "optimal_values": "golf_envs.solitaire.solvers",
     "solve": "golf_envs.solitaire.solvers",
+    "tournament": "golf_envs.evaluation.api",
 }
 
 

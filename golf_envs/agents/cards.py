@@ -29,7 +29,7 @@ KINDS = {
 
 for _kinds in KINDS.values():
     _kinds["network"] = "golf_envs.agents.trained:Trained"
-    _kinds["custom_policy"] = "golf_envs.training.custom_agent:CustomPolicyAgent"
+    _kinds["custom_policy"] = "golf_envs.training.policy_agents:CustomPolicyAgent"
 
 
 class Training(Form):

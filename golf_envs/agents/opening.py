@@ -106,9 +106,10 @@ def _from_card(
     if card.misfits(game) and not any_format:
         cards = shipped_cards(game.name)
         namesakes = [c for c in cards.values() if c.name == card.name] if path in cards else [card]
+        purposes = " or ".join(f"({namesake.purpose()})" for namesake in namesakes)
         raise ValueError(
-            f"agent {card.name!r} was built for {' or '.join(f'({c.purpose()})' for c in namesakes)}"
-            f", and this env differs in {', '.join(card.misfits(game))}; "
+            f"agent {card.name!r} was built for {purposes}, "
+            f"and this env differs in {', '.join(card.misfits(game))}; "
             "add the option any_format=true to use it regardless"
         )
     kind = one_of(f"kind in {path}:", card.kind, KINDS[card.game])

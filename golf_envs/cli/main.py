@@ -3,7 +3,6 @@
 import io
 import sys
 from importlib import import_module
-from importlib.util import find_spec
 from typing import Annotated
 
 import typer
@@ -51,8 +50,7 @@ def build_app() -> typer.Typer:
         context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
     )
     for name in COMMANDS:
-        if find_spec(f"golf_envs.cli.{name}"):
-            app.command(name)(import_module(f"golf_envs.cli.{name}").command)
+        app.command(name)(import_module(f"golf_envs.cli.{name}").command)
     return app
 
 

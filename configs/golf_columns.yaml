@@ -1,0 +1,8 @@
+# One logit a column, from weights that all columns share.
+format: 1
+game: golf
+policy:
+  network: columns
+  hidden: [128, 32]
+ppo:
+  total_timesteps: 3e6

@@ -1,0 +1,8 @@
+# The simple reference: a plain MLP on the one-hot observation.
+format: 1
+game: golf
+policy:
+  network: mlp
+  hidden: [128, 128]
+ppo:
+  total_timesteps: 3e6

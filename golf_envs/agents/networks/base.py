@@ -1,0 +1,82 @@
+"""What a network is, and the few array operations that it may use."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from itertools import pairwise
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from golf_envs.core.game import Game
+
+Array: TypeAlias = Any
+"""A NumPy array or a torch tensor."""
+
+Shapes: TypeAlias = dict[str, tuple[int, ...]]
+
+
+class Arithmetic:
+    """The operations in NumPy. Training has a subclass that does the same in torch."""
+
+    def __init__(self, weights: Mapping[str, Array]) -> None:
+        self.weights = weights
+
+    def array(self, values: np.ndarray) -> Array:
+        return values
+
+    def linear(self, layer: str, inputs: Array) -> Array:
+        return inputs @ self.weights[f"{layer}_weight"].T + self.weights[f"{layer}_bias"]
+
+    def hidden(self, layer: str, inputs: Array, scale: float = 1.0) -> Array:
+        """A layer with ReLU, whose inputs count `scale` times their value."""
+        weight = self.weights[f"{layer}_weight"]
+        outputs = inputs.astype(weight.dtype, copy=False) @ weight.T
+        outputs *= scale
+        outputs += self.weights[f"{layer}_bias"]
+        return np.maximum(outputs, 0, out=outputs)
+
+    def softmax_by_row(self, scores: Array, rows: Array, count: int) -> Array:
+        """`rows` is sorted, and names each of `count` rows at least once."""
+        highest = np.maximum.reduceat(scores, rows.searchsorted(np.arange(count)))
+        odds = np.exp(scores - highest[rows])
+        return odds / self.sum_by_row(odds, rows, count)[rows]
+
+    def sum_by_row(self, values: Array, rows: Array, count: int) -> Array:
+        return np.add.reduceat(values, rows.searchsorted(np.arange(count)))
+
+    def log(self, values: Array) -> Array:
+        return np.log(values)
+
+    def constant(self, values: Array) -> Array:
+        """The same values, with no gradient through them."""
+        return values
+
+
+class Network(ABC):
+    """A network's shape and forward pass. The weights are in the `Arithmetic`."""
+
+    def __init__(self, game: Game, hidden: Sequence[int]) -> None:
+        self.game, self.hidden = game, tuple(hidden)
+
+    @abstractmethod
+    def shapes(self) -> Shapes:
+        """Layers that give outputs have names that end in `out`."""
+
+    @abstractmethod
+    def forward(self, arithmetic: Arithmetic, observations: np.ndarray) -> tuple[Array, Array]:
+        """Unmasked logits and values, for a batch from `Layout.checked`."""
+
+    def _tower_shapes(self, tower: str, inputs: int, outputs: int) -> Shapes:
+        shapes = layer_shapes(f"{tower}_out", self.hidden[-1], outputs)
+        for depth, sizes in enumerate(pairwise((inputs, *self.hidden))):
+            shapes |= layer_shapes(f"{tower}_{depth}", *sizes)
+        return shapes
+
+    def _tower(self, arithmetic: Arithmetic, tower: str, inputs: Array, scale: float) -> Array:
+        for depth in range(len(self.hidden)):
+            inputs = arithmetic.hidden(f"{tower}_{depth}", inputs, scale if depth == 0 else 1.0)
+        return arithmetic.linear(f"{tower}_out", inputs)
+
+
+def layer_shapes(layer: str, inputs: int, outputs: int) -> Shapes:
+    return {f"{layer}_weight": (outputs, inputs), f"{layer}_bias": (outputs,)}

@@ -1,0 +1,25 @@
+"""The built-in networks by name. Each one's code loads only when it is used."""
+
+from collections.abc import Sequence
+
+from golf_envs.agents.networks.base import Network
+from golf_envs.core.checks import one_of
+from golf_envs.core.game import Game
+from golf_envs.core.loading import load_object
+
+_MLP = "golf_envs.agents.networks.mlp:Mlp"
+
+NETWORKS = {
+    "golf": {
+        "runs": "golf_envs.agents.networks.golf_runs:Runs",
+        "columns": "golf_envs.agents.networks.golf_columns:Columns",
+        "mlp": _MLP,
+    },
+    "kargo": {"routes": "golf_envs.agents.networks.kargo_routes:Routes", "mlp": _MLP},
+}
+"""Each game's first is its default."""
+
+
+def make_network(name: str, game: Game, hidden: Sequence[int]) -> Network:
+    choices = NETWORKS[game.name]
+    return load_object(choices[one_of(f"{game.name} network", name, choices)])(game, hidden)

@@ -1,0 +1,131 @@
+"""Starting and resuming runs."""
+
+import os
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import torch
+
+from golf_envs.core.checks import whole_number
+from golf_envs.envs.learners import make_game
+from golf_envs.training.config import Config
+from golf_envs.training.config_files import find_config, open_config, texts_in
+from golf_envs.training.policies import build_policy, policy_recipe
+from golf_envs.training.run_folder import CONFIG, RunFolder, new_folder, runs_in
+from golf_envs.training.stopping import Stopped, stop_requests
+from golf_envs.training.trainer import Trainer, Update
+
+Progress = Callable[[Path, Update], None]
+
+RESUME_SETTINGS = ("ppo.total_timesteps", "device", "threads", "checkpoint_seconds")
+
+
+def train(
+    config: str | os.PathLike[str],
+    settings: Mapping[str, Any] | None = None,
+    *,
+    out: str | os.PathLike[str] | None = None,
+    seeds: Sequence[int] | None = None,
+    trust: Collection[str] = (),
+    progress: Progress | None = None,
+) -> Path:
+    """Train from a config, and return the run folder, which `make_agent` opens.
+
+    Args:
+        config: A YAML file, or a shipped config's name.
+        settings: Values that replace the config's, by dotted key: `{"ppo.n_envs": 256}`.
+        out: A new or empty folder. By default, one under `runs/` named after the config.
+        seeds: Train once for each, in `seed-N` folders inside the one returned.
+        trust: The `file.py:name` references in the config that may be run.
+        progress: Called with the run's folder and an object with `stage`, `done`, `total` and
+            `mean`, after each piece of work.
+    """
+    path = find_config(config)
+    opened = open_config(path, settings, [*trust, *texts_in(settings)])
+    opened = opened.model_copy(update={"tune": None})
+    check_machine(opened, path)
+    if seeds is not None and (not seeds or len(set(seeds)) < len(seeds)):
+        raise ValueError(f"seeds must be one or more different numbers, not {list(seeds)}")
+    configs = [
+        opened.model_copy(update={"seed": whole_number("seed", seed, 0, 2**63 - 1)})
+        for seed in seeds or [opened.seed]
+    ]
+    folder = new_folder(out, Path("runs", path.stem))
+    runs = [RunFolder(folder / f"seed-{each.seed}" if seeds else folder, each) for each in configs]
+    for run in runs:
+        run.create()
+    for run in runs:
+        finish(run, progress, folder)
+    return folder
+
+
+def resume(
+    run: str | os.PathLike[str],
+    settings: Mapping[str, Any] | None = None,
+    *,
+    trust: Collection[str] = (),
+    progress: Progress | None = None,
+) -> Path:
+    """Go on with a run, or with each of its seeds, from its last checkpoint.
+
+    `settings` may change only `ppo.total_timesteps`, `device`, `threads` and `checkpoint_seconds`.
+    """
+    for key in settings or ():
+        if key not in RESUME_SETTINGS:
+            raise ValueError(
+                f"a resumed run cannot change {key}, only {', '.join(RESUME_SETTINGS)}"
+            )
+    for path in runs_in(Path(run)):
+        folder = RunFolder(path, open_config(path / CONFIG, settings, trust))
+        check_machine(folder.config, path / CONFIG)
+        if settings:
+            with folder.in_use():
+                folder.write_config()
+        finish(folder, progress, Path(run))
+    return Path(run)
+
+
+def finish(run: RunFolder, progress: Progress | None, resume_from: Path) -> Trainer:
+    """Train to the end, or to a signal, and save."""
+    with run.in_use(), _threads(run.config.threads), stop_requests() as signals:
+        trainer = Trainer(run)
+        for update in trainer.work():
+            if progress:
+                progress(run.path, update)
+            if signals:
+                break
+        trainer.save()
+    if signals:
+        raise Stopped(resume_from, signals[0])
+    return trainer
+
+
+def check_machine(config: Config, source: Path) -> None:
+    """The checks that need torch: the device is there, and the policy can be built."""
+    try:
+        if config.device != "auto":
+            torch.zeros(1, device=config.device).cpu()
+    except (RuntimeError, AssertionError, ImportError):
+        raise ValueError(
+            f"{source}: device: torch cannot use {config.device!r} here; try cpu or auto"
+        ) from None
+    game, policy = make_game(config.game, **config.env), config.policy
+    try:
+        build_policy(
+            game,
+            policy_recipe(game, config.network, policy.hidden, policy.options, policy.precision),
+        )
+    except (TypeError, ValueError) as error:
+        raise ValueError(f"{source}: policy: {error}") from error
+
+
+@contextmanager
+def _threads(count: int) -> Iterator[None]:
+    before = torch.get_num_threads()
+    torch.set_num_threads(count)
+    try:
+        yield
+    finally:
+        torch.set_num_threads(before)

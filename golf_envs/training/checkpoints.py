@@ -1,0 +1,72 @@
+"""All that a run needs to go on, in one file that is replaced whole."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+from pydantic import ConfigDict, Field
+
+from golf_envs.agents.networks.weights import read_tensors, write_tensors
+from golf_envs.core.forms import Form, FormatVersion
+
+Tensors = dict[str, np.ndarray]
+
+
+class Standing(Form):
+    """How far a run has got."""
+
+    model_config = ConfigDict(frozen=False)
+
+    format: FormatVersion = 1
+    steps: int = Field(default=0, ge=0)
+    epochs: int = Field(default=0, ge=0)
+    """Of imitation."""
+    seconds: float = 0.0
+    log_rows: int = Field(default=0, ge=0)
+    best_mean: float | None = None
+    best_steps: int = 0
+
+
+@dataclass
+class Checkpoint:
+    standing: Standing
+    policy: Tensors
+    optimizer: Tensors
+    best: Tensors
+    pool: list[Tensors]
+
+    def write(self, path: Path) -> None:
+        parts = {"policy": self.policy, "optimizer": self.optimizer, "best": self.best}
+        parts |= {f"pool{index:04}": weights for index, weights in enumerate(self.pool)}
+        tensors = {f"{part}/{name}": each for part in parts for name, each in parts[part].items()}
+        write_tensors(path, self.standing, tensors)
+
+    @classmethod
+    def read(cls, path: Path) -> "Checkpoint":
+        standing, tensors = read_tensors(path, Standing)
+        parts: dict[str, Tensors] = defaultdict(dict)
+        for key, tensor in tensors.items():
+            part, _, name = key.partition("/")
+            parts[part][name] = tensor
+        pool = [parts[part] for part in sorted(parts) if part.startswith("pool")]
+        return cls(standing, parts["policy"], parts["optimizer"], parts["best"], pool)
+
+
+def optimizer_tensors(optimizer: torch.optim.Optimizer) -> Tensors:
+    return {
+        f"{parameter}/{name}": torch.as_tensor(value).cpu().numpy()
+        for parameter, state in optimizer.state_dict()["state"].items()
+        for name, value in state.items()
+        if value is not None
+    }
+
+
+def load_optimizer(optimizer: torch.optim.Optimizer, tensors: Tensors) -> None:
+    state: dict[int, dict[str, Any]] = defaultdict(dict)
+    for key, tensor in tensors.items():
+        parameter, _, name = key.partition("/")
+        state[int(parameter)][name] = torch.tensor(tensor)
+    optimizer.load_state_dict(optimizer.state_dict() | {"state": dict(state)})

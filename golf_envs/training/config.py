@@ -1,0 +1,155 @@
+"""What a training config can say. docs/training.md explains each key."""
+
+import math
+from collections.abc import Mapping
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import BeforeValidator, Field, model_validator
+
+from golf_envs.agents.networks.catalogue import NETWORKS
+from golf_envs.agents.networks.weights import Hidden
+from golf_envs.core.forms import Form, FormatVersion, lower_keys
+
+MAX_ROLLOUT = 2**24
+
+
+def _as_list(value: Any) -> Any:
+    return [value] if isinstance(value, str) else value
+
+
+def _as_options(value: Any) -> Any:
+    return lower_keys(value) if isinstance(value, Mapping) else {} if value is None else value
+
+
+Agents = Annotated[list[str], BeforeValidator(_as_list), Field(min_length=1, max_length=64)]
+Options = Annotated[dict[str, Any], BeforeValidator(_as_options)]
+
+
+class Schedule(Form):
+    """A value that changes as training goes on. A plain number is a constant."""
+
+    start: float = Field(ge=0)
+    end: float = Field(ge=0)
+    shape: Literal["linear", "cosine"] = "linear"
+
+    def at(self, done: float) -> float:
+        """The value once this share of training is done."""
+        if self.shape == "cosine":
+            done = (1 - math.cos(math.pi * done)) / 2
+        return self.start + (self.end - self.start) * done
+
+
+def _as_schedule(value: Any) -> Any:
+    return value if isinstance(value, Mapping | Schedule) else {"start": value, "end": value}
+
+
+Scheduled = Annotated[Schedule, BeforeValidator(_as_schedule)]
+
+
+class Policy(Form):
+    network: str | None = None
+    hidden: Hidden = [128, 64]
+    precision: Literal["float32", "bfloat16"] = "float32"
+    options: dict[str, Any] = {}
+
+
+class Ppo(Form):
+    total_timesteps: int = Field(default=1_000_000, ge=1, le=10**13)
+    n_envs: int = Field(default=512, ge=1, le=2**20)
+    n_steps: int = Field(default=32, ge=1)
+    batch_size: int = Field(default=1024, ge=2)
+    n_epochs: int = Field(default=2, ge=1, le=1000)
+    learning_rate: Scheduled = Schedule(start=2e-3, end=0)
+    ent_coef: Scheduled = Schedule(start=3e-3, end=3e-3)
+    gamma: float = Field(default=1.0, ge=0, le=1)
+    gae_lambda: float = Field(default=0.8, ge=0, le=1)
+    clip_range: float = Field(default=0.2, gt=0)
+    vf_coef: float = Field(default=0.5, ge=0)
+    max_grad_norm: float = Field(default=0.5, gt=0)
+
+    @model_validator(mode="after")
+    def _batches_fit(self) -> Self:
+        rollout = self.n_envs * self.n_steps
+        if rollout > MAX_ROLLOUT:
+            raise ValueError(f"n_envs x n_steps is {rollout:,}; the limit is {MAX_ROLLOUT:,}")
+        if rollout % self.batch_size:
+            raise ValueError(
+                f"batch_size ({self.batch_size}) must divide n_envs x n_steps ({rollout})"
+            )
+        return self
+
+
+class Imitation(Form):
+    teacher: str
+    episodes: int = Field(default=1000, ge=1, le=10**6)
+    temperature: float = Field(default=0.0, ge=0)
+    epochs: int = Field(default=10, ge=1, le=10_000)
+    batch_size: int = Field(default=512, ge=1)
+    learning_rate: Scheduled = Schedule(start=2e-3, end=0)
+    vf_coef: float = Field(default=0.02, ge=0)
+
+
+class SelfPlay(Form):
+    share: float = Field(default=0.5, ge=0, le=1)
+    snapshot_every: int = Field(default=500_000, ge=1)
+    pool_size: int = Field(default=10, ge=1, le=1000)
+    groups: int = Field(default=4, ge=1, le=64)
+
+
+class Evaluation(Form):
+    every: int = Field(default=250_000, ge=1)
+    episodes: int = Field(default=2000, ge=1, le=10**7)
+    opponent: str = "heuristic"
+
+
+class Range(Form):
+    """What tuning may try for one key: `low` to `high`, or one of `choices`."""
+
+    low: int | float | None = None
+    high: int | float | None = None
+    log: bool = False
+    choices: list[Any] | None = Field(default=None, min_length=1)
+
+    @model_validator(mode="after")
+    def _is_one_kind(self) -> Self:
+        if self.choices is not None and self.low is None and self.high is None:
+            return self
+        if self.choices is not None or self.low is None or self.high is None:
+            raise ValueError("give either low and high, or choices")
+        if self.low > self.high or (self.log and self.low <= 0):
+            raise ValueError("low must be at most high, and above 0 on a log scale")
+        return self
+
+
+class Tune(Form):
+    trials: int = Field(default=20, ge=1, le=100_000)
+    space: Annotated[dict[str, Range], BeforeValidator(_as_options)] = Field(min_length=1)
+
+
+class Config(Form):
+    format: FormatVersion = 1
+    game: Literal["golf", "kargo"]
+    env: Options = {}
+    seed: int = Field(default=0, ge=0, lt=2**63)
+    device: str = "cpu"
+    threads: int = Field(default=1, ge=1, le=1024)
+    checkpoint_seconds: float = Field(default=60.0, ge=0)
+    policy: Policy = Policy()
+    opponents: Agents = ["heuristic"]
+    self_play: SelfPlay | None = None
+    imitation: Imitation | None = None
+    ppo: Ppo | None = None
+    evaluation: Evaluation = Evaluation()
+    tune: Tune | None = None
+
+    @model_validator(mode="after")
+    def _parts_agree(self) -> Self:
+        if self.ppo is None and self.imitation is None:
+            raise ValueError("there is nothing to train: add a 'ppo:' or an 'imitation:' section")
+        if self.self_play and (self.game != "kargo" or self.ppo is None):
+            raise ValueError("self_play needs 'game: kargo' and a 'ppo:' section")
+        return self
+
+    @property
+    def network(self) -> str:
+        return self.policy.network or next(iter(NETWORKS[self.game]))

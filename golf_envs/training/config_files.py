@@ -1,0 +1,127 @@
+"""Finding, reading and checking a training config, before any work starts."""
+
+import copy
+import os
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from golf_envs.agents.networks.catalogue import make_network
+from golf_envs.agents.opening import make_agent
+from golf_envs.core.checks import suggest
+from golf_envs.core.files import read_text, shipped
+from golf_envs.core.forms import line_of, parse_yaml, validate
+from golf_envs.core.game import Game
+from golf_envs.core.loading import load_object, names_code
+from golf_envs.envs.learners import make_game
+from golf_envs.training.config import Config
+
+Keys = Sequence[str | int]
+
+
+def find_config(name: str | os.PathLike[str]) -> Path:
+    """A file, or a shipped config by name."""
+    if Path(name).is_file():
+        return Path(name)
+    configs = {path.stem: path for path in sorted(shipped("configs").glob("*.yaml"))}
+    stem = os.fspath(name).strip().lower().removeprefix("configs/").removesuffix(".yaml")
+    if stem not in configs:
+        raise ValueError(
+            f"{name}: is neither a file nor a shipped config; {suggest(stem, configs)}"
+        )
+    return configs[stem]
+
+
+def open_config(
+    path: Path, settings: Mapping[str, Any] | None = None, trust: Collection[str] = ()
+) -> Config:
+    """A config with `settings` (dotted keys) applied, checked against the game and agents.
+
+    Code that it names runs only if the user has named it too, in `trust`.
+    """
+    text, settings = read_text(path), dict(settings or {})
+    config = validate(Config, parse_yaml(text, path), path, text)
+    if settings:
+        values = overridden(config.model_dump(), settings)
+        config = validate(Config, values, f"{path} with the values set")
+
+    @contextmanager
+    def at(*keys: str | int) -> Iterator[None]:
+        try:
+            yield
+        except (ValueError, TypeError) as error:
+            set_here = any(key.lower().split(".")[0] == keys[0] for key in settings)
+            line = None if set_here else line_of(text, keys)
+            place = f"{path}, line {line}" if line else path
+            raise ValueError(f"{place}: {'.'.join(map(str, keys))}: {error}") from None
+
+    with at("env"):
+        game = make_game(config.game, **config.env)
+    if config.self_play and game.players == 1:
+        with at("self_play"):
+            raise ValueError("needs two players or more")
+    with at("policy", "network"):
+        _require_trust(config.network, trust)
+        if names_code(config.network):
+            load_object(config.network)
+        else:
+            make_network(config.network, game, config.policy.hidden)
+    if config.policy.options and not names_code(config.network):
+        with at("policy", "options"):
+            raise ValueError("are for a policy class of your own; a built-in network takes none")
+    for keys, agent in _agents(config, game):
+        with at(*keys):
+            _require_trust(agent, trust)
+            if make_agent(agent, game).needs_open_stock and not game.options.get("open_stock"):
+                raise ValueError(f"{agent} reads the stock, so it needs 'open_stock: true' in env")
+    return _resolved(config, game)
+
+
+def overridden(values: Mapping[str, Any], settings: Mapping[str, Any]) -> dict[str, Any]:
+    """Nested values with dotted keys replaced."""
+    changed = copy.deepcopy(dict(values))
+    for key, value in settings.items():
+        *sections, name = (part.strip().lower() for part in key.split("."))
+        target = changed
+        for section in sections:
+            if target.get(section) is None:
+                target[section] = {}
+            if not isinstance(target[section], dict):
+                raise ValueError(f"cannot set {key}: {section} is a value, not a section")
+            target = target[section]
+        target[name] = value
+    return changed
+
+
+def _agents(config: Config, game: Game) -> Iterator[tuple[Keys, str]]:
+    if config.imitation:
+        yield ("imitation", "teacher"), config.imitation.teacher
+    if game.players > 1:
+        yield ("evaluation", "opponent"), config.evaluation.opponent
+        yield from ((("opponents", index), name) for index, name in enumerate(config.opponents))
+
+
+def texts_in(values: Any) -> Iterator[str]:
+    """Every string in the user's own settings, and so all the code that they name."""
+    if isinstance(values, str):
+        yield values.strip()
+    elif isinstance(values, Mapping | list | tuple):
+        for value in values.values() if isinstance(values, Mapping) else values:
+            yield from texts_in(value)
+
+
+def _require_trust(reference: str, trust: Collection[str]) -> None:
+    name, *options = reference.split("@")
+    sets_policy = any(option.partition("=")[0].strip() == "policy" for option in options)
+    if (names_code(reference) or names_code(name) or sets_policy) and reference not in trust:
+        raise ValueError(f"this would run code; if you trust it, add --trust {reference}")
+
+
+def _resolved(config: Config, game: Game) -> Config:
+    """With the defaults spelt out, so that a later release or an edited pack changes nothing."""
+    env = dict(game.options)
+    if "deals" in env:  # A list of deals can be far longer than a config may be.
+        env["deals"] = config.env["deals"]
+    policy = config.policy.model_copy(update={"network": config.network})
+    return config.model_copy(update={"env": env, "policy": policy})

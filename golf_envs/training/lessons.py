@@ -1,0 +1,103 @@
+"""Games played by a teacher, kept in parts so that a stopped run plays none of them again."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from golf_envs.agents.base import Agent
+from golf_envs.agents.networks.weights import read_tensors, write_tensors
+from golf_envs.agents.opening import make_agent
+from golf_envs.core.forms import Form, FormatVersion
+from golf_envs.core.game import Game, take
+from golf_envs.core.streams import derive_seed, move_keys
+from golf_envs.envs.learner import WAIT, Learner
+from golf_envs.envs.learners import golf_learner, kargo_learner
+from golf_envs.training.config import Config, Imitation
+from golf_envs.training.opponents import seating
+
+PART_EPISODES = 50
+_LESSONS_STREAM = 1
+
+Lessons = dict[str, np.ndarray]
+"""`observations`, `masks`, `returns` and `preferences` (higher is better), one row a move."""
+
+
+class _Header(Form):
+    format: FormatVersion = 1
+    teacher: str
+
+
+def lesson_parts(
+    config: Config, imitation: Imitation, game: Game, folder: Path
+) -> Iterator[Lessons]:
+    folder.mkdir(exist_ok=True)
+    for part, first in enumerate(range(0, imitation.episodes, PART_EPISODES)):
+        path = folder / f"{part:05}.safetensors"
+        if not path.exists():
+            seed = derive_seed("training", config.seed, _LESSONS_STREAM, part)
+            teacher = make_agent(imitation.teacher, game, seed)
+            learner = _learner(config, game, teacher, part)
+            episodes = min(PART_EPISODES, imitation.episodes - first)
+            batch = teacher.batch_limit or episodes
+            played = [
+                _play(learner, teacher, imitation, seed, range(start, min(start + batch, episodes)))
+                for start in range(0, episodes, batch)
+            ]
+            write_tensors(path, _Header(teacher=imitation.teacher), joined(played))
+        yield read_tensors(path, _Header)[1]
+
+
+def joined(parts: list[Lessons]) -> Lessons:
+    return {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
+
+
+def _learner(config: Config, game: Game, teacher: Agent, part: int) -> Learner:
+    if config.game == "golf":
+        return golf_learner(**config.env)
+    names = config.opponents
+    opponent = make_agent(names[part % len(names)], game) if game.players > 1 else teacher
+    return kargo_learner(seating(game, teacher, opponent), **config.env)
+
+
+def _play(
+    learner: Learner, teacher: Agent, imitation: Imitation, seed: int, episodes: range
+) -> Lessons:
+    states = learner.game.start(seed, np.array(episodes))
+    learner.sit_down(states)
+    report, moves, rewards = learner.look(states), [], []
+    while len(live := np.flatnonzero(~report.terminated)):
+        observations, masks = report.observations[live], report.masks[live]
+        keys = move_keys(take(states, live))
+        preferences = _preferences(teacher, imitation.temperature > 0, observations, masks, keys)
+        actions = np.full(len(states), WAIT)
+        actions[live] = preferences.argmax(axis=1)
+        learner.step(states, actions, report)
+        moves.append((live, observations, masks, preferences))
+        rewards.append(report.rewards.copy())
+    to_come = np.cumsum(rewards[::-1], axis=0, dtype=np.float32)[::-1]
+    return joined(
+        [
+            {"observations": seen, "masks": masks, "preferences": liked, "returns": due[live]}
+            for (live, seen, masks, liked), due in zip(moves, to_come, strict=True)
+        ]
+    )
+
+
+def _preferences(
+    teacher: Any, soft: bool, observations: np.ndarray, masks: np.ndarray, keys: np.ndarray
+) -> np.ndarray:
+    """Minus infinity for an action that the teacher would never take."""
+    preferences = np.where(masks, np.float32(0), np.float32(-np.inf))
+    rows = np.flatnonzero(masks.sum(axis=1) > 1)
+    if len(rows) and soft and hasattr(teacher, "action_values"):
+        values = teacher.action_values(observations[rows], masks[rows])
+        sign = -1 if getattr(teacher, "objective", None) == "score" else 1
+        preferences[rows] = np.nan_to_num(sign * values, nan=-np.inf)
+    elif len(rows):
+        chosen = teacher.act(observations[rows], masks[rows], keys[rows])
+        preferences[rows] += np.where(chosen[:, None] == np.arange(masks.shape[1]), 0, -np.inf)
+    if np.isinf(preferences.max(axis=1)).any():
+        raise ValueError(f"the teacher {teacher.name!r} chose an illegal action")
+    return preferences

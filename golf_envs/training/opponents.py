@@ -1,0 +1,63 @@
+"""Who fills Kargo's other seats during training."""
+
+from collections import deque
+from collections.abc import Sequence
+
+import numpy as np
+
+from golf_envs.agents.base import Agent
+from golf_envs.agents.opening import make_agent
+from golf_envs.core.game import Game
+from golf_envs.training.config import Config
+from golf_envs.training.policies import build_policy, load_weights, policy_recipe, weights_of
+from golf_envs.training.policy_agents import PolicyAgent
+
+
+def group_count(config: Config) -> int:
+    """How many groups the envs are split into. A group's tables share their opponent."""
+    if config.game != "kargo" or config.ppo is None:
+        return 1
+    wanted = config.self_play.groups if config.self_play else len(config.opponents)
+    return min(wanted, config.ppo.n_envs)
+
+
+def seating(game: Game, own: Agent, opponent: Agent) -> list[Agent]:
+    """The agents from the learner's left round. Its partner, if it has one, is `own`."""
+    return [own if side == game.sides[0] else opponent for side in game.sides[1:]]
+
+
+class Opponents:
+    """The config's fixed agents and, in self-play, a pool of the learner's past selves."""
+
+    def __init__(self, config: Config, game: Game, learner: PolicyAgent) -> None:
+        self._config, self._game, self._learner = config, game, learner
+        self._fixed = [make_agent(name, game) for name in config.opponents if game.players > 1]
+        size = config.self_play.pool_size if config.self_play else 0
+        self.pool: deque[PolicyAgent] = deque(maxlen=size)
+
+    def add_snapshot(self, weights: dict[str, np.ndarray], source: object = "snapshot") -> None:
+        options = self._config.policy
+        recipe = policy_recipe(
+            self._game, self._config.network, options.hidden, options.options, options.precision
+        )
+        policy = build_policy(self._game, recipe).to(self._learner.policy.device)
+        load_weights(policy, weights, source)
+        self.pool.append(PolicyAgent(self._game, policy))
+
+    def snapshots(self) -> list[dict[str, np.ndarray]]:
+        return [weights_of(agent.policy) for agent in self.pool]
+
+    def draw(self, groups: int, generator: np.random.Generator) -> Sequence[list[Agent]]:
+        """A seating for each group, for one rollout."""
+        self_play, seatings = self._config.self_play, []
+        past = 0 if self_play is None else int(self_play.share * groups + generator.random())
+        turn = int(generator.integers(len(self._fixed)))
+        for group in range(groups):
+            if group < past:
+                opponent: Agent = [*self.pool, self._learner][
+                    generator.integers(len(self.pool) + 1)
+                ]
+            else:
+                opponent = self._fixed[(turn + group) % len(self._fixed)]
+            seatings.append(seating(self._game, self._learner, opponent))
+        return seatings

@@ -1,0 +1,141 @@
+"""The built-in networks as MaskablePPO policies, and users' own policy classes."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+import torch
+from gymnasium import spaces
+from sb3_contrib.common.maskable.policies import MaskableActorCriticPolicy
+from torch import Tensor, nn
+
+from golf_envs.agents.networks.base import Arithmetic, Network
+from golf_envs.agents.networks.catalogue import make_network
+from golf_envs.core.game import Game
+from golf_envs.core.loading import load_object, names_code
+
+_MASKED = -1e8
+
+
+class TorchArithmetic(Arithmetic):
+    """Hidden layers run in `precision`, and outputs always in float32."""
+
+    def __init__(self, weights: Any, device: torch.device, precision: torch.dtype) -> None:
+        super().__init__(weights)
+        self.device, self.precision = device, precision
+
+    def array(self, values: np.ndarray) -> Tensor:
+        return torch.as_tensor(values, device=self.device)
+
+    def linear(self, layer: str, inputs: Tensor) -> Tensor:
+        weight, bias = self.weights[f"{layer}_weight"], self.weights[f"{layer}_bias"]
+        return nn.functional.linear(inputs.float(), weight, bias)
+
+    def hidden(self, layer: str, inputs: Tensor, scale: float = 1.0) -> Tensor:
+        weight, bias = self.weights[f"{layer}_weight"] * scale, self.weights[f"{layer}_bias"]
+        operands = (each.to(self.precision) for each in (inputs, weight, bias))
+        return nn.functional.linear(*operands).relu_()
+
+    def softmax_by_row(self, scores: Tensor, rows: Tensor, count: int) -> Tensor:
+        highest = scores.new_zeros(count).scatter_reduce(
+            0, rows, scores.detach(), "amax", include_self=False
+        )
+        odds = (scores - highest.index_select(0, rows)).exp()
+        return odds / self.sum_by_row(odds, rows, count).index_select(0, rows)
+
+    def sum_by_row(self, values: Tensor, rows: Tensor, count: int) -> Tensor:
+        places = rows.view(-1, *[1] * (values.ndim - 1)).expand_as(values)
+        return values.new_zeros(count, *values.shape[1:]).scatter_add(0, places, values)
+
+    def log(self, values: Tensor) -> Tensor:
+        return values.log()
+
+    def constant(self, values: Tensor) -> Tensor:
+        return values.detach()
+
+
+class NetworkPolicy(MaskableActorCriticPolicy):
+    def __init__(
+        self, observations: Any, actions: Any, rate: Any, network: Network, precision: str
+    ) -> None:
+        self.network, self.precision = network, getattr(torch, precision)
+        super().__init__(observations, actions, rate, optimizer_kwargs={"eps": 1e-5, "fused": True})
+
+    def _build(self, lr_schedule: Any) -> None:
+        for name, shape in self.network.shapes().items():
+            values = torch.zeros(shape)
+            if name.endswith("_weight"):
+                nn.init.orthogonal_(values, gain=0.01 if "_out_" in name else 1.0)
+            self.register_parameter(name, nn.Parameter(values))
+        self.optimizer = torch.optim.Adam(
+            self.parameters(), lr_schedule(1), **self.optimizer_kwargs
+        )
+
+    def _outputs(self, obs: Any, masks: Any = None) -> tuple[Tensor, Tensor]:
+        """Log probabilities and values."""
+        arithmetic = TorchArithmetic(self._parameters, self.device, self.precision)
+        observations = self.network.game.layout.checked(obs.cpu().numpy())
+        logits, values = self.network.forward(arithmetic, observations)
+        if masks is not None:
+            allowed = torch.as_tensor(masks, device=self.device).reshape(logits.shape) != 0
+            logits = logits.where(allowed, _MASKED)
+        return logits.log_softmax(1), values[:, None]
+
+    # These two skip the library's distribution object, which costs as much as a small network.
+    def forward(
+        self, obs: Tensor, deterministic: bool = False, action_masks: Any = None
+    ) -> tuple[Tensor, Tensor, Tensor]:
+        log_chances, values = self._outputs(obs, action_masks)
+        noise = 0 if deterministic else torch.rand_like(log_chances).clamp(1e-30).log().neg().log()
+        actions = (log_chances - noise).argmax(1)
+        return actions, values, log_chances.gather(1, actions[:, None])[:, 0]
+
+    def evaluate_actions(
+        self, obs: Tensor, actions: Tensor, action_masks: Any = None
+    ) -> tuple[Tensor, Tensor, Tensor]:
+        log_chances, values = self._outputs(obs, action_masks)
+        # Clamped, because the exponential of a masked logit takes a very slow path.
+        entropy = -(log_chances * log_chances.clamp(-30).exp()).where(log_chances > -30, 0).sum(1)
+        return values, log_chances.gather(1, actions[:, None])[:, 0], entropy
+
+    def get_distribution(self, obs: Any, action_masks: Any = None) -> Any:
+        return self.action_dist.proba_distribution(self._outputs(obs, action_masks)[0])
+
+    def predict_values(self, obs: Any) -> Tensor:
+        return self._outputs(obs)[1]
+
+
+def policy_recipe(
+    game: Game, network: str, hidden: list[int], options: Mapping[str, Any], precision: str
+) -> tuple[type[MaskableActorCriticPolicy], dict[str, Any]]:
+    """A policy class and its arguments. This runs the code that `network` names, if any."""
+    if not names_code(network):
+        return NetworkPolicy, {
+            "network": make_network(network, game, hidden),
+            "precision": precision,
+        }
+    policy = load_object(network)
+    if not (isinstance(policy, type) and issubclass(policy, MaskableActorCriticPolicy)):
+        raise ValueError(f"{network} must be a subclass of sb3-contrib's MaskableActorCriticPolicy")
+    return policy, dict(options)
+
+
+def build_policy(
+    game: Game, recipe: tuple[type[MaskableActorCriticPolicy], dict[str, Any]]
+) -> MaskableActorCriticPolicy:
+    """A policy to load weights into. Building it leaves torch's random stream as it was."""
+    policy, arguments = recipe
+    with torch.random.fork_rng(devices=[]):
+        actions = spaces.Discrete(len(game.action_names))
+        return policy(game.layout.space(), actions, lambda _: 0.0, **arguments)
+
+
+def weights_of(policy: nn.Module) -> dict[str, np.ndarray]:
+    return {name: each.detach().cpu().numpy().copy() for name, each in policy.state_dict().items()}
+
+
+def load_weights(policy: nn.Module, weights: Mapping[str, np.ndarray], source: object) -> None:
+    try:
+        policy.load_state_dict({name: torch.tensor(each) for name, each in weights.items()})
+    except RuntimeError:
+        raise ValueError(f"{source}: its weights do not fit this policy and env") from None

@@ -1,0 +1,53 @@
+"""Torch policies as agents."""
+
+import os
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+import torch
+
+from golf_envs.agents.base import Agent
+from golf_envs.agents.networks.weights import WeightsHeader, read_tensors
+from golf_envs.core.game import Game
+from golf_envs.core.loading import names_code
+from golf_envs.training.policies import build_policy, load_weights, policy_recipe
+
+
+class PolicyAgent(Agent):
+    """Takes the policy's likeliest legal action."""
+
+    def __init__(self, game: Game, policy: Any) -> None:
+        super().__init__(game)
+        self.policy = policy
+
+    def choose(self, observations: np.ndarray, masks: np.ndarray, keys: np.ndarray) -> np.ndarray:
+        actions, rows = masks.argmax(axis=1), np.flatnonzero(masks.sum(axis=1) > 1)
+        if len(rows):
+            self.policy.set_training_mode(False)
+            with torch.no_grad():
+                seen = torch.as_tensor(observations[rows], device=self.policy.device)
+                chosen, _, _ = self.policy(seen, deterministic=True, action_masks=masks[rows])
+            actions[rows] = chosen.cpu().numpy()
+        return actions
+
+
+class CustomPolicyAgent(PolicyAgent):
+    """A run with a policy class of the user's own, who must name that class to open it."""
+
+    def __init__(
+        self, game: Game, seed: int | None, weights: str | os.PathLike[str], policy: Any = None
+    ) -> None:
+        header, tensors = read_tensors(weights, WeightsHeader)
+        if isinstance(policy, type):
+            recipe: tuple[Any, Mapping[str, Any]] = (policy, header.options)
+        elif isinstance(policy, str) and names_code(policy):
+            recipe = policy_recipe(game, policy, header.hidden, header.options, "float32")
+        else:
+            raise ValueError(
+                f"{weights}: was trained with the policy class {header.network!r}. Opening it runs "
+                "that code, so name the class yourself: RUN@policy=FILE.py:CLASS, or "
+                "make_agent(RUN, env, policy=CLASS)"
+            )
+        super().__init__(game, build_policy(game, (recipe[0], dict(recipe[1]))))
+        load_weights(self.policy, tensors, weights)

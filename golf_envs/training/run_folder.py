@@ -1,0 +1,116 @@
+"""A run's files. docs/formats.md describes them."""
+
+import os
+import platform
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from importlib.metadata import version
+from itertools import count
+from pathlib import Path
+
+import numpy as np
+from filelock import FileLock, Timeout
+
+from golf_envs.agents.cards import AgentCard, Training
+from golf_envs.agents.networks.weights import WeightsHeader, write_tensors
+from golf_envs.agents.opening import RUN_CARD
+from golf_envs.core.files import write_file
+from golf_envs.core.forms import write_form, yaml_text
+from golf_envs.core.loading import names_code
+from golf_envs.training.config import Config
+
+CONFIG = "config.yaml"
+
+_LIBRARIES = (
+    "golf-envs",
+    "numpy",
+    "numba",
+    "gymnasium",
+    "torch",
+    "stable-baselines3",
+    "sb3-contrib",
+)
+_DEPENDS_ON = {"golf": ("rules",), "kargo": ("players", "partners", "scoring", "cards")}
+
+
+def new_folder(out: str | os.PathLike[str] | None, default: Path) -> Path:
+    """A folder with nothing in it: `out`, or else the default with a number if that is taken."""
+    if out is not None:
+        Path(out).mkdir(parents=True, exist_ok=True)
+        if any(Path(out).iterdir()):
+            raise ValueError(f"{out}: is not empty; choose another folder, or use --resume {out}")
+        return Path(out)
+    default.parent.mkdir(parents=True, exist_ok=True)
+    for number in count(1):
+        folder = default if number == 1 else default.with_name(f"{default.name}-{number}")
+        try:
+            folder.mkdir()
+        except FileExistsError:
+            continue
+        break
+    return folder
+
+
+def runs_in(folder: Path) -> list[Path]:
+    """The folder itself, or its seeds."""
+    runs = [folder] if (folder / CONFIG).is_file() else sorted(folder.glob("seed-*/"))
+    if not runs:
+        raise ValueError(f"{folder}: is not a run folder: it has no {CONFIG}")
+    return runs
+
+
+class RunFolder:
+    def __init__(self, path: Path, config: Config) -> None:
+        self.path, self.config = path, config
+        self.checkpoint = path / "checkpoint.safetensors"
+        self.lessons = path / "lessons"
+
+    def create(self) -> None:
+        self.path.mkdir(exist_ok=True)
+        versions = {"python": platform.python_version()} | {
+            name: version(name) for name in _LIBRARIES
+        }
+        self.write_config()
+        write_file(self.path / "versions.yaml", yaml_text({"format": 1} | versions))
+
+    def write_config(self) -> None:
+        write_form(self.config, self.path / CONFIG)
+
+    @contextmanager
+    def in_use(self) -> Iterator[None]:
+        """Keeps a second process out. The system lets go when the process dies."""
+        lock = FileLock(self.path / ".lock", blocking=False)
+        try:
+            lock.acquire()
+        except Timeout:
+            raise ValueError(f"{self.path}: another process is training this run") from None
+        try:
+            for scratch in self.path.rglob(".[0-9]*.*"):  # Left by a kill in mid-write.
+                scratch.unlink()
+            yield
+        finally:
+            lock.release()
+
+    def write_weights(self, name: str, weights: Mapping[str, np.ndarray], steps: int) -> None:
+        policy = self.config.policy
+        header = WeightsHeader(
+            network=self.config.network, hidden=policy.hidden, options=policy.options, steps=steps
+        )
+        write_tensors(self.path / f"{name}.safetensors", header, weights)
+
+    def write_card(self, steps: int, seconds: float, result: str) -> None:
+        config = self.config
+        custom = names_code(config.network)
+        depends_on = list(_DEPENDS_ON[config.game])
+        if config.game == "golf" and (custom or config.network.lower() == "mlp"):
+            depends_on.append("open_stock")
+        card = AgentCard(
+            name=self.path.resolve().name,
+            game=config.game,
+            kind="custom_policy" if custom else "network",
+            weights="best.safetensors",
+            built_for={name: config.env[name] for name in depends_on},
+            training=Training(config=CONFIG, steps=steps, minutes=round(seconds / 60, 1)),
+            result=result,
+        )
+        write_form(card, self.path / RUN_CARD)

@@ -1,0 +1,150 @@
+"""Searching a config's `tune.space` with Optuna."""
+
+import json
+import os
+from collections.abc import Callable, Collection, Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import optuna
+from optuna.trial import TrialState
+from sqlalchemy.exc import SQLAlchemyError
+
+from golf_envs.core.checks import whole_number
+from golf_envs.core.forms import write_form
+from golf_envs.envs.learners import make_game
+from golf_envs.training.api import check_machine, finish
+from golf_envs.training.config import Config, Range
+from golf_envs.training.config_files import find_config, open_config, texts_in
+from golf_envs.training.run_folder import RunFolder, new_folder
+from golf_envs.training.trainer import Update, lower_is_better
+
+_FINISHED = (TrialState.COMPLETE, TrialState.PRUNED)
+_REPORTS_BEFORE_PRUNING = 1
+
+
+def tune(
+    config: str | os.PathLike[str],
+    settings: Mapping[str, Any] | None = None,
+    *,
+    out: str | os.PathLike[str] | None = None,
+    storage: str | None = None,
+    name: str | None = None,
+    trials: int | None = None,
+    trust: Collection[str] = (),
+    progress: Callable[[float, float], None] | None = None,
+) -> optuna.Study:
+    """Run trials until the study has `trials` finished ones, and write `best.yaml`.
+
+    Args:
+        config, settings, trust: As for `train`. The config needs a `tune:` section.
+        out: The folder for the trials' runs and `best.yaml`; `studies/NAME` by default.
+        storage: Any Optuna storage URL; by default, SQLite in `out`.
+        name: The study's, by default the config's. Processes with one storage and name share it.
+        trials: In place of the config's `tune.trials`.
+        progress: Called with the trials done and wanted.
+    """
+    path, settings = find_config(config), dict(settings or {})
+    trusted = [*trust, *texts_in(settings)]
+    base = open_config(path, settings, trusted)
+    if base.tune is None:
+        raise ValueError(f"{path}: has nothing to tune; add a 'tune:' section with a 'space:'")
+    space = base.tune.space
+    wanted = base.tune.trials if trials is None else whole_number("trials", trials, 1, 100_000)
+
+    def with_values(values: Mapping[str, Any]) -> Config:
+        opened = open_config(path, settings | dict(values), trusted)
+        check_machine(opened, path)
+        return opened.model_copy(update={"tune": None})
+
+    for key, allowed in space.items():  # A slip in the space shows now, not hours in.
+        for value in allowed.choices or (allowed.low, allowed.high):
+            with_values({key: value})
+
+    name = name or path.stem
+    folder = study_folder(name, out)
+    folder.mkdir(parents=True, exist_ok=True)
+
+    def objective(trial: optuna.Trial) -> float:
+        values = {key: _suggest(trial, key, allowed) for key, allowed in space.items()}
+        trial.set_user_attr("settings", values)
+        run = RunFolder(new_folder(None, folder / f"trial-{trial.number}"), with_values(values))
+        run.create()
+        means: list[float] = []
+
+        def report(_: Path, update: Update) -> None:
+            if update.mean is not None:
+                trial.report(update.mean, len(means))
+                means.append(update.mean)
+                if trial.should_prune():
+                    raise optuna.TrialPruned
+
+        finish(run, report, run.path)
+        return means[-1]
+
+    with _storage_errors():
+        study = _open_study(base, storage or f"sqlite:///{folder.resolve() / 'study.db'}", name)
+        failures = 0
+        while (done := len(study.get_trials(deepcopy=False, states=_FINISHED))) < wanted:
+            if progress:
+                progress(done, wanted)
+            try:
+                study.optimize(objective, n_trials=1)
+            except ValueError:  # Values that clash or diverge fail their own trial alone.
+                failures += 1
+                if failures > wanted:
+                    raise
+                continue
+            _write_best(study, with_values, folder)
+        _write_best(study, with_values, folder)
+    return study
+
+
+def study_folder(name: str, out: str | os.PathLike[str] | None) -> Path:
+    return Path("studies", name) if out is None else Path(out)
+
+
+def _open_study(base: Config, storage: str, name: str) -> optuna.Study:
+    minimise = lower_is_better(make_game(base.game, **base.env))
+    study = optuna.create_study(
+        storage=storage,
+        study_name=name,
+        direction="minimize" if minimise else "maximize",
+        sampler=optuna.samplers.TPESampler(constant_liar=True),
+        pruner=optuna.pruners.MedianPruner(3, _REPORTS_BEFORE_PRUNING),
+        load_if_exists=True,
+    )
+    of_this_machine = {"device": True, "threads": True, "checkpoint_seconds": True}
+    described = base.model_dump(mode="json", exclude=of_this_machine | {"tune": {"trials"}})
+    if study.user_attrs.get("config", described) != described:
+        raise ValueError(
+            f"the study {name!r} was started from another config, so its trials cannot be "
+            "compared with these; give this one another --name"
+        )
+    study.set_user_attr("config", described)
+    return study
+
+
+def _suggest(trial: optuna.Trial, key: str, allowed: Range) -> Any:
+    if allowed.choices is not None:  # As JSON, since Optuna stores only plain values.
+        return json.loads(trial.suggest_categorical(key, list(map(json.dumps, allowed.choices))))
+    assert allowed.low is not None and allowed.high is not None
+    if isinstance(allowed.low, int) and isinstance(allowed.high, int):
+        return trial.suggest_int(key, allowed.low, allowed.high, log=allowed.log)
+    return trial.suggest_float(key, allowed.low, allowed.high, log=allowed.log)
+
+
+def _write_best(
+    study: optuna.Study, with_values: Callable[[Mapping[str, Any]], Config], folder: Path
+) -> None:
+    if study.get_trials(deepcopy=False, states=[TrialState.COMPLETE]):
+        write_form(with_values(study.best_trial.user_attrs["settings"]), folder / "best.yaml")
+
+
+@contextmanager
+def _storage_errors() -> Iterator[None]:
+    try:
+        yield
+    except (SQLAlchemyError, optuna.exceptions.StorageInternalError, ImportError) as error:
+        raise ValueError(f"cannot use the study's storage: {str(error).splitlines()[0]}") from None

@@ -1,0 +1,127 @@
+"""Stable-Baselines3's `VecEnv`, over the native vector envs."""
+
+from typing import Any
+
+import gymnasium
+import numpy as np
+from stable_baselines3.common.vec_env.base_vec_env import VecEnv, VecEnvIndices, VecEnvStepReturn
+
+from golf_envs.core.checks import shown
+from golf_envs.envs.learner import Report
+from golf_envs.envs.vector import VectorEnv
+
+
+class SB3VecEnv(VecEnv):
+    """Wraps what `gym.make_vec` gives. Several envs of one game are run side by side.
+
+    For speed, an info is empty until its episode ends. It then has the single env's keys,
+    `terminal_observation`, and the `episode` totals that `Monitor` would add.
+    """
+
+    def __init__(self, env: gymnasium.vector.VectorEnv, *more: gymnasium.vector.VectorEnv) -> None:
+        self.parts = [_native(each) for each in (env, *more)]
+        first = self.parts[0]
+        self.game = first.game
+        if any(part.game.layout.fields != self.game.layout.fields for part in self.parts):
+            raise ValueError("the envs must all have the same observations")
+        self._starts = np.cumsum([0] + [part.num_envs for part in self.parts])
+        count = int(self._starts[-1])
+        super().__init__(count, first.single_observation_space, first.single_action_space)
+        self._returns, self._lengths = np.zeros(count), np.zeros(count, np.int64)
+        self._masks: np.ndarray | None = None
+
+    def reset(self) -> np.ndarray:
+        if any(options != self._options[0] for options in self._options):
+            raise ValueError("a native vector env takes the same reset options for every env")
+        resets = [
+            part.reset(seed=self._seeds[start : start + part.num_envs], options=self._options[0])
+            for part, start in zip(self.parts, self._starts, strict=False)
+        ]
+        self._reset_seeds()
+        self._reset_options()
+        self._returns[:], self._lengths[:] = 0, 0
+        self._masks = np.concatenate([info["action_mask"] for _, info in resets])
+        return np.concatenate([observations for observations, _ in resets])
+
+    def step_async(self, actions: np.ndarray) -> None:
+        shares = np.split(np.asarray(actions), self._starts[1:-1])
+        self._actions = [
+            part.checked_actions(share) for part, share in zip(self.parts, shares, strict=True)
+        ]
+
+    def step_wait(self) -> VecEnvStepReturn:
+        ends = [part.play(share) for part, share in zip(self.parts, self._actions, strict=True)]
+        starts = [part.restart_ended(end) for part, end in zip(self.parts, ends, strict=True)]
+        last = Report(*map(np.concatenate, zip(*ends, strict=True)))
+        self._returns += last.rewards
+        self._lengths += 1
+        infos: list[dict[str, Any]] = [{} for _ in range(self.num_envs)]
+        ended = np.flatnonzero(last.terminated)
+        totals = (self._returns, self._lengths, last.scores, last.successes, last.illegal)
+        for env, reward, length, score, success, illegal in zip(
+            ended.tolist(), *(values[ended].tolist() for values in totals), strict=True
+        ):
+            result = {"score": score, "is_success": success, "illegal_action": illegal}
+            infos[env] = result | {
+                "action_mask": last.masks[env],
+                "terminal_observation": last.observations[env],
+                "TimeLimit.truncated": False,
+                "episode": result | {"r": reward, "l": length},
+            }
+        self._returns[ended], self._lengths[ended] = 0, 0
+        self._masks = np.concatenate([start.masks for start in starts])
+        observations = np.concatenate([start.observations for start in starts])
+        return observations, last.rewards.astype(np.float32), last.terminated, infos
+
+    def action_masks(self) -> np.ndarray:
+        """1 for each legal action, one int8 row an env."""
+        if self._masks is None:
+            raise gymnasium.error.ResetNeeded("call reset() first")
+        return self._masks.copy()
+
+    def env_method(
+        self, method_name: str, *args: Any, indices: VecEnvIndices = None, **kwargs: Any
+    ) -> Any:
+        if method_name == "action_masks":
+            masks = self.action_masks()
+            return masks if indices is None else masks[list(self._get_indices(indices))]
+        if method_name == "decode":
+            return [method(*args, **kwargs) for method in self.get_attr(method_name, indices)]
+        raise AttributeError(
+            f"a native vector env has no single envs to call {method_name!r} on; "
+            "use the vector envs in `parts`"
+        )
+
+    def get_attr(self, attr_name: str, indices: VecEnvIndices = None) -> list[Any]:
+        owners = self._starts.searchsorted(list(self._get_indices(indices)), "right") - 1
+        name = f"single_{attr_name}" if attr_name.endswith("_space") else attr_name
+        return [getattr(self.parts[owner], name) for owner in owners.tolist()]
+
+    def has_attr(self, attr_name: str) -> bool:
+        return hasattr(self.parts[0], attr_name)
+
+    def set_attr(self, attr_name: str, value: Any, indices: VecEnvIndices = None) -> None:
+        if indices is not None:
+            raise ValueError("a native vector env can set an attribute only for all its envs")
+        for part in self.parts:
+            setattr(part, attr_name, value)
+
+    def env_is_wrapped(self, wrapper_class: type, indices: VecEnvIndices = None) -> list[bool]:
+        # It reports episodes as `Monitor` does, which is what callers ask this to learn.
+        return [wrapper_class.__name__ == "Monitor" for _ in self._get_indices(indices)]
+
+    def get_images(self) -> list[np.ndarray | None]:
+        return [image for part in self.parts for image in part.render()]
+
+    def close(self) -> None:
+        for part in self.parts:
+            part.close()
+
+
+def _native(env: Any) -> VectorEnv:
+    if not isinstance(env, VectorEnv):
+        raise TypeError(
+            "SB3VecEnv takes an unwrapped env from gym.make_vec('golf_envs:GolfSolitaire-v0') "
+            f"or gym.make_vec('golf_envs:Kargo-v0'), not {shown(env)}"
+        )
+    return env

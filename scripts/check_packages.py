@@ -1,0 +1,77 @@
+"""Install the package as users do, outside the checkout, and run it there.
+
+python scripts/check_packages.py wheel sdist git --train
+"""
+
+import json
+import os
+import subprocess
+import sys
+import tempfile
+import zipfile
+from pathlib import Path
+
+import typer
+
+ROOT = Path(__file__).resolve().parents[1]
+BENCHMARK = ("benchmark", "golf", "--episodes", "200", "--bound-episodes", "0", "--json")
+TRAINING = ("train", "golf_quick", "--set", "ppo.total_timesteps=20000", "--no-compare")
+
+
+def run(*command: object, folder: Path) -> str:
+    environment = os.environ | {"PYTHONPATH": ""}
+    words = list(map(str, command))
+    done = subprocess.run(words, cwd=folder, env=environment, stdout=subprocess.PIPE, text=True)
+    require(done.returncode == 0, f"failed: {' '.join(words)}\n{done.stdout}")
+    return done.stdout
+
+
+def require(holds: object, otherwise: str) -> None:
+    if not holds:
+        sys.exit(otherwise)
+
+
+def check_contents(wheel: Path) -> None:
+    names = set(zipfile.ZipFile(wheel).namelist())
+    top_level = {name.split("/")[0] for name in names if ".dist-info/" not in name}
+    require(top_level == {"golf_envs"}, f"the wheel's top-level names are {top_level}")
+    require(any(name.endswith("/LICENSE") for name in names), "the wheel has no licence")
+    wanted = {"golf_envs/py.typed"} | {
+        f"golf_envs/shipped/{path.relative_to(ROOT).as_posix()}"
+        for folder in ("agents", "configs")
+        for path in (ROOT / folder).rglob("*.*")
+    }
+    require(wanted <= names, f"the wheel lacks {sorted(wanted - names)}")
+
+
+def check_install(source: str, folder: Path, train: bool) -> None:
+    folder.mkdir()
+    run(sys.executable, "-m", "venv", "venv", folder=folder)
+    tools = folder / "venv" / "bin"
+    install = (tools / "pip", "install", "--quiet", "--constraint", ROOT / "constraints.txt")
+    run(*install, f"golf-envs @ {source}", folder=folder)
+    results = json.loads(run(tools / "golf-envs", *BENCHMARK, folder=folder))["results"]
+    means = {row["agent"]: row["mean"] for row in results}
+    require(means["longest_run"] < means["greedy"] < means["random"], f"out of order: {means}")
+    if train:
+        run(*install, f"golf-envs[train] @ {source}", folder=folder)
+        run(tools / "golf-envs", *TRAINING, folder=folder)
+        require((folder / "runs/golf_quick/best.safetensors").exists(), "training left no weights")
+
+
+def main(forms: list[str], train: bool = False) -> None:
+    """FORMS are any of wheel, sdist and git. The git URL installs the last commit."""
+    with tempfile.TemporaryDirectory() as name:
+        scratch = Path(name)
+        run(sys.executable, "-m", "build", "--outdir", scratch, ROOT, folder=scratch)
+        wheel, sdist = next(scratch.glob("*.whl")), next(scratch.glob("*.tar.gz"))
+        run(sys.executable, "-m", "twine", "check", "--strict", wheel, sdist, folder=scratch)
+        check_contents(wheel)
+        sources = {"wheel": wheel.as_uri(), "sdist": sdist.as_uri(), "git": f"git+{ROOT.as_uri()}"}
+        for form in forms:
+            check_install(sources[form], scratch / form, train)
+            print(f"{form}: installs and runs")
+
+
+if __name__ == "__main__":
+    typer.run(main)
