@@ -61,6 +61,17 @@ def test_maskable_ppo_finds_the_mask_through_wrappers(make):
     assert_same(get_action_masks(env), info["action_mask"])
 
 
+@pytest.mark.parametrize("name", ["golf_envs:GolfSolitaire-v0", "golf_envs:Kargo-v0"])
+def test_stable_baselines_makes_its_own_vector_env_with_masks(name):
+    from sb3_contrib.common.maskable.utils import get_action_masks
+    from stable_baselines3.common.env_util import make_vec_env
+
+    envs = make_vec_env(name, 2, seed=0)
+    envs.reset()
+    *_, infos = envs.step(get_action_masks(envs).argmax(axis=1))
+    assert [info["illegal_action"] for info in infos] == [False, False]
+
+
 @both_games
 def test_steps_give_fresh_arrays_plain_values_and_the_keys_of_reset(make):
     env = make(holes=2)

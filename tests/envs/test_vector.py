@@ -1,3 +1,5 @@
+from contextlib import closing
+
 import gymnasium as gym
 import numpy as np
 import pytest
@@ -76,6 +78,12 @@ def test_env_i_is_seeded_seed_plus_i_in_any_batch_size(name):
     large, _ = gym.make_vec(name, 300).reset(seed=1000)
     assert_same(large[123], gym.make(name).reset(seed=1123)[0])
     assert_same(large[5:7], gym.make_vec(name, 2).reset(seed=np.array([1005, 1006]))[0])
+
+
+def test_a_spawned_worker_finds_the_env_and_deals_alike():
+    spawned = gym.make_vec(KARGO, 1, "async", vector_kwargs={"context": "spawn"})
+    with closing(spawned):
+        reset_both([gym.make_vec(KARGO, 1), spawned], seed=3)
 
 
 @both_games
