@@ -111,12 +111,9 @@ def check_machine(config: Config, source: Path) -> None:
         raise ValueError(
             f"{source}: device: torch cannot use {config.device!r} here; try cpu or auto"
         ) from None
-    game, policy = make_game(config.game, **config.env), config.policy
+    game = make_game(config.game, **config.env)
     try:
-        build_policy(
-            game,
-            policy_recipe(game, config.network, policy.hidden, policy.options, policy.precision),
-        )
+        build_policy(game, policy_recipe(game, config.policy))
     except (TypeError, ValueError) as error:
         raise ValueError(f"{source}: policy: {error}") from error
 

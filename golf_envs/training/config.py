@@ -6,8 +6,9 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
-from golf_envs.agents.networks.catalogue import NETWORKS
+from golf_envs.agents.networks.catalogue import default_network
 from golf_envs.agents.networks.weights import Hidden
+from golf_envs.core.checks import shown
 from golf_envs.core.forms import Form, FormatVersion, lower_keys
 
 MAX_ROLLOUT = 2**24
@@ -23,6 +24,12 @@ def _as_options(value: Any) -> Any:
 
 Agents = Annotated[list[str], BeforeValidator(_as_list), Field(min_length=1, max_length=64)]
 Options = Annotated[dict[str, Any], BeforeValidator(_as_options)]
+
+# A heading with nothing under it means the defaults, and `false` leaves a section out.
+_Section = BeforeValidator(lambda value: {} if value is None else value)
+_OptionalSection = BeforeValidator(
+    lambda value: {} if value is None else None if value is False else value
+)
 
 
 class Schedule(Form):
@@ -40,7 +47,11 @@ class Schedule(Form):
 
 
 def _as_schedule(value: Any) -> Any:
-    return value if isinstance(value, Mapping | Schedule) else {"start": value, "end": value}
+    if isinstance(value, Mapping | Schedule):
+        return value
+    if isinstance(value, bool) or not isinstance(value, int | float) or not 0 <= value < math.inf:
+        raise ValueError(f"needs a number from 0 up, or a start and an end, not {shown(value)}")
+    return {"start": value, "end": value}
 
 
 Scheduled = Annotated[Schedule, BeforeValidator(_as_schedule)]
@@ -134,12 +145,12 @@ class Config(Form):
     device: str = "cpu"
     threads: int = Field(default=1, ge=1, le=1024)
     checkpoint_seconds: float = Field(default=60.0, ge=0)
-    policy: Policy = Policy()
+    policy: Annotated[Policy, _Section] = Policy()
     opponents: Agents = ["heuristic"]
-    self_play: SelfPlay | None = None
-    imitation: Imitation | None = None
-    ppo: Ppo | None = None
-    evaluation: Evaluation = Evaluation()
+    self_play: Annotated[SelfPlay | None, _OptionalSection] = None
+    imitation: Annotated[Imitation | None, _OptionalSection] = None
+    ppo: Annotated[Ppo | None, _OptionalSection] = None
+    evaluation: Annotated[Evaluation, _Section] = Evaluation()
     tune: Tune | None = None
 
     @model_validator(mode="after")
@@ -152,4 +163,4 @@ class Config(Form):
 
     @property
     def network(self) -> str:
-        return self.policy.network or next(iter(NETWORKS[self.game]))
+        return self.policy.network or default_network(self.game)

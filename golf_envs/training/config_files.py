@@ -43,7 +43,7 @@ def open_config(
     text, settings = read_text(path), dict(settings or {})
     config = validate(Config, parse_yaml(text, path), path, text)
     if settings:
-        values = overridden(config.model_dump(), settings)
+        values = overridden(config.model_dump(exclude_none=True), settings)
         config = validate(Config, values, f"{path} with the values set")
 
     @contextmanager
@@ -85,7 +85,7 @@ def overridden(values: Mapping[str, Any], settings: Mapping[str, Any]) -> dict[s
         *sections, name = (part.strip().lower() for part in key.split("."))
         target = changed
         for section in sections:
-            if target.get(section) is None:
+            if target.get(section) is None or target[section] is False:
                 target[section] = {}
             if not isinstance(target[section], dict):
                 raise ValueError(f"cannot set {key}: {section} is a value, not a section")
@@ -123,5 +123,6 @@ def _resolved(config: Config, game: Game) -> Config:
     env = dict(game.options)
     if "deals" in env:  # A list of deals can be far longer than a config may be.
         env["deals"] = config.env["deals"]
-    policy = config.policy.model_copy(update={"network": config.network})
+    network = config.network if names_code(config.network) else config.network.lower()
+    policy = config.policy.model_copy(update={"network": network})
     return config.model_copy(update={"env": env, "policy": policy})

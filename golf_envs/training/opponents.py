@@ -36,10 +36,7 @@ class Opponents:
         self.pool: deque[PolicyAgent] = deque(maxlen=size)
 
     def add_snapshot(self, weights: dict[str, np.ndarray], source: object = "snapshot") -> None:
-        options = self._config.policy
-        recipe = policy_recipe(
-            self._game, self._config.network, options.hidden, options.options, options.precision
-        )
+        recipe = policy_recipe(self._game, self._config.policy)
         policy = build_policy(self._game, recipe).to(self._learner.policy.device)
         load_weights(policy, weights, source)
         self.pool.append(PolicyAgent(self._game, policy))

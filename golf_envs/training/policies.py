@@ -10,9 +10,13 @@ from sb3_contrib.common.maskable.policies import MaskableActorCriticPolicy
 from torch import Tensor, nn
 
 from golf_envs.agents.networks.base import Arithmetic, Network
-from golf_envs.agents.networks.catalogue import make_network
+from golf_envs.agents.networks.catalogue import default_network, make_network
 from golf_envs.core.game import Game
 from golf_envs.core.loading import load_object, names_code
+from golf_envs.training.config import Policy
+
+Recipe = tuple[type[MaskableActorCriticPolicy], dict[str, Any]]
+"""A policy class and its arguments."""
 
 _MASKED = -1e8
 
@@ -105,24 +109,19 @@ class NetworkPolicy(MaskableActorCriticPolicy):
         return self._outputs(obs)[1]
 
 
-def policy_recipe(
-    game: Game, network: str, hidden: list[int], options: Mapping[str, Any], precision: str
-) -> tuple[type[MaskableActorCriticPolicy], dict[str, Any]]:
-    """A policy class and its arguments. This runs the code that `network` names, if any."""
-    if not names_code(network):
-        return NetworkPolicy, {
-            "network": make_network(network, game, hidden),
-            "precision": precision,
-        }
-    policy = load_object(network)
+def policy_recipe(game: Game, wanted: Policy) -> Recipe:
+    """This runs the code that the policy names, if any."""
+    name = wanted.network or default_network(game.name)
+    if not names_code(name):
+        network = make_network(name, game, wanted.hidden)
+        return NetworkPolicy, {"network": network, "precision": wanted.precision}
+    policy = load_object(name)
     if not (isinstance(policy, type) and issubclass(policy, MaskableActorCriticPolicy)):
-        raise ValueError(f"{network} must be a subclass of sb3-contrib's MaskableActorCriticPolicy")
-    return policy, dict(options)
+        raise ValueError(f"{name} must be a subclass of sb3-contrib's MaskableActorCriticPolicy")
+    return policy, dict(wanted.options)
 
 
-def build_policy(
-    game: Game, recipe: tuple[type[MaskableActorCriticPolicy], dict[str, Any]]
-) -> MaskableActorCriticPolicy:
+def build_policy(game: Game, recipe: Recipe) -> MaskableActorCriticPolicy:
     """A policy to load weights into. Building it leaves torch's random stream as it was."""
     policy, arguments = recipe
     with torch.random.fork_rng(devices=[]):

@@ -1,7 +1,6 @@
 """Torch policies as agents."""
 
 import os
-from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -11,7 +10,8 @@ from golf_envs.agents.base import Agent
 from golf_envs.agents.networks.weights import WeightsHeader, read_tensors
 from golf_envs.core.game import Game
 from golf_envs.core.loading import names_code
-from golf_envs.training.policies import build_policy, load_weights, policy_recipe
+from golf_envs.training.config import Policy
+from golf_envs.training.policies import Recipe, build_policy, load_weights, policy_recipe
 
 
 class PolicyAgent(Agent):
@@ -40,14 +40,14 @@ class CustomPolicyAgent(PolicyAgent):
     ) -> None:
         header, tensors = read_tensors(weights, WeightsHeader)
         if isinstance(policy, type):
-            recipe: tuple[Any, Mapping[str, Any]] = (policy, header.options)
+            recipe: Recipe = (policy, header.options)
         elif isinstance(policy, str) and names_code(policy):
-            recipe = policy_recipe(game, policy, header.hidden, header.options, "float32")
+            recipe = policy_recipe(game, Policy(network=policy, options=header.options))
         else:
             raise ValueError(
                 f"{weights}: was trained with the policy class {header.network!r}. Opening it runs "
                 "that code, so name the class yourself: RUN@policy=FILE.py:CLASS, or "
                 "make_agent(RUN, env, policy=CLASS)"
             )
-        super().__init__(game, build_policy(game, (recipe[0], dict(recipe[1]))))
+        super().__init__(game, build_policy(game, recipe))
         load_weights(self.policy, tensors, weights)

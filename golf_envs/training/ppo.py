@@ -32,10 +32,7 @@ def build_env(config: Config) -> SB3VecEnv:
 
 
 def build_model(config: Config, game: Game, env: VecEnv) -> MaskablePPO:
-    ppo, policy = config.ppo or _IDLE, config.policy
-    policy_class, arguments = policy_recipe(
-        game, config.network, policy.hidden, policy.options, policy.precision
-    )
+    ppo, (policy_class, arguments) = config.ppo or _IDLE, policy_recipe(game, config.policy)
     scheduled = {"total_timesteps", "n_envs", "learning_rate", "ent_coef"}
     model = MaskablePPO(
         policy_class,

@@ -102,7 +102,7 @@ class RunFolder:
         config = self.config
         custom = names_code(config.network)
         depends_on = list(_DEPENDS_ON[config.game])
-        if config.game == "golf" and (custom or config.network.lower() == "mlp"):
+        if config.game == "golf" and (custom or config.network == "mlp"):
             depends_on.append("open_stock")
         card = AgentCard(
             name=self.path.resolve().name,

@@ -17,7 +17,10 @@ NETWORKS = {
     },
     "kargo": {"routes": "golf_envs.agents.networks.kargo_routes:Routes", "mlp": _MLP},
 }
-"""Each game's first is its default."""
+
+
+def default_network(game: str) -> str:
+    return next(iter(NETWORKS[game]))
 
 
 def make_network(name: str, game: Game, hidden: Sequence[int]) -> Network:
