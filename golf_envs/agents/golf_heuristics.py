@@ -29,7 +29,9 @@ class Greedy(Agent):
 
 
 @kernel
-def _longest_run(views: np.ndarray, rules: int, walks: np.ndarray, actions: np.ndarray) -> None:
+def _longest_run(
+    views: np.ndarray, masks: np.ndarray, rules: int, walks: np.ndarray, actions: np.ndarray
+) -> None:
     walk = walks[0]
     for row in range(len(views)):
         view, best = views[row], 0
@@ -38,7 +40,7 @@ def _longest_run(views: np.ndarray, rules: int, walks: np.ndarray, actions: np.n
         while runs.advance(walk, view, rules):
             column = walk["path"][0]
             merit = walk["length"] * (DEPTH + 1) + runs.height(view, column)
-            if merit > best:
+            if merit > best and masks[row, column]:
                 best, actions[row] = merit, column
 
 
@@ -49,7 +51,9 @@ class LongestRun(Agent):
 
     def choose(self, observations: np.ndarray, masks: np.ndarray, keys: np.ndarray) -> np.ndarray:
         actions = np.empty(len(masks), np.int64)
-        _longest_run(views_of(observations), self.game.rules, np.zeros(1, runs.WALK), actions)
+        _longest_run(
+            views_of(observations), masks, self.game.rules, np.zeros(1, runs.WALK), actions
+        )
         return actions
 
 
@@ -88,12 +92,19 @@ def _cost(walk: Record, view: Record, rules: int, costs: np.ndarray, risks: np.n
     for rank in range(1, RANKS + 1):
         misses += view["unseen"][rank - 1] * (PLAYABLE_RANKS[rules, rank] & exposed == 0)
     ends_runs = PLAYABLE_RANKS[rules, KING] == 0
-    return cost + costs[MISSES] * misses / stock + costs[KINGS] * remaining[KING] * ends_runs
+    return (
+        cost + costs[MISSES] * misses / max(stock, 1) + costs[KINGS] * remaining[KING] * ends_runs
+    )
 
 
 @kernel(allocates=True)
 def _king_aware(
-    views: np.ndarray, rules: int, costs: np.ndarray, walks: np.ndarray, actions: np.ndarray
+    views: np.ndarray,
+    masks: np.ndarray,
+    rules: int,
+    costs: np.ndarray,
+    walks: np.ndarray,
+    actions: np.ndarray,
 ) -> None:
     walk, risks = walks[0], np.zeros(RANKS + 1)
     for row in range(len(views)):
@@ -101,12 +112,12 @@ def _king_aware(
         runs.begin(walk, view)
         cards, can_draw = walk["remaining"].sum(), view["stock_left"] > 0
         actions[row] = DRAW
-        best = -_cost(walk, view, rules, costs, risks) if can_draw else 0.0
+        best = -_cost(walk, view, rules, costs, risks) if masks[row, DRAW] else -np.inf
         while runs.advance(walk, view, rules):
             merit = float(walk["length"])
             if can_draw and walk["length"] < cards:
                 merit -= _cost(walk, view, rules, costs, risks)
-            if merit > best:
+            if merit > best and masks[row, walk["path"][0]]:
                 best, actions[row] = merit, walk["path"][0]
 
 
@@ -123,5 +134,5 @@ class KingAware(Agent):
     def choose(self, observations: np.ndarray, masks: np.ndarray, keys: np.ndarray) -> np.ndarray:
         actions = np.empty(len(masks), np.int64)
         walks = np.zeros(1, runs.WALK)
-        _king_aware(views_of(observations), self.game.rules, self.costs, walks, actions)
+        _king_aware(views_of(observations), masks, self.game.rules, self.costs, walks, actions)
         return actions

@@ -4,6 +4,7 @@ import numpy as np
 
 from golf_envs.core.jit import kernel
 from golf_envs.envs.learner import WAIT, Learner, Report
+from golf_envs.envs.threads import sum_in_threads
 from golf_envs.solitaire import rounds
 from golf_envs.solitaire.game import Golf
 from golf_envs.solitaire.observation import write_mask, write_observation
@@ -50,4 +51,8 @@ class GolfLearner(Learner):
     game: Golf
 
     def step(self, states: np.ndarray, actions: np.ndarray, report: Report) -> int:
-        return _step(self.game.settings, self.game.packs, states, actions, *report)
+        game = self.game
+        if self.threads == 1:
+            return _step(game.settings, game.packs, states, actions, *report)
+        by_row = (states, actions, *report)
+        return sum_in_threads(self.threads, _step, (game.settings, game.packs), by_row)

@@ -14,6 +14,7 @@ from golf_envs.core.game import take, whole
 from golf_envs.core.jit import Record, compiled, kernel
 from golf_envs.core.streams import move_key, move_keys
 from golf_envs.envs.learner import WAIT, Learner, Report
+from golf_envs.envs.threads import sum_in_threads
 from golf_envs.kargo import match
 from golf_envs.kargo.cards import DRAW
 from golf_envs.kargo.game import Kargo
@@ -165,18 +166,20 @@ class KargoLearner(Learner):
         _sit_down_all(self.game.settings, self._seatings, states)
 
     def step(self, states: np.ndarray, actions: np.ndarray, report: Report) -> int:
-        settings, seatings = self.game.settings, self._seatings
         if not self._places:
-            return _step(settings, seatings, states, actions, self._nobody_due, *report)
+            return self._run(states, actions, self._nobody_due, *report)
         before, due = whole(states).copy(), np.ones(len(states), np.int64)
         try:
-            forfeits = _step(settings, seatings, states, actions, due, *report)
+            forfeits = self._run(states, actions, due, *report)
             while due.any():
-                forfeits = _step(settings, seatings, states, self._ask(states, due), due, *report)
+                forfeits = self._run(states, self._ask(states, due), due, *report)
         except BaseException:  # An opponent failed: leave every game as it was.
             whole(states)[:] = before
             raise
         return forfeits
+
+    def _run(self, *by_row: np.ndarray) -> int:
+        return sum_in_threads(self.threads, _step, (self.game.settings, self._seatings), by_row)
 
     def _ask(self, states: np.ndarray, due: np.ndarray) -> np.ndarray:
         """The moves of the agents in Python, with one call to each."""

@@ -26,6 +26,7 @@ class Report(NamedTuple):
 class Learner(ABC):
     def __init__(self, game: Game) -> None:
         self.game = game
+        self.threads = 1
 
     def blank_report(self, count: int) -> Report:
         return Report(

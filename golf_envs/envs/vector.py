@@ -16,6 +16,7 @@ from golf_envs.core.streams import MAX_SEED
 from golf_envs.envs.learner import WAIT, Learner, Report
 from golf_envs.envs.learners import golf_learner, kargo_learner
 from golf_envs.envs.table import RENDER_FPS, Table
+from golf_envs.envs.threads import MAX_THREADS
 
 MAX_ENVS = 2**22
 
@@ -39,6 +40,7 @@ class VectorEnv(Table, gymnasium.vector.VectorEnv):
         on_illegal: str = "forfeit",
         render_mode: str | None = None,
         render_hidden: bool = False,
+        threads: int = 1,
     ) -> None:
         super().__init__(learner.game, on_illegal, render_mode, render_hidden)
         if self.render_mode == "human":
@@ -58,6 +60,7 @@ class VectorEnv(Table, gymnasium.vector.VectorEnv):
         self.observation_space = batch_space(self.single_observation_space, self.num_envs)
         self.action_space = batch_space(self.single_action_space, self.num_envs)
         self.learner = learner
+        learner.threads = whole_number("threads", threads, 1, MAX_THREADS)
         self._everyone = np.ones(self.num_envs, np.bool_)
 
     def reset(
@@ -201,12 +204,12 @@ def _final_info(report: Report) -> dict[str, Any]:
 
 
 def _own_options(options: dict[str, Any]) -> dict[str, Any]:
-    names = ("autoreset_mode", "on_illegal", "render_mode", "render_hidden")
+    names = ("autoreset_mode", "on_illegal", "render_mode", "render_hidden", "threads")
     return {name: options.pop(name) for name in names if name in options}
 
 
 class GolfVectorEnv(VectorEnv):
-    """`gym.make_vec("GolfSolitaire-v0")`: the single env's options, and `autoreset_mode`."""
+    """`gym.make_vec("GolfSolitaire-v0")`: the single env's options, `autoreset_mode`, `threads`."""
 
     def __init__(self, num_envs: int = 1, **options: Any) -> None:
         own = _own_options(options)
@@ -214,7 +217,7 @@ class GolfVectorEnv(VectorEnv):
 
 
 class KargoVectorEnv(VectorEnv):
-    """`gym.make_vec("Kargo-v0")`: the single env's options, and `autoreset_mode`."""
+    """`gym.make_vec("Kargo-v0")`: the single env's options, `autoreset_mode`, `threads`."""
 
     def __init__(self, num_envs: int = 1, **options: Any) -> None:
         own = _own_options(options)

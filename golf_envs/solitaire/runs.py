@@ -10,6 +10,7 @@ The walk is depth first, and changes a `WALK` record in place:
 import numpy as np
 
 from golf_envs.core.jit import Record, compiled
+from golf_envs.core.memory import lowest_bit
 from golf_envs.solitaire.rules import goes_on
 from golf_envs.solitaire.state import COLUMNS, DEPTH, RANKS, TABLEAU
 
@@ -45,26 +46,52 @@ def advance(walk: Record, view: Record, rules: int) -> bool:
     first = 0
     while True:
         length = walk["length"]
-        for column in range(first, COLUMNS):
-            rank = walk["exposed"][column]
-            if goes_on(rules, walk["tops"][length], rank):
-                walk["path"][length], walk["tops"][length + 1] = column, rank
-                _take(walk, view, column, rank, 1)
-                return True
+        top = walk["tops"][np.uint64(length)]
+        untried = _playable_columns(walk, rules, top) >> first << first
+        if untried:
+            column = lowest_bit(untried)
+            rank = walk["exposed"][np.uint64(column)]
+            walk["path"][np.uint64(length)], walk["tops"][np.uint64(length + 1)] = column, rank
+            _take(walk, view, column, rank, 1)
+            return True
         if length == 0:
             return False
-        column = walk["path"][length - 1]
-        _take(walk, view, column, walk["tops"][length], -1)
+        column = walk["path"][np.uint64(length - 1)]
+        _take(walk, view, column, top, -1)
         first = column + 1
 
 
 @compiled
+def _playable_columns(walk: Record, rules: int, top: int) -> int:
+    columns = 0
+    for column in range(COLUMNS):
+        columns |= goes_on(rules, top, walk["exposed"][column]) << column
+    return columns
+
+
+@compiled
 def _take(walk: Record, view: Record, column: int, rank: int, cards: int) -> None:
-    taken = walk["taken"][column] + cards
-    walk["taken"][column] = taken
-    walk["exposed"][column] = view["columns"][column, taken] if taken < DEPTH else 0
-    walk["remaining"][rank] -= cards
+    place = np.uint64(column)
+    taken = walk["taken"][place] + cards
+    walk["taken"][place] = taken
+    walk["exposed"][place] = view["columns"][place, np.uint64(taken)] if taken < DEPTH else 0
+    walk["remaining"][np.uint64(rank)] -= cards
     walk["length"] += cards
+
+
+@compiled
+def longest_from(column: int, walk: Record, view: Record, rules: int, spare: Record) -> int:
+    """The longest run that a column's exposed card would start, where the walk now stands."""
+    for other in range(COLUMNS):
+        spare["taken"][other], spare["exposed"][other] = (
+            walk["taken"][other],
+            walk["exposed"][other],
+        )
+    spare["length"], spare["tops"][0], longest = -1, walk["exposed"][column], 0
+    _take(spare, view, column, spare["tops"][0], 1)
+    while advance(spare, view, rules):
+        longest = max(longest, spare["length"])
+    return longest + 1
 
 
 @compiled

@@ -75,6 +75,10 @@ def open_config(
             _require_trust(agent, trust)
             if make_agent(agent, game).needs_open_stock and not game.options.get("open_stock"):
                 raise ValueError(f"{agent} reads the stock, so it needs 'open_stock: true' in env")
+    if config.imitation and config.imitation.temperature:
+        with at("imitation", "temperature"):
+            if not hasattr(make_agent(config.imitation.teacher, game), "action_values"):
+                raise ValueError("must be 0, since this teacher gives no action_values")
     return _resolved(config, game)
 
 

@@ -33,8 +33,7 @@ def imitate(
             batch["preferences"],
         )
         log_chances = policy.get_distribution(observations, masks).distribution.logits
-        wanted = (preferences / (imitation.temperature or 1.0)).softmax(1)
-        losses = -(wanted * log_chances).sum(1)
+        losses = _losses(log_chances, preferences, imitation.temperature)
         loss = losses.mean()
         if imitation.vf_coef:
             errors = policy.predict_values(observations)[:, 0] - batch["returns"]
@@ -53,3 +52,15 @@ def imitate(
         "imitation/loss": total_loss / max(choices, 1),
         "imitation/agreement": agreed / max(choices, 1),
     }
+
+
+def _losses(
+    log_chances: torch.Tensor, preferences: torch.Tensor, temperature: float
+) -> torch.Tensor:
+    if not temperature:
+        return -log_chances.gather(1, preferences.argmax(1, keepdim=True))[:, 0]
+    # This direction of the divergence is the expected regret less the entropy, so a student that
+    # cannot follow every move of the teacher's gives up the cheapest ones.
+    wanted = (preferences / temperature).log_softmax(1)
+    gaps = (log_chances - wanted).where(preferences.isfinite(), 0)
+    return (log_chances.exp() * gaps).sum(1)

@@ -91,7 +91,7 @@ def _preferences(
     """Minus infinity for an action that the teacher would never take."""
     preferences = np.where(masks, np.float32(0), np.float32(-np.inf))
     rows = np.flatnonzero(masks.sum(axis=1) > 1)
-    if len(rows) and soft and hasattr(teacher, "action_values"):
+    if len(rows) and soft:
         values = teacher.action_values(observations[rows], masks[rows])
         sign = -1 if getattr(teacher, "objective", None) == "score" else 1
         preferences[rows] = np.nan_to_num(sign * values, nan=-np.inf)

@@ -39,6 +39,9 @@ _FEATURES = np.dtype(
         ("shortage", np.uint8, _BY_RANK),  # Cards for each support.
         ("stranded", np.uint8, _BY_RANK),  # Cards beyond their supports.
         ("at_depth", np.uint8, (DEPTH, RANKS)),
+        ("longest_run", np.uint8, _BY_RANK),  # That an exposed card of this rank would start.
+        ("opens", np.uint8, _BY_RANK),  # The longest of those that could follow an unseen card.
+        ("mean_opened", np.uint8),
         ("beneath", np.uint8, _BY_RANK),
         ("last", np.uint8, _BY_RANK),
         ("follows", np.uint8, (2, RANKS)),  # Lies just under a support: a lower one, a higher one.
@@ -50,6 +53,7 @@ _FEATURES = np.dtype(
     ]
 )
 _SUPPORTS = np.dtype([("unseen", np.int64, (RANKS + 1,)), ("all", np.int64, (RANKS + 1,))])
+_SCRATCH = np.dtype([("supports", _SUPPORTS), ("spare", runs.WALK)])
 
 
 @compiled
@@ -116,11 +120,30 @@ def _describe_column(
     move["cards_left"] += end - first
 
 
+@compiled
+def _describe_runs(move: Record, view: Record, walk: Record, rules: int, spare: Record) -> None:
+    longest, total = move["longest_run"], 0
+    for column in range(COLUMNS):
+        rank = walk["exposed"][column]
+        if rank:
+            run = runs.longest_from(column, walk, view, rules, spare)
+            longest[rank - 1] = max(longest[rank - 1], run * ONE // 4)
+    for rank in range(1, RANKS + 1):
+        opened = 0
+        for other in (rank % RANKS + 1, (rank - 2) % RANKS + 1):
+            opened = max(opened, longest[other - 1] * goes_on(rules, rank, other))
+        move["opens"][rank - 1] = opened * (view["unseen"][rank - 1] > 0)
+        total += opened * view["unseen"][rank - 1]
+    move["mean_opened"] = sixteenths(4 * total / ONE / max(view["stock_left"], 1))
+
+
 @compiled(inline=False)
-def _describe(move: Record, view: Record, walk: Record, rules: int, supports: Record) -> None:
+def _describe(move: Record, view: Record, walk: Record, rules: int, work: Record) -> None:
+    supports = work["supports"]
     clear_record(move)
     thermometer(move["stock"], view["stock_left"])
     _describe_ranks(move, view, walk, rules, supports)
+    _describe_runs(move, view, walk, rules, work["spare"])
     for column in range(COLUMNS):
         first, end = walk["taken"][column], runs.height(view, column)
         if first < end:
@@ -134,14 +157,14 @@ def _describe(move: Record, view: Record, walk: Record, rules: int, supports: Re
 def _list_runs(
     views: np.ndarray, rules: int, features: np.ndarray, rows: np.ndarray, actions: np.ndarray
 ) -> int:
-    walk, supports = np.zeros(1, runs.WALK)[0], np.zeros(1, _SUPPORTS)[0]
+    walk, work = np.zeros(1, runs.WALK)[0], np.zeros(1, _SCRATCH)[0]
     tableaux, count = np.zeros(_MOST_RUNS + COLUMNS, np.int64), 0
     for row in range(len(views)):
         if count + len(tableaux) > len(features):
             return -1
         view, listed = views[row], 1
         runs.begin(walk, view)
-        _describe(features[count], view, walk, rules, supports)
+        _describe(features[count], view, walk, rules, work)
         rows[count], actions[count] = row, 1 << DRAW
         while runs.advance(walk, view, rules):
             tableau, index = 0, 1
@@ -152,7 +175,7 @@ def _list_runs(
             if index < listed:  # The same cards in another order.
                 actions[count + index] |= 1 << walk["path"][0]
             elif listed < _MOST_RUNS or walk["length"] == 1:
-                _describe(features[count + index], view, walk, rules, supports)
+                _describe(features[count + index], view, walk, rules, work)
                 rows[count + index], actions[count + index] = row, 1 << walk["path"][0]
                 tableaux[index], listed = tableau, listed + 1
         count += listed

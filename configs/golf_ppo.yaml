@@ -1,0 +1,19 @@
+# Makes the shipped Golf agent `ppo`, from reward alone.
+format: 1
+game: golf
+policy:
+  network: runs
+  hidden: [256, 64]
+  precision: bfloat16  # Use float32 on a processor without bfloat16 instructions.
+ppo:
+  total_timesteps: 1.2e7
+  n_envs: 1024
+  n_steps: 32
+  batch_size: 1024
+  n_epochs: 1
+  learning_rate: {start: 2e-3, end: 0}
+  ent_coef: {start: 0.01, end: 0.001}
+  gae_lambda: 0.8
+evaluation:
+  every: 1000000
+  episodes: 5000

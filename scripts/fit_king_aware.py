@@ -1,0 +1,32 @@
+"""Fit the costs of Golf's `king_aware` heuristic on training deals, and print them."""
+
+import numpy as np
+import typer
+from scipy.optimize import differential_evolution
+
+from golf_envs.agents.golf_heuristics import COSTS, KingAware
+from golf_envs.core.streams import derive_seed
+from golf_envs.envs.learners import make_game
+from golf_envs.evaluation.playing import play_deals
+from golf_envs.solitaire.game import Golf
+
+
+def main(deals: int = 4000, generations: int = 25) -> None:
+    game = make_game("golf")
+    assert isinstance(game, Golf)
+    agent = KingAware(game)
+
+    def cards_left(costs: np.ndarray, stream: int = 0, episodes: int = deals) -> float:
+        agent.costs = np.array(costs)
+        return play_deals(game, agent, derive_seed("training", stream), episodes).values.mean()
+
+    bounds = [(0, 3), (0, 3), (0, 1), (0, 0.15), (0, 3), (0, 1), (0, 1), (0, 1)]
+    fit = differential_evolution(
+        cards_left, bounds, x0=COSTS, popsize=3, maxiter=generations, tol=0, polish=False, rng=0
+    )
+    print(f"COSTS = np.array({fit.x.round(3).tolist()})")
+    print(f"{cards_left(fit.x, 1, 20_000):.2f} cards left on 20,000 other training deals")
+
+
+if __name__ == "__main__":
+    typer.run(main)
