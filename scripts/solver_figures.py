@@ -1,7 +1,8 @@
 """Measure the figures of docs/solvers.md. All times are the process's CPU time.
 
-python scripts/solver_figures.py winnable    # 7 minutes on one core
-python scripts/solver_figures.py optimum     # 25 minutes more; it resumes if stopped
+python scripts/solver_figures.py winnable         # 10 minutes on one core
+python scripts/solver_figures.py optimum score    # 20 minutes more; it resumes if stopped
+python scripts/solver_figures.py optimum win      # the same
 python scripts/solver_figures.py speed
 python scripts/solver_figures.py agents planner planner_win
 """
@@ -31,7 +32,7 @@ from golf_envs.solitaire.deals import numbered_deal
 from golf_envs.solitaire.game import Golf
 from golf_envs.solitaire.rules import RULE_SETS
 from golf_envs.solitaire.solvers.exact import TooLarge
-from golf_envs.solitaire.solvers.goal import OBJECTIVES, Goal
+from golf_envs.solitaire.solvers.goal import Goal
 from golf_envs.solitaire.solvers.hidden_stock import HiddenStockSolver
 from golf_envs.solitaire.solvers.known_stock import solve_board
 from golf_envs.solitaire.solvers.position import Position
@@ -63,29 +64,38 @@ def _best_scores(rules: str, deals: int, folder: Path, jobs: int | None) -> np.n
 
 @app.command()
 def optimum(
-    deals: int = 500, known_deals: int = 100_000, folder: Path = FOLDER, jobs: int = 1
+    objective: str,
+    deals: int = 500,
+    known_deals: int = 100_000,
+    folder: Path = FOLDER,
+    jobs: int = 1,
 ) -> None:
     """Strict Golf's optimum with the stock hidden, and how far short of it the planner falls."""
+    objective = Goal.checked("strict", False, objective).objective
     known = _best_scores("strict", known_deals, folder, jobs)
-    path = folder / "hidden.jsonl"
+    paired = np.array(_saved(folder / "reshuffled.jsonl", _reshuffled_scores, deals, jobs))
+    study = partial(_study, objective=objective)
+    rows = _saved(folder / f"hidden-{objective}.jsonl", study, deals, jobs)
+    if objective == "score":
+        _report("cards left", rows, paired, known, 1)
+    else:
+        _report("% won", rows, paired == 0, known == 0, 100)
+
+
+def _saved(path: Path, function: Callable[[int], object], deals: int, jobs: int) -> list:
+    """A result for each deal from 1. Each goes in the file as it comes, so a run can resume."""
     path.touch()
     left = range(len(path.read_text().splitlines()) + 1, deals + 1)
-    for row in track(run_parts(_study, left, jobs), "stock hidden", len(left)):
+    for result in track(run_parts(function, left, jobs), path.stem, len(left)):
         with path.open("a") as file:
-            print(json.dumps(row), file=file)
-    rows = [json.loads(line) for line in path.read_text().splitlines()[:deals]]
-
-    reshuffled = np.array([row["reshuffled"] for row in rows])
-    _report("score", [row["score"] for row in rows], reshuffled, known, 1)
-    _report("win", [row["win"] for row in rows], reshuffled == 0, known == 0, 100)
+            print(json.dumps(result), file=file)
+    return [json.loads(line) for line in path.read_text().splitlines()[:deals]]
 
 
-def _study(deal: int) -> dict:
-    """The shipped positions already have the first deals' expected scores."""
-    row: dict = {"deal": deal, "reshuffled": _reshuffled_scores(deal)}
-    if deal <= len(load_holes()):
-        row["score"] = {"value": np.nanmin(load_holes()[deal - 1].values[0])}
-    return row | {each: _follow_planner(deal, each) for each in OBJECTIVES if each not in row}
+def _study(deal: int, objective: str) -> dict:
+    if objective == "score" and deal <= len(load_holes()):  # The shipped positions have it.
+        return {"value": np.nanmin(load_holes()[deal - 1].values[0])}
+    return _follow_planner(deal, objective)
 
 
 def _reshuffled_scores(deal: int) -> list[int]:
@@ -167,16 +177,19 @@ def _time(name: str, solver: Callable[[int], object], deals: int) -> None:
 
 
 @app.command()
-def agents(names: list[str], episodes: int = 2000, regret: bool = True) -> None:
+def agents(names: list[str], episodes: int = 500, regret: bool = False) -> None:
     """Each agent's score, wins and speed on fresh deals, and its regret."""
-    game = Golf()
+    game, seed, goal = Golf(), derive_seed("evaluation", 0), Goal.checked("strict", False)
+    boards = map(Board.of, game.start(seed, range(episodes))["hole"])
+    bound = np.array([solve_board(board, goal).score for board in boards])
     for name in names:
         agent = make_agent(name, game)
         play_deals(game, agent, derive_seed("validation", 0), 2)
         start = time.process_time()
-        played = play_deals(game, agent, derive_seed("evaluation", 0), episodes)
+        played = play_deals(game, agent, seed, episodes)
         seconds = (time.process_time() - start) / episodes
         print(f"{name}: {_mean(played.values)}, wins {_share(played.wins)}, {seconds:.2g} s a game")
+        print(f"  above the best score with the stock known: {_mean(played.values - bound)}")
         if regret:
             found = measure_regret(agent)
             print(f"  regret {found.per_hole:.3f} ± {found.interval[1] - found.per_hole:.3f}")
