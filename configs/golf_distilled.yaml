@@ -12,14 +12,14 @@ imitation:
   epochs: 2
   vf_coef: 0.1
 ppo:
-  total_timesteps: 4e7
+  total_timesteps: 2.2e7
   n_envs: 1024
   n_steps: 32
   batch_size: 2048
   n_epochs: 1
-  learning_rate: {start: 1.5e-3, end: 0}
-  ent_coef: {start: 0.01, end: 0.001}
-  gae_lambda: 0.7
+  learning_rate: {start: 6e-4, end: 0}
+  ent_coef: {start: 0.005, end: 0.0005}
+  gae_lambda: 0.6
 evaluation:
   every: 2000000
-  episodes: 10000
+  episodes: 5000

@@ -6,14 +6,14 @@ policy:
   hidden: [256, 64]
   precision: bfloat16  # Use float32 on a processor without bfloat16 instructions.
 ppo:
-  total_timesteps: 1.2e7
+  total_timesteps: 6e6
   n_envs: 1024
   n_steps: 32
   batch_size: 1024
   n_epochs: 1
-  learning_rate: {start: 2e-3, end: 0}
+  learning_rate: {start: 1.2e-3, end: 0}
   ent_coef: {start: 0.01, end: 0.001}
   gae_lambda: 0.8
 evaluation:
-  every: 1000000
+  every: 500000
   episodes: 5000

@@ -1,0 +1,45 @@
+"""Measure a finished run on a suite, and copy it into agents/ with its card.
+
+python scripts/ship_agent.py runs/golf_ppo golf-strict-v1 ppo "What it is."
+"""
+
+import shutil
+from pathlib import Path
+
+import typer
+
+from golf_envs import evaluate
+from golf_envs.agents.cards import AgentCard, Training
+from golf_envs.agents.opening import RUN_CARD
+from golf_envs.core.files import shipped
+from golf_envs.core.forms import read_form, write_form
+from golf_envs.training.config_files import find_config, open_config
+from golf_envs.training.run_folder import CONFIG
+
+
+def main(run: Path, suite: str, name: str, description: str) -> None:
+    """RUN bears the name of the shipped config that it was trained from, unchanged."""
+    card, config = read_form(AgentCard, run / RUN_CARD), find_config(run.name)
+    if open_config(config) != open_config(run / CONFIG):
+        raise SystemExit(f"{run} was not trained from {config} as that now stands")
+    assert card.training and card.weights
+    row = evaluate(run, suite, bound_episodes=0).results[0]
+    assert row.ci95
+    measure = "cards left" if card.game == "golf" else "mean reward a hole against heuristic"
+    interval = f"95% interval {row.ci95[0]:.3f} to {row.ci95[1]:.3f}"
+    target = shipped("agents") / card.game / run.name.removeprefix(f"{card.game}_")
+    weights = target.with_suffix(".safetensors")
+    shutil.copyfile(run / card.weights, weights)
+    changes = {
+        "name": name,
+        "description": description,
+        "weights": weights.name,
+        "training": Training(**card.training.model_dump() | {"config": run.name}),
+        "result": f"{row.mean:.3f} {measure} ({interval}) on the {row.episodes:,} deals of {suite}",
+    }
+    write_form(card.model_copy(update=changes), target.with_suffix(".yaml"))
+    print(changes["result"])
+
+
+if __name__ == "__main__":
+    typer.run(main)
