@@ -37,7 +37,7 @@ def kernel(function: Callable | None = None, *, allocates: bool = False, **optio
     """Compile and cache a function that Python calls. It releases the GIL.
 
     Always pass it the same types: Numba's cache can mix up two signatures that two processes
-    save at the same moment.
+    save at the same moment. Pass in scratch records too: a record does not keep its array alive.
     """
     if function is None:
         return partial(kernel, allocates=allocates, **options)

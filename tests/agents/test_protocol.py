@@ -76,6 +76,15 @@ def test_kargos_agents_keep_to_the_mask_in_every_format(options):
             assert are_legal(make_agent(name, game).act(observations, allowed), allowed)
 
 
+@pytest.mark.parametrize("name", ["greedy", "longest_run", "king_aware", "ppo"])
+def test_golfs_agents_keep_to_a_narrowed_mask(name):
+    game = Golf()
+    observations, masks = positions(game, 8)
+    narrowed = masks * (np.random.default_rng(0).random(masks.shape) < 0.5)
+    rows = narrowed.any(axis=1)
+    assert are_legal(make_agent(name, game).act(observations[rows], narrowed[rows]), narrowed[rows])
+
+
 @every_agent
 def test_bad_arguments_are_refused(make, name):
     game = make(holes=1)

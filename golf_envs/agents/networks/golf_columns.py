@@ -35,6 +35,7 @@ _FEATURES = np.dtype(
         ("goes_on_unseen", np.uint8, (DEPTH,)),
     ]
 )
+_SCRATCH = np.dtype([("walk", runs.WALK), ("longest", np.int64, (COLUMNS,))])
 
 
 @compiled
@@ -62,21 +63,29 @@ def _describe_column(move: Record, view: Record, rules: int, column: int, run: i
         move["goes_on_unseen"][depth] = sixteenths(supports / 2)
 
 
-@kernel(allocates=True)
+@kernel
 def _list_columns(
-    views: np.ndarray, rules: int, features: np.ndarray, rows: np.ndarray, actions: np.ndarray
+    views: np.ndarray,
+    rules: int,
+    scratch: np.ndarray,
+    features: np.ndarray,
+    rows: np.ndarray,
+    actions: np.ndarray,
 ) -> int:
-    walk, longest, count = np.zeros(1, runs.WALK)[0], np.zeros(COLUMNS, np.int64), 0
+    walk, longest, count = scratch[0]["walk"], scratch[0]["longest"], 0
     for row in range(len(views)):
         if count + COLUMNS + 1 > len(features):
             return -1
-        view, longest[:] = views[row], 0
+        view, longest_of_all = views[row], 0
+        for column in range(COLUMNS):
+            longest[column] = 0
         runs.begin(walk, view)
         while runs.advance(walk, view, rules):
             longest[walk["path"][0]] = max(longest[walk["path"][0]], walk["length"])
+            longest_of_all = max(longest_of_all, walk["length"])
         draw = features[count]
         clear_record(draw)
-        _pool(draw["pooled"], view, walk, longest.max())
+        _pool(draw["pooled"], view, walk, longest_of_all)
         draw["draw"], rows[count], actions[count] = ONE, row, 1 << DRAW
         count += 1
         for column in range(COLUMNS):
@@ -98,4 +107,6 @@ class Columns(MoveScorer):
     usual_moves = 3
 
     def _lister(self, observations: np.ndarray) -> Callable[..., int]:
-        return partial(_list_columns, views_of(observations), self.game.rules)
+        return partial(
+            _list_columns, views_of(observations), self.game.rules, np.zeros(1, _SCRATCH)
+        )

@@ -53,7 +53,14 @@ _FEATURES = np.dtype(
     ]
 )
 _SUPPORTS = np.dtype([("unseen", np.int64, (RANKS + 1,)), ("all", np.int64, (RANKS + 1,))])
-_SCRATCH = np.dtype([("supports", _SUPPORTS), ("spare", runs.WALK)])
+_SCRATCH = np.dtype(
+    [
+        ("supports", _SUPPORTS),
+        ("walk", runs.WALK),
+        ("spare", runs.WALK),
+        ("tableaux", np.int64, (_MOST_RUNS + COLUMNS,)),
+    ]
+)
 
 
 @compiled
@@ -153,12 +160,17 @@ def _describe(move: Record, view: Record, walk: Record, rules: int, work: Record
     move["cards_left"] *= 3
 
 
-@kernel(allocates=True)
+@kernel
 def _list_runs(
-    views: np.ndarray, rules: int, features: np.ndarray, rows: np.ndarray, actions: np.ndarray
+    views: np.ndarray,
+    rules: int,
+    scratch: np.ndarray,
+    features: np.ndarray,
+    rows: np.ndarray,
+    actions: np.ndarray,
 ) -> int:
-    walk, work = np.zeros(1, runs.WALK)[0], np.zeros(1, _SCRATCH)[0]
-    tableaux, count = np.zeros(_MOST_RUNS + COLUMNS, np.int64), 0
+    work, count = scratch[0], 0
+    walk, tableaux = work["walk"], work["tableaux"]
     for row in range(len(views)):
         if count + len(tableaux) > len(features):
             return -1
@@ -191,4 +203,4 @@ class Runs(MoveScorer):
     usual_moves = 6
 
     def _lister(self, observations: np.ndarray) -> Callable[..., int]:
-        return partial(_list_runs, views_of(observations), self.game.rules)
+        return partial(_list_runs, views_of(observations), self.game.rules, np.zeros(1, _SCRATCH))

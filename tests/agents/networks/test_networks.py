@@ -1,0 +1,237 @@
+import itertools
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+import torch
+
+from golf_envs import make_agent
+from golf_envs.agents.cards import shipped_cards
+from golf_envs.agents.networks.base import Arithmetic
+from golf_envs.agents.networks.catalogue import make_network
+from golf_envs.agents.networks.weights import WeightsHeader, read_tensors, write_tensors
+from golf_envs.agents.trained import Trained
+from golf_envs.envs.learners import make_game
+from golf_envs.training.config import Policy
+from golf_envs.training.policies import build_policy, load_weights, policy_recipe
+
+SHIPPED = [
+    pytest.param(path, card, id=f"{game}-{path.stem}")
+    for game in ("golf", "kargo")
+    for path, card in shipped_cards(game).items()
+    if card.weights
+]
+CASES = [
+    ("golf", {"rules": "wrap"}, "runs"),
+    ("golf", {"open_stock": True}, "columns"),
+    ("golf", {}, "mlp"),
+    ("kargo", {"players": 1}, "routes"),
+    ("kargo", {"players": 3, "scoring": "strokes"}, "routes"),
+    ("kargo", {"players": 4, "partners": "alternate"}, "routes"),
+    ("kargo", {}, "mlp"),
+]
+
+
+def positions(game, player="greedy", games=30):
+    states, agent, seen = game.start(1, np.arange(games)), make_agent(player, game), []
+    while not states["over"].all():
+        observations, masks = game.observe(states)
+        seen.append((observations[~states["over"]], masks[~states["over"]]))
+        game.step(states, agent.act(observations, masks))
+    return tuple(map(np.concatenate, zip(*seen, strict=True)))
+
+
+def random_weights(network):
+    generator = np.random.default_rng(0)
+    return {
+        name: generator.normal(0, 0.1, shape).astype(np.float32)
+        for name, shape in network.shapes().items()
+    }
+
+
+def torch_policy(game, network, hidden, weights):
+    policy = build_policy(game, policy_recipe(game, Policy(network=network, hidden=hidden)))
+    load_weights(policy, weights, "")
+    return policy
+
+
+@pytest.mark.parametrize(("name", "options", "kind"), CASES)
+def test_numpy_and_torch_agree(name, options, kind):
+    game = make_game(name, holes=1, **options)
+    network, (observations, masks) = make_network(kind, game, [16, 8]), positions(game)
+    weights = random_weights(network)
+    logits, values = network.forward(Arithmetic(weights), observations)
+    policy, seen = torch_policy(game, kind, [16, 8], weights), torch.as_tensor(observations)
+    odds = np.exp(logits) * masks
+    with torch.no_grad():
+        chances = policy.get_distribution(seen, masks).distribution.probs
+        np.testing.assert_allclose(chances, odds / odds.sum(axis=1, keepdims=True), atol=1e-5)
+        np.testing.assert_allclose(policy.predict_values(seen)[:, 0], values, atol=1e-4)
+    assert (chances[masks == 1] > 1e-6).all()
+
+
+def test_the_policy_samples_and_measures_as_the_library_s_distribution_does():
+    game = make_game("golf")
+    weights = random_weights(make_network("runs", game, [8]))
+    policy, (observations, masks) = torch_policy(game, "runs", [8], weights), positions(game)
+    row = masks.sum(axis=1).argmax()
+    seen, allowed = torch.as_tensor(observations[[row] * 5000]), masks[[row] * 5000]
+    torch.manual_seed(0)
+    with torch.no_grad():
+        distribution = policy.get_distribution(seen, allowed)
+        actions, _, sampled = policy(seen, action_masks=allowed)
+        _, log_chances, entropy = policy.evaluate_actions(seen, actions, allowed)
+    shares = np.bincount(actions, minlength=8) / 5000
+    np.testing.assert_allclose(shares, distribution.distribution.probs[0], atol=0.025)
+    for ours in (sampled, log_chances):
+        np.testing.assert_allclose(ours, distribution.log_prob(actions), atol=1e-5)
+    np.testing.assert_allclose(entropy, distribution.entropy(), atol=1e-5)
+
+
+@pytest.mark.parametrize("kind", ["runs", "columns"])
+def test_weights_are_shared_across_columns(kind):
+    game, order = make_game("golf"), [3, 0, 6, 1, 5, 2, 4]
+    network, (observations, _) = make_network(kind, game, [16]), positions(game)
+    moved, arithmetic = observations.copy(), Arithmetic(random_weights(network))
+    moved[:, :35] = observations[:, :35].reshape(-1, 7, 5)[:, order].reshape(-1, 35)
+    np.testing.assert_allclose(
+        network.forward(arithmetic, moved)[0],
+        network.forward(arithmetic, observations)[0][:, [*order, 7]],
+        atol=1e-4,
+    )
+
+
+def test_runs_lists_each_tableau_that_plain_recursion_finds():
+    def runs(columns, top, path=()):
+        yield path
+        for index, column in enumerate(columns):
+            taken = path.count(index)
+            if taken < 5 and column[taken] and top != 13 and abs(column[taken] - top) == 1:
+                yield from runs(columns, column[taken], (*path, index))
+
+    game = make_game("golf")
+    network, (observations, _) = make_network("runs", game, [4]), positions(game, games=8)
+    features, rows, starts = network.moves(observations)
+    for row, observation in enumerate(observations):
+        seen, firsts = game.layout.decode(observation), {}
+        for path in runs(seen.columns.tolist(), seen.top):
+            firsts.setdefault(tuple(sorted(path)), set()).add(path[0] if path else 7)
+        listed = [
+            (features[move, 0], np.flatnonzero(starts[move]).tolist())
+            for move in np.flatnonzero(rows == row)
+        ]
+        assert sorted(listed) == sorted((len(key), sorted(each)) for key, each in firsts.items())
+
+
+def test_a_draw_s_features_match_a_plain_count():
+    def supports(rank, cards):
+        return sum(abs(card - rank) == 1 and card != 13 for card in cards)
+
+    game = make_game("golf")
+    network, (observations, _) = make_network("runs", game, [4]), positions(game, games=5)
+    table, rows, _ = network.moves(observations)
+    draws = table.view(network.features)[rows.searchsorted(range(len(observations))), 0]
+    for observation, draw in zip(observations, draws, strict=True):
+        seen = game.layout.decode(observation)
+        columns = [[rank for rank in column if rank] for column in seen.columns.tolist()]
+        cards = [*itertools.chain(*columns), *np.repeat(range(1, 14), seen.unseen).tolist()]
+        buries, later, stuck = np.zeros(13), np.zeros(13), 0
+        for column in columns:
+            dead = [len(column)]
+            for depth, rank in enumerate(column):
+                buries[rank - 1] += supports(rank, column[depth + 1 :])
+                later[rank - 1] += supports(rank, column[: max(depth - 1, 0)]) > 0
+                dead += [depth] * (supports(rank, cards) == supports(rank, column[depth + 1 :]))
+            stuck += len(column) - min(dead)
+        np.testing.assert_array_equal(draw["buries"], 16 * buries)
+        np.testing.assert_array_equal(draw["follows_later"], 16 * later)
+        assert (draw["stuck"], draw["cards_before"]) == (3 * stuck, sum(map(len, columns)))
+
+
+@pytest.mark.parametrize(("name", "options", "kind"), CASES)
+def test_a_position_gives_the_same_outputs_in_any_batch(name, options, kind):
+    game = make_game(name, holes=1, **options)
+    network, (observations, _) = make_network(kind, game, [8]), positions(game, games=3)
+    arithmetic = Arithmetic(random_weights(network))
+    alone = [network.forward(arithmetic, row[None])[1][0] for row in observations]
+    np.testing.assert_allclose(network.forward(arithmetic, observations)[1], alone, atol=1e-4)
+
+
+def test_a_position_with_very_many_runs_still_offers_every_column():
+    game = make_game("golf")
+    observations, _ = game.observe(game.start(0, np.arange(1)))
+    columns = [[5, 6, 0, 0, 0]] * 3 + [[5, 4, 0, 0, 0]] + [[7, 8, 0, 0, 0]] * 3
+    observations[0] = [*itertools.chain(*columns), 6, *[0] * 15]
+    columns = observations[0, :35].reshape(7, 5)
+    columns[:3, 2], columns[4:, 2] = (7, 0, 0), (9, 9, 9)
+    _, _, starts = make_network("runs", game, [4]).moves(observations.repeat(20, axis=0))
+    assert len(starts) > 20 * 128
+    assert starts[: len(starts) // 20].any(axis=0).all()
+
+
+@pytest.mark.parametrize(("name", "options", "kind"), CASES)
+def test_networks_ignore_the_match_fields(name, options, kind):
+    game = make_game(name, holes=1, **options)
+    network, (observations, _) = make_network(kind, game, [8]), positions(game, games=3)
+    later, arithmetic = observations.copy(), Arithmetic(random_weights(network))
+    for field in game.layout.slices.keys() & {"score", "hole", "holes_left"}:
+        later[:, game.layout.slices[field]] = 9
+    np.testing.assert_equal(
+        network.forward(arithmetic, later), network.forward(arithmetic, observations)
+    )
+
+
+@pytest.mark.parametrize(("path", "card"), SHIPPED)
+def test_shipped_agents_choose_as_their_torch_policies_do(path, card):
+    game = make_game(card.game, holes=1, **card.built_for)
+    agent, (observations, masks) = make_agent(card.name, game), positions(game, card.name)
+    header, weights = read_tensors(path.parent / card.weights, WeightsHeader)
+    policy = torch_policy(game, header.network, header.hidden, weights)
+    with torch.no_grad():
+        logits = policy.get_distribution(torch.as_tensor(observations), masks).distribution.logits
+    actions = agent.act(observations, masks)
+    # Only a tie, as between two columns that start the same runs, may go either way.
+    np.testing.assert_allclose(logits[range(len(actions)), actions], logits.amax(1), atol=1e-4)
+    assert [agent.act(*row) for row in zip(observations[:200], masks[:200], strict=True)] == list(
+        actions[:200]
+    )
+    assert (path.parent / card.weights).stat().st_size < 2_000_000
+
+
+def test_shipped_agents_play_without_torch():
+    script = """
+import sys, golf_envs
+for game, baseline, sign in (("golf", "longest_run", -1), ("kargo", "greedy", 1)):
+    report = golf_envs.evaluate([baseline, "ppo"], game, episodes=200, bound_episodes=0)
+    theirs, ours = report[baseline], report["ppo"]
+    assert sign * ours.mean > sign * theirs.mean
+assert "torch" not in sys.modules
+"""
+    subprocess.run([sys.executable, "-c", script], check=True)
+
+
+def test_a_shipped_name_says_which_formats_it_has():
+    with pytest.raises(ValueError, match=r"players=2.*players=4.*any_format"):
+        make_agent("ppo", make_game("kargo", players=3))
+    assert make_agent("ppo@any_format=true", make_game("kargo", players=3))
+
+
+@pytest.mark.parametrize(
+    ("header", "damage", "message"),
+    [
+        ({"hidden": [9]}, None, "do not fit"),
+        ({"network": "os:system"}, None, "unknown golf network"),
+        ({"format": 2}, None, "upgrade golf-envs"),
+        ({}, np.nan, "not finite"),
+    ],
+)
+def test_unusable_weights_are_refused_by_name(tmp_path, header, damage, message):
+    game, path = make_game("golf"), tmp_path / "mine.safetensors"
+    weights = random_weights(make_network("runs", game, [8]))
+    weights["move_0_bias"][0] = damage or 0
+    write_tensors(
+        path, WeightsHeader(network="runs", hidden=[8]).model_copy(update=header), weights
+    )
+    with pytest.raises(ValueError, match=f"mine.safetensors.*{message}"):
+        Trained(game, 0, path)
