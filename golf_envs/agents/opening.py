@@ -8,7 +8,7 @@ from typing import Any
 from golf_envs.agents.base import Agent
 from golf_envs.agents.cards import KINDS, AgentCard, shipped_cards
 from golf_envs.agents.foreign import Foreign
-from golf_envs.core.checks import flag, known_options, one_of, shown, suggest
+from golf_envs.core.checks import flag, known_options, one_of, require_extra, shown, suggest
 from golf_envs.core.forms import lower_keys, parse_yaml, read_form
 from golf_envs.core.game import Game
 from golf_envs.core.loading import load_object, names_code
@@ -119,6 +119,8 @@ def _from_card(
     options = stored | options
     if card.weights:
         options.setdefault("weights", path.parent / card.weights)
+    if kind == "custom_policy":
+        require_extra("train")
     builder = load_object(KINDS[card.game][kind])
     accepted = list(inspect.signature(builder).parameters)[2:]
     known_options(f"agent {card.name!r}", options, accepted)

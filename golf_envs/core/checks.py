@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 
 _EXTRAS = {
-    "train": ("torch", "sb3_contrib", "tensorboard", "optuna"),
-    "render": ("PIL", "pygame", "matplotlib"),
+    "train": ("torch", "sb3_contrib", "tensorboard", "optuna", "filelock"),
+    "render": ("PIL", "pygame"),
     "cluster": ("distributed",),
-    "datasets": ("minari", "h5py"),
+    "datasets": ("minari", "h5py", "jax", "PIL"),
 }
 
 
