@@ -11,7 +11,7 @@ from golf_envs.solitaire.board import Board
 from golf_envs.solitaire.game import Golf, GolfMatch
 from tests.reference.golf import DRAW
 
-OPTIMUM = 4.8  # Best play's expected score, from docs/solvers.md.
+OPTIMUM = 4.62  # Best play's expected score, from docs/solvers.md.
 
 
 def test_the_shipped_positions_are_what_the_script_makes(tmp_path):
