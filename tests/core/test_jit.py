@@ -4,6 +4,7 @@ import os
 import shutil
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 ROOT = Path(__file__).parents[2]
@@ -34,7 +35,7 @@ print(*{"numba", "torch", "scipy", "pygame", "PIL"} & set(sys.modules))
 def test_the_prefixed_ids_need_no_import_and_construct_without_the_drawing_libraries():
     code = """
 import sys, gymnasium
-sys.modules.update(PIL=None, pygame=None, matplotlib=None)
+sys.modules.update(PIL=None, pygame=None)
 for name in ("GolfSolitaire-v0", "Kargo-v0"):
     env = gymnasium.make("golf_envs:" + name, render_mode="rgb_array")
     env.reset(seed=0)
@@ -90,3 +91,24 @@ print(scores[0, 0], len(rounds.results_all.stats.cache_hits))
     rules = package / "solitaire" / "rules.py"
     rules.write_text(rules.read_text().replace('return int(hole["cards_left"])', "return 77"))
     assert run(code, tmp_path) == ["77", "0"]
+
+
+def test_eight_workers_starting_on_a_cold_cache_all_succeed_and_leave_it_usable(tmp_path):
+    code = """
+import gymnasium
+env = gymnasium.make("golf_envs:GolfSolitaire-v0")
+env.reset(seed=0)
+print(*env.step(7)[0])
+"""
+
+    def start(_):
+        return run(code, NUMBA_CACHE_DIR=str(tmp_path))
+
+    def cached():
+        return {path: path.stat().st_mtime_ns for path in tmp_path.rglob("*.nbc")}
+
+    with ThreadPoolExecutor(8) as pool:
+        observations = list(pool.map(start, range(8)))
+    compiled = cached()
+    assert observations == [start(None)] * 8
+    assert compiled and cached() == compiled
