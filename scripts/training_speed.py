@@ -1,4 +1,4 @@
-"""Training steps a second, native and on DummyVecEnv: python scripts/training_speed.py golf_quick"""
+"""Training speed, native and on DummyVecEnv: python scripts/training_speed.py golf_quick"""
 
 import time
 from typing import Any

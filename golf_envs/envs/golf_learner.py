@@ -3,11 +3,12 @@
 import numpy as np
 
 from golf_envs.core.jit import kernel
+from golf_envs.core.masks import write_eight
 from golf_envs.envs.learner import WAIT, Learner, Report
 from golf_envs.envs.threads import sum_in_threads
 from golf_envs.solitaire import rounds
 from golf_envs.solitaire.game import Golf
-from golf_envs.solitaire.observation import write_mask, write_observation
+from golf_envs.solitaire.observation import write_observation
 
 
 @kernel
@@ -38,7 +39,7 @@ def _step(
     for row in range(len(states)):
         state = states[row]
         write_observation(state["hole"], observations[row])
-        write_mask(state["legal"], masks[row])
+        write_eight(state["legal"], masks[row])
         terminated[row] = state["over"]
         scores[row] = rounds.total_score(state, setting)
         successes[row] = rounds.succeeded(state, setting)

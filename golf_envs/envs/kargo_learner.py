@@ -12,13 +12,14 @@ from golf_envs.agents.opening import make_agent
 from golf_envs.core.checks import whole_number
 from golf_envs.core.game import take, whole
 from golf_envs.core.jit import Record, compiled, kernel
+from golf_envs.core.masks import write_mask
 from golf_envs.core.streams import move_key, move_keys
 from golf_envs.envs.learner import WAIT, Learner, Report
 from golf_envs.envs.threads import sum_in_threads
 from golf_envs.kargo import match
 from golf_envs.kargo.cards import DRAW
 from golf_envs.kargo.game import Kargo
-from golf_envs.kargo.observation import write_mask, write_observation
+from golf_envs.kargo.observation import write_observation
 from golf_envs.kargo.seats import seat_on_left, side_of
 from golf_envs.kargo.state import MAX_PLAYERS
 

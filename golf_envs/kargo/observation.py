@@ -3,6 +3,7 @@
 import numpy as np
 
 from golf_envs.core.jit import Record, compiled, kernel
+from golf_envs.core.masks import write_mask
 from golf_envs.core.memory import clear_record, record_at
 from golf_envs.kargo import match
 from golf_envs.kargo.cards import HOLED
@@ -50,12 +51,6 @@ def write_observation(state: Record, seat: int, kinds: int, observation: np.ndar
 def _widen(counts: np.ndarray, target: np.ndarray, kinds: int) -> None:
     for card in range(kinds):
         target[card] = counts[card]
-
-
-@compiled
-def write_mask(actions: int, mask: np.ndarray) -> None:
-    for action in range(len(mask)):
-        mask[action] = actions >> action & 1
 
 
 @kernel

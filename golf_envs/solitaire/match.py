@@ -7,10 +7,11 @@ import numpy as np
 from golf_envs.core.game import HEADER, MAX_HOLES
 from golf_envs.core.jit import Record, compiled, kernel
 from golf_envs.core.layout import Field, Layout
+from golf_envs.core.masks import write_eight
 from golf_envs.core.sides import forfeit_reward, match_play_reward, stroke_play_reward
 from golf_envs.core.streams import branch, episode_key
 from golf_envs.solitaire import rules
-from golf_envs.solitaire.observation import write_mask, write_observation
+from golf_envs.solitaire.observation import write_observation
 from golf_envs.solitaire.rounds import deal_hole
 from golf_envs.solitaire.state import HOLE, OPEN_LAYOUT, STOCK, TABLEAU
 
@@ -129,7 +130,7 @@ def observe_all(
         state, seat = states[row], seats[row]
         write_observation(state["holes"][seat], observations[row])
         moving = seat == state["to_move"] and not state["over"]
-        write_mask(_legal_actions(state, settings[0], seat) if moving else 0, masks[row])
+        write_eight(_legal_actions(state, settings[0], seat) if moving else 0, masks[row])
 
 
 _LOWEST_TOTAL = -STOCK * MAX_HOLES

@@ -5,7 +5,7 @@ import numpy as np
 from golf_envs.core.jit import Record, compiled, kernel
 from golf_envs.core.memory import copy_record
 from golf_envs.solitaire.rules import rank_of
-from golf_envs.solitaire.state import COLUMNS, DEPTH, DRAW, LAYOUT, PACK, RANKS, STOCK
+from golf_envs.solitaire.state import COLUMNS, DEPTH, LAYOUT, PACK, RANKS, STOCK
 
 _VIEW_SIZE = LAYOUT.size
 
@@ -19,12 +19,6 @@ def write_observation(hole: Record, observation: np.ndarray) -> None:
         for place in range(STOCK):
             rank = rank_of(hole["cards"][PACK - left + place]) if place < left else 0
             observation[_VIEW_SIZE + place] = rank
-
-
-@compiled
-def write_mask(actions: int, mask: np.ndarray) -> None:
-    for action in range(DRAW + 1):
-        mask[action] = actions >> action & 1
 
 
 def views_of(observations: np.ndarray) -> np.ndarray:

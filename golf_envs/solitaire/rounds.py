@@ -4,9 +4,10 @@ import numpy as np
 
 from golf_envs.core.game import HEADER
 from golf_envs.core.jit import Record, compiled, kernel
+from golf_envs.core.masks import write_eight
 from golf_envs.core.streams import below, branch, episode_key
 from golf_envs.solitaire import rules
-from golf_envs.solitaire.observation import write_mask, write_observation
+from golf_envs.solitaire.observation import write_observation
 from golf_envs.solitaire.state import HOLE, PACK, TABLEAU
 
 SETTING = np.dtype(
@@ -121,7 +122,7 @@ def step_all(
 def observe_all(states: np.ndarray, observations: np.ndarray, masks: np.ndarray) -> None:
     for row in range(len(states)):
         write_observation(states[row]["hole"], observations[row])
-        write_mask(states[row]["legal"], masks[row])
+        write_eight(states[row]["legal"], masks[row])
 
 
 @kernel
