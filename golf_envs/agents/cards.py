@@ -1,11 +1,14 @@
 """Agent cards: YAML files that say which built-in code plays, with what options and weights."""
 
+from collections.abc import Mapping
 from functools import cache
 from pathlib import Path
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
+
+from pydantic import BeforeValidator, field_validator
 
 from golf_envs.core.files import shipped
-from golf_envs.core.forms import Form, FormatVersion, read_form
+from golf_envs.core.forms import Form, FormatVersion, lower_keys, read_form
 from golf_envs.core.game import Game
 
 KINDS = {
@@ -32,6 +35,14 @@ for _kinds in KINDS.values():
     _kinds["custom_policy"] = "golf_envs.training.policy_agents:CustomPolicyAgent"
 
 
+def as_options(value: Any) -> Any:
+    """Keys ignore letter case, and a heading with nothing under it is empty."""
+    return lower_keys(value) if isinstance(value, Mapping) else {} if value is None else value
+
+
+Options = Annotated[dict[str, Any], BeforeValidator(as_options)]
+
+
 class Training(Form):
     """How a network was made."""
 
@@ -46,13 +57,22 @@ class AgentCard(Form):
     game: Literal["golf", "kargo"]
     kind: str
     description: str = ""
-    options: dict[str, Any] = {}
+    options: Options = {}
     weights: str | None = None
     """A safetensors file, relative to the card."""
-    built_for: dict[str, Any] = {}
+    built_for: Options = {}
     """Env options that the agent depends on, with the value that each must have."""
     training: Training | None = None
     result: str | None = None
+
+    @field_validator("built_for")
+    @classmethod
+    def _named_choices(cls, given: dict[str, Any]) -> dict[str, Any]:
+        """In lower case, as a game keeps them."""
+        return {
+            name: value.strip().lower() if isinstance(value, str) else value
+            for name, value in given.items()
+        }
 
     def misfits(self, game: Game) -> list[str]:
         """The env's options that differ from those the agent was built for."""

@@ -9,7 +9,7 @@ from golf_envs.agents.base import Agent
 from golf_envs.agents.cards import KINDS, AgentCard, shipped_cards
 from golf_envs.agents.foreign import Foreign
 from golf_envs.core.checks import flag, known_options, one_of, require_extra, shown, suggest
-from golf_envs.core.forms import lower_keys, parse_yaml, read_form
+from golf_envs.core.forms import parse_yaml, read_form
 from golf_envs.core.game import Game
 from golf_envs.core.loading import load_object, names_code
 
@@ -113,10 +113,9 @@ def _from_card(
             "add the option any_format=true to use it regardless"
         )
     kind = one_of(f"kind in {path}:", card.kind, KINDS[card.game])
-    stored = lower_keys(card.options)
-    if "policy" in stored:  # It names code to run, which is for the user alone to do.
+    if "policy" in card.options:  # It names code to run, which is for the user alone to do.
         raise ValueError(f"{path}: a card cannot set the option 'policy'; pass it yourself")
-    options = stored | options
+    options = card.options | options
     if card.weights:
         options.setdefault("weights", path.parent / card.weights)
     if kind == "custom_policy":

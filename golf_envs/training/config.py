@@ -6,10 +6,11 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
+from golf_envs.agents.cards import Options, as_options
 from golf_envs.agents.networks.catalogue import default_network
 from golf_envs.agents.networks.weights import Hidden
 from golf_envs.core.checks import shown
-from golf_envs.core.forms import Form, FormatVersion, lower_keys
+from golf_envs.core.forms import Form, FormatVersion
 
 MAX_ROLLOUT = 2**24
 
@@ -18,12 +19,7 @@ def _as_list(value: Any) -> Any:
     return [value] if isinstance(value, str) else value
 
 
-def _as_options(value: Any) -> Any:
-    return lower_keys(value) if isinstance(value, Mapping) else {} if value is None else value
-
-
 Agents = Annotated[list[str], BeforeValidator(_as_list), Field(min_length=1, max_length=64)]
-Options = Annotated[dict[str, Any], BeforeValidator(_as_options)]
 
 # A heading with nothing under it means the defaults, and `false` leaves a section out.
 _Section = BeforeValidator(lambda value: {} if value is None else value)
@@ -61,7 +57,7 @@ class Policy(Form):
     network: str | None = None
     hidden: Hidden = [128, 64]
     precision: Literal["float32", "bfloat16"] = "float32"
-    options: dict[str, Any] = {}
+    options: Annotated[dict[str, Any], _Section] = {}
 
 
 class Ppo(Form):
@@ -74,7 +70,7 @@ class Ppo(Form):
     ent_coef: Scheduled = Schedule(start=3e-3, end=3e-3)
     gamma: float = Field(default=1.0, ge=0, le=1)
     gae_lambda: float = Field(default=0.8, ge=0, le=1)
-    clip_range: float = Field(default=0.2, gt=0)
+    clip_range: float = Field(default=0.2, gt=0, le=1e6)
     vf_coef: float = Field(default=0.5, ge=0)
     max_grad_norm: float = Field(default=0.5, gt=0)
 
@@ -134,7 +130,7 @@ class Range(Form):
 
 class Tune(Form):
     trials: int = Field(default=20, ge=1, le=100_000)
-    space: Annotated[dict[str, Range], BeforeValidator(_as_options)] = Field(min_length=1)
+    space: Annotated[dict[str, Range], BeforeValidator(as_options)] = Field(min_length=1)
 
 
 class Config(Form):
@@ -151,7 +147,7 @@ class Config(Form):
     imitation: Annotated[Imitation | None, _OptionalSection] = None
     ppo: Annotated[Ppo | None, _OptionalSection] = None
     evaluation: Annotated[Evaluation, _Section] = Evaluation()
-    tune: Tune | None = None
+    tune: Annotated[Tune | None, _OptionalSection] = None
 
     @model_validator(mode="after")
     def _parts_agree(self) -> Self:

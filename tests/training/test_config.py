@@ -33,7 +33,7 @@ def test_a_config_reads_the_same_however_it_was_saved(tmp_path):
 
 
 def test_a_section_with_nothing_in_it_has_the_defaults(tmp_path):
-    config = opened(tmp_path, "game: kargo\npolicy:\nself_play:\nppo:\n")
+    config = opened(tmp_path, "game: kargo\npolicy:\n  options:\nself_play:\nppo:\ntune: false")
     assert config == opened(tmp_path, "game: kargo\nself_play: {}\nppo: {}\n")
 
 
@@ -46,6 +46,8 @@ def test_a_section_with_nothing_in_it_has_the_defaults(tmp_path):
         ("game: golf\nppo:\n  batch_size: 1000", r"line 2: ppo: batch_size \(1000\) must divide"),
         ("game: golf\nppo:\n  n_steps: 1e6", "the limit is"),
         ("game: golf\nppo:\n  learning_rate: fast", "line 3: ppo.learning_rate: .*number"),
+        ("game: golf\nppo:\n  clip_range: 1e300", "line 3: ppo.clip_range: should be less"),
+        ("game: golf\nppo: {}\npolicy: {hidden: [true]}", "line 3: .*not a flag"),
         ("game: golf", "nothing to train"),
         ("game: chess\nppo: {}", "line 1: game: should be 'golf' or 'kargo'"),
         ("game: golf\nppo: {}\nenv: {rule: wrap}", "line 3: env: .*did you mean 'rules'"),

@@ -12,11 +12,13 @@ from safetensors import SafetensorError, safe_open
 from safetensors.numpy import save
 
 from golf_envs.core.files import write_file
-from golf_envs.core.forms import Form, FormatVersion, FormT, validate
+from golf_envs.core.forms import Form, FormatVersion, FormT, WholeNumber, validate
 
 MAX_BYTES = 2**31
 
-Hidden = Annotated[list[Annotated[int, Field(ge=1, le=4096)]], Field(min_length=1, max_length=8)]
+Hidden = Annotated[
+    list[Annotated[WholeNumber, Field(ge=1, le=4096)]], Field(min_length=1, max_length=8)
+]
 
 
 class WeightsHeader(Form):
