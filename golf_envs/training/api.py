@@ -77,12 +77,17 @@ def resume(
             raise ValueError(
                 f"a resumed run cannot change {key}, only {', '.join(RESUME_SETTINGS)}"
             )
-    for path in runs_in(Path(run)):
-        folder = RunFolder(path, open_config(path / CONFIG, settings, trust))
-        check_machine(folder.config, path / CONFIG)
-        if settings:
+    folders = [
+        RunFolder(path, open_config(path / CONFIG, settings, trust)) for path in runs_in(Path(run))
+    ]
+    for folder in folders:
+        check_machine(folder.config, folder.path / CONFIG)
+        folder.check_resumable()
+    if settings:  # For every seed now, or a stop would leave the later ones without them.
+        for folder in folders:
             with folder.in_use():
                 folder.write_config()
+    for folder in folders:
         finish(folder, progress, Path(run))
     return Path(run)
 

@@ -2,6 +2,7 @@
 
 import os
 import platform
+import re
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from importlib.metadata import version
@@ -17,9 +18,15 @@ from golf_envs.agents.opening import RUN_CARD
 from golf_envs.core.files import write_file
 from golf_envs.core.forms import write_form, yaml_text
 from golf_envs.core.loading import names_code
+from golf_envs.evaluation.entrants import seed_folders
 from golf_envs.training.config import Config
 
 CONFIG = "config.yaml"
+VERSIONS = "versions.yaml"
+BEST = "best.safetensors"
+
+_HALF_WRITTEN = re.compile(r"\.\d+\.\w+\.(safetensors|yaml|csv)")
+"""The scratch file that `write_file` leaves if it is killed."""
 
 _LIBRARIES = (
     "golf-envs",
@@ -53,7 +60,7 @@ def new_folder(out: str | os.PathLike[str] | None, default: Path) -> Path:
 
 def runs_in(folder: Path) -> list[Path]:
     """The folder itself, or its seeds."""
-    runs = [folder] if (folder / CONFIG).is_file() else sorted(folder.glob("seed-*/"))
+    runs = [folder] if (folder / CONFIG).is_file() else seed_folders(folder)
     if not runs:
         raise ValueError(f"{folder}: is not a run folder: it has no {CONFIG}")
     return runs
@@ -71,10 +78,22 @@ class RunFolder:
             name: version(name) for name in _LIBRARIES
         }
         self.write_config()
-        write_file(self.path / "versions.yaml", yaml_text({"format": 1} | versions))
+        write_file(self.path / VERSIONS, yaml_text({"format": 1} | versions))
 
     def write_config(self) -> None:
         write_form(self.config, self.path / CONFIG)
+
+    def check_resumable(self) -> None:
+        if not (self.path / VERSIONS).exists() and not self.checkpoint.exists():
+            raise ValueError(
+                f"{self.path}: is not a run folder: it has no {VERSIONS}; "
+                f"to start a run, use: golf-envs train {self.path / CONFIG}"
+            )
+        if (self.path / BEST).exists() and not self.checkpoint.exists():
+            raise ValueError(
+                f"{self.checkpoint}: is missing, and starting afresh would replace the run's "
+                f"weights; restore it, or start a new run from {self.path / CONFIG}"
+            )
 
     @contextmanager
     def in_use(self) -> Iterator[None]:
@@ -85,8 +104,9 @@ class RunFolder:
         except Timeout:
             raise ValueError(f"{self.path}: another process is training this run") from None
         try:
-            for scratch in self.path.rglob(".[0-9]*.*"):  # Left by a kill in mid-write.
-                scratch.unlink()
+            for hidden in (*self.path.glob(".*"), *self.lessons.glob(".*")):
+                if _HALF_WRITTEN.fullmatch(hidden.name):
+                    hidden.unlink()
             yield
         finally:
             lock.release()
@@ -108,7 +128,7 @@ class RunFolder:
             name=self.path.resolve().name,
             game=config.game,
             kind="custom_policy" if custom else "network",
-            weights="best.safetensors",
+            weights=BEST,
             built_for={name: config.env[name] for name in depends_on},
             training=Training(config=CONFIG, steps=steps, minutes=round(seconds / 60, 1)),
             result=result,

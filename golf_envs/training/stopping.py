@@ -1,5 +1,6 @@
 """Turning Ctrl-C and SIGTERM into a request, so that a run stops where it can be saved."""
 
+import shlex
 import signal
 import threading
 from collections.abc import Iterator
@@ -13,7 +14,8 @@ class Stopped(KeyboardInterrupt):
     """A signal stopped a run, which was saved first."""
 
     def __init__(self, folder: Path, number: int) -> None:
-        super().__init__(f"stopped and saved; go on with: golf-envs train --resume {folder}")
+        quoted = shlex.quote(str(folder))
+        super().__init__(f"stopped and saved; go on with: golf-envs train --resume {quoted}")
         self.exit_status = 128 + number
 
 

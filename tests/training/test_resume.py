@@ -1,5 +1,6 @@
 import errno
 import os
+import shlex
 import shutil
 import signal
 import subprocess
@@ -21,6 +22,7 @@ from golf_envs.training.stopping import Stopped
 from golf_envs.training.trainer import Trainer
 from tests.training import tiny
 
+SAMPLE = Path(__file__).parents[1] / "samples" / "run"
 SELF_PLAY = tiny.KARGO | {"self_play": {"snapshot_every": 512, "pool_size": 3}}
 
 
@@ -134,9 +136,42 @@ def test_a_cut_off_checkpoint_is_named_and_the_agent_still_opens(tmp_path):
 
 
 def test_the_sample_run_folder_plays_and_resumes(tmp_path):
-    run = shutil.copytree(Path(__file__).parents[1] / "samples" / "run", tmp_path / "run")
+    run = shutil.copytree(SAMPLE, tmp_path / "run")
     game = make_game("golf")
     actions = make_agent(run, game).act(*game.observe(game.start(0, np.arange(12))))
     assert actions.tolist() == [2, 7, 0, 7, 5, 1, 2, 4, 1, 0, 4, 0]
     resume(run, {"ppo.total_timesteps": 2560})
     assert tiny.column(run, "steps")[-3:] == [1536, 2048, 2560]
+
+
+def test_a_stop_leaves_no_seed_without_the_new_length(tmp_path):
+    run = train(
+        tiny.write(tmp_path), {"ppo.total_timesteps": 1}, out=tmp_path / "a b", seeds=[0, 1]
+    )
+    with pytest.raises(Stopped) as stop:
+        resume(run, {"ppo.total_timesteps": 1536}, progress=signal_at("ppo", 1024))
+    resume(shlex.split(str(stop.value))[-1])
+    assert [saved(run / f"seed-{seed}").standing.steps for seed in (0, 1)] == [1536] * 2
+
+
+def test_weights_without_their_checkpoint_are_not_replaced(tmp_path):
+    run = shutil.copytree(SAMPLE, tmp_path / "run")
+    (run / "checkpoint.safetensors").unlink()
+    with pytest.raises(ValueError, match=r"checkpoint\.safetensors: is missing"):
+        resume(run, {"ppo.total_timesteps": 2560})
+    for name in ("best.safetensors", "config.yaml", "progress.csv"):
+        assert (run / name).read_bytes() == (SAMPLE / name).read_bytes()
+
+
+def test_a_folder_that_only_has_a_config_is_left_alone(tmp_path):
+    config = tiny.write(tmp_path).rename(tmp_path / "config.yaml")
+    with pytest.raises(ValueError, match="not a run folder"):
+        resume(tmp_path)
+    assert list(tmp_path.iterdir()) == [config]
+
+
+def test_only_half_written_files_are_cleared_away(tmp_path):
+    run = shutil.copytree(SAMPLE, tmp_path / "run")
+    for name in (".77.best.safetensors", ".2026.notes"):
+        (run / name).touch()
+    assert [path.name for path in resume(run).glob(".[0-9]*")] == [".2026.notes"]
