@@ -1,5 +1,6 @@
 """`golf-envs tune`."""
 
+import shlex
 import sys
 from pathlib import Path
 from typing import Annotated
@@ -75,4 +76,4 @@ def command(
     print(f"Best: trial {best.number}, validation {best.value:.3f}")
     for key, value in chosen.items():
         print(f"  {key} = {value:.4g}" if isinstance(value, float) else f"  {key} = {value}")
-    print(f"Train it with: golf-envs train {written}")
+    print(f"Train it with: golf-envs train {shlex.quote(str(written))}")

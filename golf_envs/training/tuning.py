@@ -1,6 +1,7 @@
 """Searching a config's `tune.space` with Optuna."""
 
 import json
+import logging
 import os
 from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import contextmanager
@@ -9,6 +10,7 @@ from typing import Any
 
 import optuna
 from optuna.trial import TrialState
+from sqlalchemy import URL
 from sqlalchemy.exc import SQLAlchemyError
 
 from golf_envs.core.checks import whole_number
@@ -22,6 +24,8 @@ from golf_envs.training.trainer import Update, lower_is_better
 
 _FINISHED = (TrialState.COMPLETE, TrialState.PRUNED)
 _REPORTS_BEFORE_PRUNING = 1
+
+_log = logging.getLogger(__name__)
 
 
 def tune(
@@ -58,16 +62,18 @@ def tune(
         check_machine(opened, path)
         return opened.model_copy(update={"tune": None})
 
+    whole = {}
     for key, allowed in space.items():  # A slip in the space shows now, not hours in.
-        for value in allowed.choices or (allowed.low, allowed.high):
-            with_values({key: value})
+        ends = allowed.choices or (allowed.low, allowed.high)
+        configs = [with_values({key: value}) for value in ends]
+        whole[key] = all(isinstance(_value_at(each, key), int) for each in configs)
 
     name = name or path.stem
     folder = study_folder(name, out)
     folder.mkdir(parents=True, exist_ok=True)
 
     def objective(trial: optuna.Trial) -> float:
-        values = {key: _suggest(trial, key, allowed) for key, allowed in space.items()}
+        values = {key: _suggest(trial, key, space[key], whole[key]) for key in space}
         trial.set_user_attr("settings", values)
         run = RunFolder(new_folder(None, folder / f"trial-{trial.number}"), with_values(values))
         run.create()
@@ -84,17 +90,19 @@ def tune(
         return means[-1]
 
     with _storage_errors():
-        study = _open_study(base, storage or f"sqlite:///{folder.resolve() / 'study.db'}", name)
+        own = URL.create("sqlite", database=str(folder.resolve() / "study.db"))
+        study = _open_study(base, storage or own.render_as_string(), name)
         failures = 0
         while (done := len(study.get_trials(deepcopy=False, states=_FINISHED))) < wanted:
             if progress:
                 progress(done, wanted)
             try:
                 study.optimize(objective, n_trials=1)
-            except ValueError:  # Values that clash or diverge fail their own trial alone.
+            except ValueError as error:  # Values that clash or diverge fail their own trial alone.
                 failures += 1
                 if failures > wanted:
                     raise
+                _log.warning("A trial failed: %s", error)
                 continue
             _write_best(study, with_values, folder)
         _write_best(study, with_values, folder)
@@ -126,12 +134,20 @@ def _open_study(base: Config, storage: str, name: str) -> optuna.Study:
     return study
 
 
-def _suggest(trial: optuna.Trial, key: str, allowed: Range) -> Any:
+def _value_at(config: Config, key: str) -> Any:
+    """As the config holds it, so that `1e5` steps is an int, and a `gamma` of `1` a float."""
+    value: Any = config.model_dump()
+    for part in key.split("."):
+        value = value.get(part.strip()) if isinstance(value, dict) else None
+    return value
+
+
+def _suggest(trial: optuna.Trial, key: str, allowed: Range, whole: bool) -> Any:
     if allowed.choices is not None:  # As JSON, since Optuna stores only plain values.
         return json.loads(trial.suggest_categorical(key, list(map(json.dumps, allowed.choices))))
     assert allowed.low is not None and allowed.high is not None
-    if isinstance(allowed.low, int) and isinstance(allowed.high, int):
-        return trial.suggest_int(key, allowed.low, allowed.high, log=allowed.log)
+    if whole:
+        return trial.suggest_int(key, int(allowed.low), int(allowed.high), log=allowed.log)
     return trial.suggest_float(key, allowed.low, allowed.high, log=allowed.log)
 
 

@@ -28,16 +28,16 @@ def test_tune_writes_a_config_that_trains_to_the_best_value(tmp_path, monkeypatc
 
 
 def test_two_workers_share_a_study_and_a_hopeless_trial_is_pruned(tmp_path):
-    space = {"ppo.learning_rate": {"choices": [0.0, 0.01]}}
+    space = {"env.holes": {"choices": [1, 6]}}  # Six holes leave more cards, whatever is learnt.
     config = tiny.write(tmp_path, settings={"tune.space": space, "evaluation.every": 512})
     storage = f"sqlite:///{tmp_path}/shared.db"
     study = optuna.create_study(storage=storage, study_name="tiny")
-    for rate in ("0.01", "0.01", "0.01", "0.0"):
-        study.enqueue_trial({"ppo.learning_rate": rate})
+    for holes in "1116":
+        study.enqueue_trial({"env.holes": holes})
     tune(config, out=tmp_path / "one", storage=storage, trials=3)
     tune(config, out=tmp_path / "two", storage=storage, trials=4)
     assert [trial.state.name for trial in study.trials] == ["COMPLETE"] * 3 + ["PRUNED"]
-    assert open_config(tmp_path / "two/best.yaml").ppo.learning_rate.start == 0.01
+    assert open_config(tmp_path / "two/best.yaml").env["holes"] == 1
     with pytest.raises(ValueError, match="another config"):
         tune(config, {"env.rules": "wrap"}, out=tmp_path / "one", storage=storage)
 
@@ -60,3 +60,31 @@ def test_a_bad_space_is_refused_before_any_trial(tmp_path, space, message):
 def test_unusable_storage_is_one_error(tmp_path):
     with pytest.raises(ValueError, match="cannot use the study's storage"):
         tune(tiny.write(tmp_path, settings={"tune.space": SPACE}), out=tmp_path, storage="a shelf")
+
+
+def test_a_range_takes_its_kind_of_number_from_the_key(tmp_path):
+    space = {
+        "ppo.total_timesteps": {"low": 1e2, "high": 5e2},
+        "ppo.gae_lambda": {"low": 0, "high": 1},
+        "ppo.ent_coef": {"low": 0, "high": 1},
+    }
+    study = tune(tiny.write(tmp_path, settings={"tune.space": space}), out=tmp_path, trials=1)
+    assert [type(study.best_params[key]) for key in space] == [int, float, float]
+
+
+def test_a_failed_trial_says_why_and_the_study_goes_on(tmp_path, caplog):
+    space = {"ppo.batch_size": {"low": 64, "high": 128}}
+    storage = f"sqlite:///{tmp_path}/shared.db"
+    study = optuna.create_study(storage=storage, study_name="tiny")
+    for size in (100, 64):
+        study.enqueue_trial({"ppo.batch_size": size})
+    config = tiny.write(tmp_path, settings={"tune.space": space})
+    tune(config, out=tmp_path, storage=storage, trials=1)
+    assert [trial.state.name for trial in study.trials] == ["FAIL", "COMPLETE"]
+    assert any("batch_size (100) must divide" in message for message in caplog.messages)
+
+
+def test_the_study_lies_in_its_folder_whatever_that_is_called(tmp_path):
+    folder = tmp_path / "top%20ten"
+    tune(tiny.write(tmp_path, settings={"tune.space": SPACE}), out=folder, trials=1)
+    assert (folder / "study.db").is_file()
