@@ -1,15 +1,11 @@
 """`golf-envs benchmark`."""
 
-import os
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated
 
 import typer
 
 from golf_envs.cli import reporting
 from golf_envs.cli.options import Cluster, Jobs, Json, Settings
-
-if TYPE_CHECKING:
-    from golf_envs.evaluation.results import Report
 
 
 def command(
@@ -66,33 +62,3 @@ def command(
         )
     reporting.show(report, as_json, out)
     reporting.exit_on_faults(report)
-
-
-def compare_with_baselines(
-    run_folder: str | os.PathLike[str],
-    game_name: str,
-    env_options: dict[str, Any],
-    *,
-    opponents: Any = None,
-    episodes: int | None = None,
-    jobs: int | None = 1,
-    as_json: bool = False,
-) -> "Report":
-    """Print a run's benchmark beside the game's hand-written quick agents."""
-    from golf_envs.envs.learners import make_game
-    from golf_envs.evaluation.api import evaluate
-    from golf_envs.evaluation.entrants import quick_agents
-
-    built = make_game(game_name, **env_options)
-    agents = [*quick_agents(built, trained=False), run_folder]
-    report = reporting.run(
-        evaluate,
-        agents,
-        built,
-        None,
-        episodes=episodes,
-        opponents=opponents if built.players > 1 else None,
-        jobs=jobs,
-    )
-    reporting.show(report, as_json)
-    return report

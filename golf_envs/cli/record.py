@@ -63,6 +63,7 @@ def command(
     """
     from golf_envs.cli.play import seating
     from golf_envs.core.checks import require_extra
+    from golf_envs.evaluation.settings import home_of
     from golf_envs.recording import save_game, write_gif
 
     if not (gif or save or minari):
@@ -78,7 +79,7 @@ def command(
     elif agent is None:
         raise ValueError("name an agent, as in: golf-envs record greedy --gif golf.gif")
     else:
-        game = game or _game_of(agent)
+        game = game or home_of(agent, None, {})[0]
         history = seating.new_game(game, agent, None, opponents, seed or 0, deal, board, settings)
         if minari:
             _write_dataset(minari, history, _EPISODES if episodes is None else episodes)
@@ -91,20 +92,6 @@ def command(
     if save:
         save_game(history, save)
         print(f"Wrote {save}: {_summary(history)}")
-
-
-def _game_of(agent: str) -> str:
-    """The game that the agent's card is for. Golf comes first where both or neither would do."""
-    from golf_envs.agents.cards import AgentCard, shipped_cards
-    from golf_envs.agents.opening import RUN_CARD
-    from golf_envs.core.forms import read_form
-
-    reference = agent if Path(agent).exists() else agent.partition("@")[0]
-    for game in ("golf", "kargo"):
-        if reference.strip().lower() in (card.name for card in shipped_cards(game).values()):
-            return game
-    path = Path(reference, RUN_CARD) if Path(reference).is_dir() else Path(reference)
-    return read_form(AgentCard, path).game if path.is_file() else "golf"
 
 
 def _summary(history: "History") -> str:

@@ -8,6 +8,7 @@ from typing import Annotated, Any
 
 import typer
 
+from golf_envs.cli import reporting
 from golf_envs.cli.options import Json, parse_settings
 from golf_envs.cli.terminal import progress_bar
 from golf_envs.core.checks import require_extra
@@ -107,14 +108,19 @@ def _progress() -> Iterator[Callable[[Path, Any], None]]:
 
 
 def _compare(folder: Path, as_json: bool) -> None:
-    from golf_envs.cli.benchmark import compare_with_baselines
+    """Print the run's benchmark beside the game's quick hand-written agents."""
     from golf_envs.core.forms import read_form
     from golf_envs.core.loading import names_code
+    from golf_envs.envs.learners import make_game
+    from golf_envs.evaluation.api import evaluate
+    from golf_envs.evaluation.entrants import quick_agents
     from golf_envs.training.config import Config
     from golf_envs.training.run_folder import CONFIG, runs_in
 
     config = read_form(Config, runs_in(folder)[0] / CONFIG)
     # Any code here was trusted a moment ago, to train.
     run = f"{folder}@policy={config.network}" if names_code(config.network) else folder
-    opponent = config.evaluation.opponent
-    compare_with_baselines(run, config.game, config.env, opponents=opponent, as_json=as_json)
+    game = make_game(config.game, **config.env)
+    agents = [*quick_agents(game, trained=False), run]
+    opponent = config.evaluation.opponent if game.players > 1 else None
+    reporting.show(reporting.run(evaluate, agents, game, None, opponents=opponent), as_json)

@@ -8,7 +8,6 @@ from pathlib import Path
 import pytest
 
 from golf_envs import evaluate
-from golf_envs.cli.benchmark import compare_with_baselines
 from golf_envs.cli.main import main
 from golf_envs.core.files import shipped
 
@@ -124,15 +123,6 @@ def test_the_evaluate_script_is_the_command(run, monkeypatch, capsys):
     with pytest.raises(SystemExit):
         runpy.run_path(SCRIPTS / "evaluate.py", run_name="__main__")
     assert json.loads(capsys.readouterr().out)["results"] == expected
-
-
-def test_a_new_run_is_shown_beside_the_baselines(run, capsys):
-    write_run("run", "golf/king_aware")
-    report = compare_with_baselines("run", "golf", {"rules": "wrap"}, episodes=10)
-    rows = ["random", "greedy", "longest_run", "king_aware", "run"]
-    assert [row.agent for row in report.results] == rows
-    assert report["run"].ci95 == report["king_aware"].ci95
-    assert "rules=wrap" in capsys.readouterr().out
 
 
 def test_agents_lists_every_card(run):

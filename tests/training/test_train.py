@@ -174,3 +174,14 @@ def test_a_custom_policy_opens_only_when_it_is_named(tmp_path, capsys):
     assert not code.with_suffix(".ran").exists()
     observations, masks = game.observe(game.start(0, np.arange(9)))
     assert masks[range(9), make_agent(run, game, policy=named).act(observations, masks)].all()
+
+
+def test_training_ends_with_its_seeds_beside_the_baselines(tmp_path, capsys):
+    config = tiny.write(tmp_path, tiny.KARGO, {"evaluation.opponent": "greedy", "env.players": 3})
+    with pytest.raises(SystemExit, match="0"):
+        main(["train", str(config), "--seeds", "0,1", "--out", str(tmp_path / "run"), "--json"])
+    report = json.loads(capsys.readouterr().out)
+    *baselines, run = report["results"]
+    assert [row["agent"] for row in baselines] == ["random", "greedy", "heuristic"]
+    assert len(set(run["seed_means"])) == 2
+    assert (report["opponents"], report["options"]["players"]) == (["greedy"], 3)

@@ -10,11 +10,10 @@ from golf_envs.cli.options import parse_settings
 from golf_envs.core.checks import one_of, shown, suggest
 from golf_envs.core.files import read_text
 from golf_envs.envs.learners import GAMES
+from golf_envs.evaluation.entrants import REFERENCE
 from golf_envs.recording.history import HUMAN, History
 from golf_envs.recording.saved_games import load_game
 from golf_envs.solitaire.board import parse_board
-
-USUAL_OPPONENT = {"golf": "longest_run", "kargo": "heuristic"}
 
 # A name or a path with simple options. Naming code takes a colon, which this has no room for.
 _NAMES_NO_CODE = re.compile(r"[\w ./\\-]+(@\w+=[\w.+-]+)*")
@@ -74,7 +73,7 @@ def new_game(
         raise ValueError("--deal and --board are for Golf; fix Kargo's deals with --seed")
     history = History(name, options, seed=seed, set_up=set_up)
     places = history.game.players - 1
-    others = _one_each(rivals, places) if rivals else [USUAL_OPPONENT[history.game.name]] * places
+    others = _one_each(rivals, places) if rivals else [REFERENCE[history.game.name]] * places
     history.players = seats or [first, *others]
     return history
 
