@@ -11,7 +11,7 @@ from golf_envs.evaluation.playing import play_deals
 from golf_envs.solitaire.game import Golf
 
 
-def main(deals: int = 4000, generations: int = 25) -> None:
+def main(deals: int = 3000, generations: int = 20) -> None:
     game = make_game("golf")
     assert isinstance(game, Golf)
     agent = KingAware(game)

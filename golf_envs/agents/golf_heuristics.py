@@ -58,7 +58,7 @@ class LongestRun(Agent):
 
 
 # What `king_aware` counts against a position, in cards; scripts/fit_king_aware.py fits them.
-COSTS = np.array([1.0, 0.5, 0.1, 0.05, 1.0, 0.3, 0.2, 0.1])
+COSTS = np.array([0.705, 0.254, 0.537, 0.017, 2.981, 0.803, 0.238, 0.574])
 STRANDED, SCARCE, BURIED, TALL, MISSES, KINGS, UNLINKED, NO_DRAW_FITS = range(len(COSTS))
 
 
