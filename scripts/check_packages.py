@@ -44,19 +44,24 @@ def check_contents(wheel: Path) -> None:
     require(wanted <= names, f"the wheel lacks {sorted(wanted - names)}")
 
 
-def check_install(source: str, folder: Path, train: bool) -> None:
-    folder.mkdir()
-    run(sys.executable, "-m", "venv", "venv", folder=folder)
-    tools = folder / "venv" / "bin"
-    install = (tools / "pip", "install", "--quiet", "--constraint", ROOT / "constraints.txt")
-    run(*install, f"golf-envs @ {source}", folder=folder)
-    results = json.loads(run(tools / "golf-envs", *BENCHMARK, folder=folder))["results"]
+def install(requirement: str, venv: Path) -> None:
+    """Replace the package. Its dependencies stay, since every form asks for the same ones."""
+    pip = (sys.executable, "-m", "pip", "--quiet", "--python", venv)
+    if (venv / "bin" / "golf-envs").exists():
+        run(*pip, "uninstall", "--yes", "golf-envs", folder=venv)
+    pinned = ("--constraint", ROOT / "constraints.txt")
+    run(*pip, "install", "--no-compile", *pinned, requirement, folder=venv)
+
+
+def check_benchmark(command: Path, folder: Path) -> None:
+    results = json.loads(run(command, *BENCHMARK, folder=folder))["results"]
     means = {row["agent"]: row["mean"] for row in results}
     require(means["longest_run"] < means["greedy"] < means["random"], f"out of order: {means}")
-    if train:
-        run(*install, f"golf-envs[train] @ {source}", folder=folder)
-        run(tools / "golf-envs", *TRAINING, folder=folder)
-        require((folder / "runs/golf_quick/best.safetensors").exists(), "training left no weights")
+
+
+def check_training(command: Path, folder: Path) -> None:
+    run(command, *TRAINING, folder=folder)
+    require((folder / "runs/golf_quick/best.safetensors").exists(), "training left no weights")
 
 
 def main(forms: list[str], train: bool = False) -> None:
@@ -68,9 +73,16 @@ def main(forms: list[str], train: bool = False) -> None:
         run(sys.executable, "-m", "twine", "check", "--strict", wheel, sdist, folder=scratch)
         check_contents(wheel)
         sources = {"wheel": wheel.as_uri(), "sdist": sdist.as_uri(), "git": f"git+{ROOT.as_uri()}"}
-        for form in forms:
-            check_install(sources[form], scratch / form, train)
-            print(f"{form}: installs and runs")
+        venv = scratch / "venv"
+        run(sys.executable, "-m", "venv", "--without-pip", venv, folder=scratch)
+        stages = {"golf-envs": check_benchmark}
+        if train:
+            stages["golf-envs[train]"] = check_training
+        for package, check in stages.items():
+            for form in forms:
+                install(f"{package} @ {sources[form]}", venv)
+                check(venv / "bin" / "golf-envs", Path(tempfile.mkdtemp(dir=scratch)))
+                print(f"{package} from the {form}: installs and runs", flush=True)
 
 
 if __name__ == "__main__":
