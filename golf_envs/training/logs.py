@@ -2,10 +2,13 @@
 
 import csv
 import io
-from collections.abc import Mapping
+import time
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
-from torch.utils.tensorboard import SummaryWriter
+from tensorboard.compat.proto.event_pb2 import Event, SessionLog
+from tensorboard.compat.proto.summary_pb2 import Summary
+from tensorboard.summary.writer.record_writer import RecordWriter
 
 from golf_envs.core.files import write_file
 
@@ -44,19 +47,37 @@ class Logs:
             self._table.read_bytes().splitlines(True)[1 : rows + 1] if self._table.exists() else []
         )
         write_file(self._table, ",".join(COLUMNS).encode() + b"\n" + b"".join(kept))
-        self._board = SummaryWriter(str(folder / "tensorboard"), purge_step=steps + 1)
+        self._board = folder / "tensorboard" / f"events.out.tfevents.{time.time():.6f}"
+        self._board.parent.mkdir(exist_ok=True)
+        restart = Event(step=steps + 1, session_log=SessionLog(status=SessionLog.START))
+        self._add_events([Event(file_version="brain.Event:2"), restart])
 
     def write(self, metrics: Mapping[str, float]) -> None:
         known = {name: metrics[name] for name in COLUMNS if name in metrics}
         shown = {name: f"{value:.6g}" for name, value in known.items()} | {"steps": known["steps"]}
         line = io.StringIO()
         csv.DictWriter(line, COLUMNS, lineterminator="\n").writerow(shown)
-        with self._table.open("a") as table:
-            table.write(line.getvalue())
+        _append(self._table, line.getvalue().encode())
+        events = []
         for name, value in known.items():
             clock = "imitation/epoch" if name.startswith("imitation/") else "steps"
             if "/" in name and name != clock:
-                self._board.add_scalar(name, value, int(known[clock]))
+                summary = Summary(value=[Summary.Value(tag=name, simple_value=value)])
+                events.append(Event(step=int(known[clock]), summary=summary))
+        self._add_events(events)
 
-    def close(self) -> None:
-        self._board.close()
+    def _add_events(self, events: Iterable[Event]) -> None:
+        """Not through `SummaryWriter`, whose thread answers a full disk with a traceback."""
+        records = io.BytesIO()
+        for event in events:
+            event.wall_time = time.time()
+            RecordWriter(records).write(event.SerializeToString())
+        _append(self._board, records.getvalue())
+
+
+def _append(path: Path, content: bytes) -> None:
+    try:
+        with path.open("ab") as file:
+            file.write(content)
+    except OSError as error:
+        raise OSError(error.errno, error.strerror, str(path)) from None

@@ -2,7 +2,6 @@
 
 import time
 from collections.abc import Iterator
-from contextlib import closing
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -73,14 +72,14 @@ class Trainer:
     def work(self) -> Iterator[Update]:
         """Train to the end. Between any two updates the run can be saved and left."""
         standing = self.standing
-        with closing(Logs(self.folder.path, standing.log_rows, standing.steps)) as self._logs:
-            if standing.best_mean is None:
-                self._record({}, validate=True)
-                self.save()
-            if self.config.imitation and standing.epochs < self.config.imitation.epochs:
-                yield from self._imitation(self.config.imitation)
-            if self.config.ppo:
-                yield from self._ppo(self.config.ppo)
+        self._logs = Logs(self.folder.path, standing.log_rows, standing.steps)
+        if standing.best_mean is None:
+            self._record({}, validate=True)
+            self.save()
+        if self.config.imitation and standing.epochs < self.config.imitation.epochs:
+            yield from self._imitation(self.config.imitation)
+        if self.config.ppo:
+            yield from self._ppo(self.config.ppo)
 
     def save(self) -> None:
         standing, weights = self.standing, weights_of(self.policy)
