@@ -5,4 +5,4 @@ policy:
   network: columns
   hidden: [128, 32]
 ppo:
-  total_timesteps: 3e6
+  total_timesteps: 2e6

@@ -5,4 +5,4 @@ policy:
   network: mlp
   hidden: [128, 128]
 ppo:
-  total_timesteps: 3e6
+  total_timesteps: 2e6

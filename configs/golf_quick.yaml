@@ -5,7 +5,7 @@ policy:
   network: runs
   hidden: [128, 32]
 ppo:
-  total_timesteps: 3e6
+  total_timesteps: 2e6
   n_envs: 512
   n_steps: 32
   batch_size: 1024

@@ -1,4 +1,4 @@
-# Two players, against the heuristic: about three minutes on one core.
+# Two players, against the heuristic: a minute or two on one core.
 format: 1
 game: kargo
 env: {players: 2, holes: 1, course: random, first_hole: random}
@@ -7,7 +7,7 @@ policy:
   network: routes
   hidden: [128, 32]
 ppo:
-  total_timesteps: 2e6
+  total_timesteps: 1e6
   n_envs: 1024
   n_steps: 16
   batch_size: 1024
