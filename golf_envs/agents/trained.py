@@ -1,6 +1,7 @@
 """Trained networks as agents, on NumPy alone."""
 
 import os
+from pathlib import Path
 
 import numpy as np
 
@@ -19,6 +20,7 @@ class Trained(Agent):
 
     def __init__(self, game: Game, seed: int | None, weights: str | os.PathLike[str]) -> None:
         super().__init__(game, seed)
+        self.weights_file = Path(weights).absolute()
         header, tensors = read_tensors(weights, WeightsHeader)
         try:
             self.network = make_network(header.network, game, header.hidden)

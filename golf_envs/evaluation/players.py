@@ -81,8 +81,9 @@ class Player:
         files = [Path(code.__code__.co_filename)] if hasattr(code, "__code__") else []
         named = path_of(self.spec)
         if named.exists():
-            folder = named if named.is_dir() else named.parent
-            files += [named, named / RUN_CARD, *sorted(folder.glob("*.safetensors"))]
+            files += [named, named / RUN_CARD]
+        if hasattr(agent, "weights_file"):
+            files.append(Path(agent.weights_file))
         return [path for path in files if path.is_file()]
 
 

@@ -1,6 +1,7 @@
 """Torch policies as agents."""
 
 import os
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -50,4 +51,5 @@ class CustomPolicyAgent(PolicyAgent):
                 "make_agent(RUN, env, policy=CLASS)"
             )
         super().__init__(game, build_policy(game, recipe))
+        self.weights_file = Path(weights).absolute()
         load_weights(self.policy, tensors, weights)
