@@ -9,7 +9,7 @@ from pathlib import Path
 import typer
 
 from golf_envs import evaluate
-from golf_envs.agents.cards import AgentCard, Training
+from golf_envs.agents.cards import AgentCard
 from golf_envs.agents.opening import RUN_CARD
 from golf_envs.core.files import shipped
 from golf_envs.core.forms import read_form, write_form
@@ -34,7 +34,7 @@ def main(run: Path, suite: str, name: str, description: str) -> None:
         "name": name,
         "description": description,
         "weights": weights.name,
-        "training": Training(**card.training.model_dump() | {"config": run.name}),
+        "training": card.training.model_copy(update={"config": run.name}),
         "result": f"{row.mean:.3f} {measure} ({interval}) on the {row.episodes:,} deals of {suite}",
     }
     write_form(card.model_copy(update=changes), target.with_suffix(".yaml"))
