@@ -132,7 +132,8 @@ def rates(steppers: list[Stepper], rounds: int, seconds: float) -> np.ndarray:
     table = np.empty((rounds + 1, len(steppers)))
     for row in range(rounds + 1):
         for index, step in enumerate(steppers):
-            timed, end = [], clock() + seconds
+            timed: list[tuple[int, float]] = []
+            end = clock() + seconds
             while clock() < end or len(timed) < (5 if row else 30):
                 timed.append(step())
             steps, spent = np.sum(timed, axis=0)

@@ -3,6 +3,7 @@
 import copy
 import hashlib
 import os
+import re
 import threading
 import uuid
 from collections.abc import Iterator
@@ -82,6 +83,7 @@ class Player:
         named = path_of(self.spec)
         if named.exists():
             files += [named, named / RUN_CARD]
+        files += map(Path, re.findall(r"@\s*policy\s*=\s*(.+?\.py):", os.fspath(self.spec)))
         if hasattr(agent, "weights_file"):
             files.append(Path(agent.weights_file))
         return [path for path in files if path.is_file()]

@@ -153,6 +153,8 @@ class Config(Form):
     def _parts_agree(self) -> Self:
         if self.ppo is None and self.imitation is None:
             raise ValueError("there is nothing to train: add a 'ppo:' or an 'imitation:' section")
+        if self.game == "golf" and self.opponents != ["heuristic"]:
+            raise ValueError("Golf is played alone: remove 'opponents:'")
         if self.self_play and (self.game != "kargo" or self.ppo is None):
             raise ValueError("self_play needs 'game: kargo' and a 'ppo:' section")
         return self

@@ -49,6 +49,7 @@ def test_a_section_with_nothing_in_it_has_the_defaults(tmp_path):
         ("game: golf\nppo:\n  clip_range: 1e300", "line 3: ppo.clip_range: should be less"),
         ("game: golf\nppo: {}\npolicy: {hidden: [true]}", "line 3: .*not a flag"),
         ("game: golf", "nothing to train"),
+        ("game: golf\nppo: {}\nopponents: greedy", "played alone"),
         ("game: chess\nppo: {}", "line 1: game: should be 'golf' or 'kargo'"),
         ("game: golf\nppo: {}\nenv: {rule: wrap}", "line 3: env: .*did you mean 'rules'"),
         ("game: kargo\nppo: {}\nenv: {players: 5}", "line 3: env: players must be"),

@@ -9,6 +9,7 @@ from golf_envs import evaluate, make_agent
 from golf_envs.cli.main import main
 from golf_envs.core.forms import parse_yaml
 from golf_envs.envs.learners import make_game
+from golf_envs.evaluation.players import Player
 from golf_envs.training import resume, train
 from golf_envs.training.config_files import open_config
 from golf_envs.training.opponents import Opponents
@@ -172,6 +173,10 @@ def test_a_custom_policy_opens_only_when_it_is_named(tmp_path, capsys):
     with pytest.raises(ValueError, match="--trust"):
         resume(run)
     assert not code.with_suffix(".ran").exists()
+    player = Player("mine", f"{run}@policy={named}", game)
+    before = player.fingerprint()
+    code.write_text(tiny.POLICY_CODE + "# An edit.\n")
+    assert player.fingerprint() != before
     observations, masks = game.observe(game.start(0, np.arange(9)))
     assert masks[range(9), make_agent(run, game, policy=named).act(observations, masks)].all()
 

@@ -193,7 +193,7 @@ def _describe_draws(
     lent, hand, one, two, four = work["hand"], work["after"]["hands"][0], 0, 0, 0
     copy_record(lent, hand)
     for card in range(pack["kinds"]):
-        copies = work["unseen"][card]
+        copies = int(work["unseen"][card])
         if copies and (card >= FIRST_CLUB or HOLED_APPROACH <= card <= SUNK_PUTT):
             lent["counts"][card] += 1
             lent["held"] = hand["held"] | 1 << card
