@@ -72,7 +72,9 @@ def main(forms: list[str], train: bool = False) -> None:
         wheel, sdist = next(scratch.glob("*.whl")), next(scratch.glob("*.tar.gz"))
         run(sys.executable, "-m", "twine", "check", "--strict", wheel, sdist, folder=scratch)
         check_contents(wheel)
-        sources = {"wheel": wheel.as_uri(), "sdist": sdist.as_uri(), "git": f"git+{ROOT.as_uri()}"}
+        # After "name @", older versions of pip refuse a git URL that names no host.
+        git = ROOT.as_uri().replace("file://", "git+file://localhost")
+        sources = {"wheel": wheel.as_uri(), "sdist": sdist.as_uri(), "git": git}
         venv = scratch / "venv"
         run(sys.executable, "-m", "venv", "--without-pip", venv, folder=scratch)
         stages = {"golf-envs": check_benchmark}
