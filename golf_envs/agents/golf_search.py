@@ -2,6 +2,8 @@
 
 import warnings
 from abc import abstractmethod
+from collections.abc import Iterator
+from itertools import groupby
 from typing import Any
 
 import numpy as np
@@ -51,9 +53,12 @@ class _Valuer(_Searcher):
         views = views_of(self.game.layout.checked(observations))
         legal = self._masks(masks, len(views))
         values = np.empty((len(views), DRAW + 1))
-        for row, view in enumerate(views):
-            values[row] = _masked(self.solver.action_values(Position.of(view)), legal[row])
+        for row, position in enumerate(self._studied(map(Position.of, views))):
+            values[row] = _masked(self.solver.action_values(position), legal[row])
         return values[0] if np.ndim(observations) == 1 else values
+
+    def _studied(self, positions: Iterator[Position]) -> Iterator[Position]:
+        return positions
 
     def _decide(self, position: Position, observation: np.ndarray, mask: np.ndarray) -> int:
         solver, values = self.solver, _masked(self.solver.action_values(position), mask)
@@ -74,6 +79,8 @@ class Planner(_Valuer):
     Its early values are pessimistic, since a plan cannot count on a needed card turning up.
     """
 
+    solver: Plans
+
     def __init__(
         self,
         game: GolfGame,
@@ -83,6 +90,12 @@ class Planner(_Valuer):
     ) -> None:
         super().__init__(game, seed, objective)
         self.solver = Plans(self._goal, exact_below)
+
+    def _studied(self, positions: Iterator[Position]) -> Iterator[Position]:
+        for _, group in groupby(positions, lambda each: (each.columns, each.unseen)):
+            alike = list(group)
+            self.solver.study(alike)
+            yield from alike
 
 
 class Optimal(_Valuer):

@@ -43,13 +43,14 @@ _SCRATCH = _Scratch()
 def fewest_draws(
     position: Position,
     rules: int,
-    stock: Sequence[tuple[int, ...]],
+    tops: Sequence[tuple[int, ...]],
     until_clear: bool,
     lag: int = TABLEAU,
 ) -> tuple[np.ndarray, int]:
     """The draws by tableau, or `NEVER`, and the first tableau reached with the fewest cards.
 
-    `stock` has the ranks that each draw may turn up. `until_clear` stops at the empty tableau.
+    `tops` has the ranks that may be on the pile at first, then those that each draw may turn up.
+    `until_clear` stops at the empty tableau.
     Tableaux more than `lag` cards behind the best so far are dropped, which is quick but inexact.
     """
     ranks = ranks_of(position)[:, :_HEIGHTS].ravel()
@@ -57,7 +58,7 @@ def fewest_draws(
     cards = np.empty(_CARD_BITS, _CARD)
     cards["step"] = _BITS // 2 + (strides_of(position).repeat(_HEIGHTS) << _CARD_BITS)
     cards["takes"], cards["rank_bit"] = takes[ranks], _BITS[ranks]
-    openings = [np.bitwise_or.reduce(takes[list(tops)]) for tops in [(position.top,), *stock]]
+    openings = [np.bitwise_or.reduce(takes[list(each)]) for each in tops]
 
     draws = np.full(count_tableaux(position), NEVER, np.uint8)
     exposed = (column * _HEIGHTS + len(each) for column, each in enumerate(position.columns))

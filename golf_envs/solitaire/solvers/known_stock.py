@@ -37,10 +37,10 @@ def solve_board(board: Board, goal: Goal) -> Solution:
 
 def best_line(position: Position, stock: list[int], goal: Goal) -> Solution:
     """`stock` has the ranks in drawing order."""
-    drawable = [(rank,) for rank in stock]
+    tops = [(rank,) for rank in (position.top, *stock)]
     # Without the bonus any win is a best line, and a narrow search finds most of them.
     for lag in (TABLEAU,) if goal.stock_bonus else (_NARROW_LAG, TABLEAU):
-        draws, best = fewest_draws(position, goal.rules, drawable, until_clear=True, lag=lag)
+        draws, best = fewest_draws(position, goal.rules, tops, until_clear=True, lag=lag)
         if best == 0:
             break
     actions = _line_to(best, position, stock, goal.rules, draws)

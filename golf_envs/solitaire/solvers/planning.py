@@ -6,7 +6,7 @@ A new plan is made after each draw. Small positions are solved exactly.
 """
 
 from collections import Counter, OrderedDict
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
@@ -50,26 +50,32 @@ class Plans:
 
     def action_values(self, position: Position) -> np.ndarray:
         """In the objective's units, and NaN where illegal."""
-        worths = self._worths.get(position)
-        if worths is None:
-            exact = self.is_exact(position)
-            stopping = (
-                ExactTable(position, self.goal).stopping if exact else plan(position, self.goal)
-            )
+        if position not in self._worths:
+            self.study([position])
+        return self.goal.in_units(np.array(self._worths[position]))
+
+    def study(self, positions: Sequence[Position]) -> None:
+        """Value positions that differ only in their top card, which lets them share a plan."""
+        new = [position for position in positions if position not in self._worths]
+        if not new:
+            return
+        while len(self._worths) > _POSITIONS_KEPT:
+            self._worths.popitem(last=False)
+        exact = self.is_exact(new[0])
+        shared = None if exact else plan(new[0], tuple(each.top for each in new), self.goal)
+        for position in new:
+            stopping = shared or ExactTable(position, self.goal).stopping
             runs = value_runs(position, self.goal.rules, stopping)
-            worths = runs[position]
             # A run can cross into the exact range, where a fresh look would give other values.
             self._worths |= {each: runs[each] for each in runs if self.is_exact(each) == exact}
-            while len(self._worths) > _POSITIONS_KEPT:
-                self._worths.popitem(last=False)
-        return self.goal.in_units(np.array(worths))
 
 
-def plan(root: Position, goal: Goal) -> Callable[[Position], int]:
-    """The estimated worth of stopping in each position that plays alone can lead to."""
+def plan(root: Position, tops: tuple[int, ...], goal: Goal) -> Callable[[Position], int]:
+    """The estimated worth of stopping wherever plays alone can lead, from any of `tops`."""
     tableaux, stock_left = tableaux_of(root, goal.rules), len(root.unseen)
     copies = Counter(root.unseen)
-    draws, _ = fewest_draws(root, goal.rules, [tuple(copies)] * stock_left, until_clear=False)
+    piles = [tops, *[tuple(copies)] * stock_left]
+    draws, _ = fewest_draws(root, goal.rules, piles, until_clear=False)
     worths = np.empty(len(draws), np.int32)
     _sweep(
         tableaux,
