@@ -88,12 +88,21 @@ class Ppo(Form):
 
 class Imitation(Form):
     teacher: str
-    episodes: int = Field(default=1000, ge=1, le=10**6)
+    player: str | None = None
+    share: float = Field(default=1.0, ge=0.001, le=1)
+    every_top: bool = False
+    episodes: int = Field(default=1000, ge=1, le=10**7)
     temperature: float = Field(default=0.0, ge=0)
     epochs: int = Field(default=10, ge=1, le=10_000)
     batch_size: int = Field(default=512, ge=1)
     learning_rate: Scheduled = Schedule(start=2e-3, end=0)
     vf_coef: float = Field(default=0.02, ge=0)
+
+    @model_validator(mode="after")
+    def _has_a_player(self) -> Self:
+        if self.player is None and (self.share < 1 or self.every_top):
+            raise ValueError("share and every_top need a 'player:' to play the games")
+        return self
 
 
 class SelfPlay(Form):
@@ -155,6 +164,8 @@ class Config(Form):
             raise ValueError("there is nothing to train: add a 'ppo:' or an 'imitation:' section")
         if self.game == "golf" and self.opponents != ["heuristic"]:
             raise ValueError("Golf is played alone: remove 'opponents:'")
+        if self.game != "golf" and self.imitation and self.imitation.every_top:
+            raise ValueError("every_top is for Golf: remove it")
         if self.self_play and (self.game != "kargo" or self.ppo is None):
             raise ValueError("self_play needs 'game: kargo' and a 'ppo:' section")
         return self

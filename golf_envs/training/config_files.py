@@ -101,6 +101,8 @@ def overridden(values: Mapping[str, Any], settings: Mapping[str, Any]) -> dict[s
 def _agents(config: Config, game: Game) -> Iterator[tuple[Keys, str]]:
     if config.imitation:
         yield ("imitation", "teacher"), config.imitation.teacher
+        if config.imitation.player:
+            yield ("imitation", "player"), config.imitation.player
     if game.players > 1:
         yield ("evaluation", "opponent"), config.evaluation.opponent
         yield from ((("opponents", index), name) for index, name in enumerate(config.opponents))

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 import torch
 from stable_baselines3.common.utils import update_learning_rate
+from torch.nn.functional import huber_loss
 
 from golf_envs.training.config import Imitation
 from golf_envs.training.lessons import Lessons
@@ -59,8 +60,9 @@ def _losses(
 ) -> torch.Tensor:
     if not temperature:
         return -log_chances.gather(1, preferences.argmax(1, keepdim=True))[:, 0]
-    # This direction of the divergence is the expected regret less the entropy, so a student that
-    # cannot follow every move of the teacher's gives up the cheapest ones.
-    wanted = (preferences / temperature).log_softmax(1)
-    gaps = (log_chances - wanted).where(preferences.isfinite(), 0)
-    return (log_chances.exp() * gaps).sum(1)
+    # A divergence between policies would teach next to nothing about how bad the bad moves are.
+    valued = preferences.isfinite()
+    count = valued.sum(1, keepdim=True)
+    gaps = (log_chances - preferences / temperature).where(valued, 0)
+    errors = (gaps - gaps.sum(1, keepdim=True) / count).where(valued, 0)
+    return huber_loss(errors, torch.zeros_like(errors), reduction="none").sum(1)

@@ -16,8 +16,9 @@ from golf_envs.envs.learner import WAIT, Learner
 from golf_envs.envs.learners import golf_learner, kargo_learner
 from golf_envs.training.config import Config, Imitation
 from golf_envs.training.opponents import seating
+from golf_envs.training.other_tops import pile_ranks, with_every_top
 
-PART_EPISODES = 50
+_PART_EPISODES = 50
 _LESSONS_STREAM = 1
 
 Lessons = dict[str, np.ndarray]
@@ -29,23 +30,23 @@ class _Header(Form):
     teacher: str
 
 
+def part_episodes(imitation: Imitation) -> int:
+    """The games in a part, which gives the teacher about the same work at any `share`."""
+    return round(_PART_EPISODES / imitation.share)
+
+
 def lesson_parts(
     config: Config, imitation: Imitation, game: Game, folder: Path
 ) -> Iterator[Lessons]:
     folder.mkdir(exist_ok=True)
-    for part, first in enumerate(range(0, imitation.episodes, PART_EPISODES)):
+    size = part_episodes(imitation)
+    for part, first in enumerate(range(0, imitation.episodes, size)):
         path = folder / f"{part:05}.safetensors"
         if not path.exists():
-            seed = derive_seed("training", config.seed, _LESSONS_STREAM, part)
-            teacher = make_agent(imitation.teacher, game, seed)
-            learner = _learner(config, game, teacher, part)
-            episodes = min(PART_EPISODES, imitation.episodes - first)
-            batch = teacher.batch_limit or episodes
-            played = [
-                _play(learner, teacher, imitation, seed, range(start, min(start + batch, episodes)))
-                for start in range(0, episodes, batch)
-            ]
-            write_tensors(path, _Header(teacher=imitation.teacher), joined(played))
+            lessons = _make_part(
+                config, imitation, game, part, min(size, imitation.episodes - first)
+            )
+            write_tensors(path, _Header(teacher=imitation.teacher), lessons)
         yield read_tensors(path, _Header)[1]
 
 
@@ -53,24 +54,37 @@ def joined(parts: list[Lessons]) -> Lessons:
     return {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
 
 
-def _learner(config: Config, game: Game, teacher: Agent, part: int) -> Learner:
+def _make_part(
+    config: Config, imitation: Imitation, game: Game, part: int, episodes: int
+) -> Lessons:
+    seed = derive_seed("training", config.seed, _LESSONS_STREAM, part)
+    teacher = make_agent(imitation.teacher, game, seed)
+    player = make_agent(imitation.player, game, seed) if imitation.player else teacher
+    learner, generator = _learner(config, game, player, part), np.random.default_rng(seed)
+    batch = min(each.batch_limit or episodes for each in (teacher, player))
+    soft, played = player is teacher and imitation.temperature > 0, []
+    for start in range(0, episodes, batch):
+        games = _play(learner, player, soft, seed, range(start, min(start + batch, episodes)))
+        played.append(games if player is teacher else _ask(teacher, games, imitation, generator))
+    return joined(played)
+
+
+def _learner(config: Config, game: Game, player: Agent, part: int) -> Learner:
     if config.game == "golf":
         return golf_learner(**config.env)
     names = config.opponents
-    opponent = make_agent(names[part % len(names)], game) if game.players > 1 else teacher
-    return kargo_learner(seating(game, teacher, opponent), **config.env)
+    opponent = make_agent(names[part % len(names)], game) if game.players > 1 else player
+    return kargo_learner(seating(game, player, opponent), **config.env)
 
 
-def _play(
-    learner: Learner, teacher: Agent, imitation: Imitation, seed: int, episodes: range
-) -> Lessons:
+def _play(learner: Learner, player: Agent, soft: bool, seed: int, episodes: range) -> Lessons:
     states = learner.game.start(seed, np.array(episodes))
     learner.sit_down(states)
     report, moves, rewards = learner.look(states), [], []
     while len(live := np.flatnonzero(~report.terminated)):
         observations, masks = report.observations[live], report.masks[live]
         keys = move_keys(take(states, live))
-        preferences = _preferences(teacher, imitation.temperature > 0, observations, masks, keys)
+        preferences = _preferences(player, soft, observations, masks, keys)
         actions = np.full(len(states), WAIT)
         actions[live] = preferences.argmax(axis=1)
         learner.step(states, actions, report)
@@ -83,6 +97,25 @@ def _play(
             for (live, seen, masks, liked), due in zip(moves, to_come, strict=True)
         ]
     )
+
+
+def _ask(
+    teacher: Any, games: Lessons, imitation: Imitation, generator: np.random.Generator
+) -> Lessons:
+    """The teacher's view of a share of another player's choices."""
+    observations, masks, returns = games["observations"], games["masks"], games["returns"]
+    # A small pile gives few lessons, and comes early, when a plan costs the most.
+    weights = pile_ranks(observations).mean(axis=1) if imitation.every_top else 1.0
+    rows = np.flatnonzero(generator.random(len(masks)) < imitation.share * weights)
+    observations, masks, returns = observations[rows], masks[rows], returns[rows]
+    if imitation.every_top:
+        observations, masks, rows = with_every_top(observations, masks, teacher.game.rules)
+        returns = returns[rows]
+    rows = np.flatnonzero(masks.sum(axis=1) > 1)
+    observations, masks, returns = observations[rows], masks[rows], returns[rows]
+    keys = generator.bit_generator.random_raw(len(rows))
+    liked = _preferences(teacher, imitation.temperature > 0, observations, masks, keys)
+    return {"observations": observations, "masks": masks, "preferences": liked, "returns": returns}
 
 
 def _preferences(
@@ -99,5 +132,5 @@ def _preferences(
         chosen = teacher.act(observations[rows], masks[rows], keys[rows])
         preferences[rows] += np.where(chosen[:, None] == np.arange(masks.shape[1]), 0, -np.inf)
     if np.isinf(preferences.max(axis=1)).any():
-        raise ValueError(f"the teacher {teacher.name!r} chose an illegal action")
+        raise ValueError(f"{teacher.name!r} chose an illegal action")
     return preferences

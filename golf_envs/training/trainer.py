@@ -22,7 +22,7 @@ from golf_envs.training.checkpoints import (
 )
 from golf_envs.training.config import Imitation, Ppo
 from golf_envs.training.imitation import imitate
-from golf_envs.training.lessons import PART_EPISODES, joined, lesson_parts
+from golf_envs.training.lessons import joined, lesson_parts, part_episodes
 from golf_envs.training.logs import Logs
 from golf_envs.training.opponents import Opponents
 from golf_envs.training.policies import load_weights, weights_of
@@ -118,9 +118,15 @@ class Trainer:
         for part in lesson_parts(self.config, imitation, self.game, self.folder.lessons):
             parts.append(part)
             self._keep_time()
-            played = min(len(parts) * PART_EPISODES, imitation.episodes)
+            played = min(len(parts) * part_episodes(imitation), imitation.episodes)
             yield Update("teacher", played, imitation.episodes)
         lessons = joined(parts)
+        parts.clear()
+        if not len(lessons["masks"]):
+            raise ValueError(
+                f"{self.folder.path}: the teacher was asked about no position; "
+                "start again with more imitation episodes or a larger share"
+            )
         for epoch in range(self.standing.epochs, imitation.epochs):
             metrics = imitate(self.policy, lessons, imitation, epoch, self._seed(_EPOCHS, epoch))
             self.standing.epochs += 1

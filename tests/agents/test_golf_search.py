@@ -6,6 +6,7 @@ from golf_envs import make_agent, optimal_values, solve
 from golf_envs.solitaire.game import Golf
 from golf_envs.solitaire.rules import RULE_SETS
 from golf_envs.solitaire.solvers import hidden_stock
+from golf_envs.training.other_tops import with_every_top
 from tests.reference.golf import DRAW
 from tests.reference.golf_search import board_text, small_board
 
@@ -107,3 +108,17 @@ def test_the_planner_plays_interleaved_games_as_it_plays_each_alone():
         while not alone["over"].all():
             game.step(alone, agent.act(*game.observe(alone)))
         assert alone["hole"][0] == together["hole"][episode]
+
+
+@pytest.mark.parametrize("name", ["planner@exact_below=0", "planner_win@exact_below=0", "planner"])
+def test_a_plan_shared_among_top_cards_gives_each_its_own_values(name):
+    game = Golf(rules="wrap")
+    state, player = game.start(2, 0), make_agent("longest_run", game)
+    for _ in range(20):
+        game.step(state, player.act(*game.observe(state)))
+    observations, masks, _ = with_every_top(*game.observe(state), game.rules)
+    alone = [
+        make_agent(name, game).action_values(*row) for row in zip(observations, masks, strict=True)
+    ]
+    np.testing.assert_array_equal(make_agent(name, game).action_values(observations, masks), alone)
+    assert len(np.unique(alone)) > 3

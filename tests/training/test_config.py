@@ -60,6 +60,9 @@ def test_a_section_with_nothing_in_it_has_the_defaults(tmp_path):
         ("game: kargo\nppo: {}\nopponents:\n- greedy\n- heurstic", "line 5: .*'heuristic'"),
         ("game: golf\nimitation: {teacher: clairvoyant}", "line 2: .*open_stock"),
         ("game: golf\nimitation: {teacher: greedy, temperature: 1}", "line 2: .*must be 0"),
+        ("game: golf\nimitation: {teacher: greedy, share: 0.5}", "line 2: .*need a 'player:'"),
+        ("game: golf\nimitation: {teacher: greedy, player: gredy}", "line 2: .*'greedy'"),
+        ("game: kargo\nimitation: {teacher: greedy, player: random, every_top: true}", "for Golf"),
     ],
 )
 def test_a_bad_config_is_named_with_its_line(tmp_path, text, message):
@@ -79,14 +82,16 @@ def test_settings_replace_values_and_are_checked(tmp_path):
 
 
 @pytest.mark.parametrize(
-    "key", ["policy.network", "imitation.teacher", "opponents", "evaluation.opponent"]
+    "key",
+    ["policy.network", "imitation.teacher", "imitation.player", "opponents", "evaluation.opponent"],
 )
 @pytest.mark.parametrize("form", ["{}:Small", "{}:Small@width=1", "ppo@ policy={}:Small"])
 def test_code_that_only_the_config_names_is_not_run(tmp_path, key, form):
     code = tmp_path / "code.py"
     code.write_text(tiny.POLICY_CODE)
+    settings = {"imitation.teacher": "greedy"} | {key: form.format(code)}
     with pytest.raises(ValueError, match="--trust"):
-        open_config(tiny.write(tmp_path, tiny.KARGO, {key: form.format(code)}))
+        open_config(tiny.write(tmp_path, tiny.KARGO, settings))
     assert not code.with_suffix(".ran").exists()
 
 

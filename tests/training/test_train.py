@@ -16,10 +16,7 @@ from golf_envs.training.opponents import Opponents
 from golf_envs.training.policies import build_policy, policy_recipe, weights_of
 from golf_envs.training.policy_agents import PolicyAgent
 from tests.training import tiny
-
-
-def trained(tmp_path, base=tiny.GOLF, settings=None, out="run", **arguments):
-    return train(tiny.write(tmp_path, base, settings), out=tmp_path / out, **arguments)
+from tests.training.tiny import trained
 
 
 @pytest.mark.parametrize(
@@ -92,45 +89,6 @@ def test_a_refused_config_leaves_no_folder(tmp_path, settings):
     with pytest.raises(ValueError, match=r"tiny\.yaml"):
         train(tiny.write(tmp_path), settings, out=tmp_path / "run")
     assert not (tmp_path / "run").exists()
-
-
-@pytest.mark.parametrize(
-    ("base", "teacher", "temperature"),
-    [(tiny.GOLF, "longest_run", 0), (tiny.KARGO, "ismcts@budget=100", 0.05)],
-)
-def test_imitation_learns_the_teacher(tmp_path, base, teacher, temperature):
-    imitation = {"teacher": teacher, "episodes": 200, "temperature": temperature, "epochs": 4}
-    imitation |= {"batch_size": 64, "learning_rate": 4e-3}
-    run = trained(
-        tmp_path, base, {"imitation": imitation, "ppo": False, "evaluation.episodes": 200}
-    )
-    untrained, *_, taught = tiny.column(run, "eval/mean")
-    if base is tiny.GOLF:
-        assert tiny.column(run, "imitation/agreement")[-1] > 0.8
-        assert taught < 10
-    else:
-        assert taught > max(untrained + 0.3, -0.3)
-
-
-def test_a_planner_s_lower_scores_are_preferred():
-    from golf_envs.training.lessons import _preferences
-
-    game = make_game("golf")
-    states, planner = game.start(3, np.arange(4)), make_agent("planner", game)
-    for _ in range(13):
-        game.step(states, np.full(4, 7))
-    observations, masks = game.observe(states)
-    liked = _preferences(planner, True, observations, masks, np.zeros(4, np.uint64))
-    chosen = planner.act(observations, masks)
-    np.testing.assert_array_equal(liked[range(4), chosen], liked.max(axis=1))
-    assert (np.isfinite(liked) & (liked < liked.max(axis=1, keepdims=True))).any()
-
-
-def test_ppo_goes_on_from_imitation(tmp_path):
-    imitation = {"teacher": "longest_run", "episodes": 100, "epochs": 3, "batch_size": 32}
-    run = trained(tmp_path, settings={"imitation": imitation, "ppo.learning_rate": 1e-5})
-    _, _, _, taught, *later = tiny.column(run, "eval/mean")
-    assert later == pytest.approx([taught] * 2, abs=0.3)
 
 
 @pytest.mark.parametrize(

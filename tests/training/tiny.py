@@ -3,6 +3,7 @@
 import csv
 
 from golf_envs.core.forms import yaml_text
+from golf_envs.training import train
 from golf_envs.training.config_files import overridden
 
 GOLF = {
@@ -32,6 +33,10 @@ def write(folder, base=GOLF, settings=None):
     path = folder / "tiny.yaml"
     path.write_text(yaml_text(overridden(base, settings or {})))
     return path
+
+
+def trained(tmp_path, base=GOLF, settings=None, out="run", **arguments):
+    return train(write(tmp_path, base, settings), out=tmp_path / out, **arguments)
 
 
 def column(run, name):

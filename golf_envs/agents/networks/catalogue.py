@@ -12,6 +12,7 @@ _MLP = "golf_envs.agents.networks.mlp:Mlp"
 NETWORKS = {
     "golf": {
         "runs": "golf_envs.agents.networks.golf_runs:Runs",
+        "forecast": "golf_envs.agents.networks.golf_forecast:Forecast",
         "columns": "golf_envs.agents.networks.golf_columns:Columns",
         "mlp": _MLP,
     },

@@ -1,7 +1,6 @@
 """Golf's `runs` network: it scores the tableau that each run would leave before the next draw."""
 
 from collections.abc import Callable
-from functools import partial
 
 import numpy as np
 
@@ -53,14 +52,7 @@ _FEATURES = np.dtype(
     ]
 )
 _SUPPORTS = np.dtype([("unseen", np.int64, (RANKS + 1,)), ("all", np.int64, (RANKS + 1,))])
-_SCRATCH = np.dtype(
-    [
-        ("supports", _SUPPORTS),
-        ("walk", runs.WALK),
-        ("spare", runs.WALK),
-        ("tableaux", np.int64, (_MOST_RUNS + COLUMNS,)),
-    ]
-)
+_SCRATCH = np.dtype([("supports", _SUPPORTS), ("walk", runs.WALK), ("spare", runs.WALK)])
 
 
 @compiled
@@ -165,31 +157,32 @@ def _list_runs(
     views: np.ndarray,
     rules: int,
     scratch: np.ndarray,
+    tableaux: np.ndarray,
     features: np.ndarray,
     rows: np.ndarray,
     actions: np.ndarray,
 ) -> int:
     work, count = scratch[0], 0
-    walk, tableaux = work["walk"], work["tableaux"]
+    walk = work["walk"]
     for row in range(len(views)):
-        if count + len(tableaux) > len(features):
+        if count + _MOST_RUNS + COLUMNS > len(features):
             return -1
         view, listed = views[row], 1
         runs.begin(walk, view)
         _describe(features[count], view, walk, rules, work)
-        rows[count], actions[count] = row, 1 << DRAW
+        rows[count], actions[count], tableaux[count] = row, 1 << DRAW, 0
         while runs.advance(walk, view, rules):
             tableau, index = 0, 1
             for column in range(COLUMNS):
                 tableau = tableau * (DEPTH + 1) + walk["taken"][column]
-            while index < listed and tableaux[index] != tableau:
+            while index < listed and tableaux[count + index] != tableau:
                 index += 1
             if index < listed:  # The same cards in another order.
                 actions[count + index] |= 1 << walk["path"][0]
             elif listed < _MOST_RUNS or walk["length"] == 1:
                 _describe(features[count + index], view, walk, rules, work)
                 rows[count + index], actions[count + index] = row, 1 << walk["path"][0]
-                tableaux[index], listed = tableau, listed + 1
+                tableaux[count + index], listed = tableau, listed + 1
         count += listed
     return count
 
@@ -203,4 +196,11 @@ class Runs(MoveScorer):
     usual_moves = 6
 
     def _lister(self, observations: np.ndarray) -> Callable[..., int]:
-        return partial(_list_runs, views_of(observations), self.game.rules, np.zeros(1, _SCRATCH))
+        views = views_of(observations)
+        return lambda features, rows, actions: self._list(
+            views, np.empty_like(rows), features, rows, actions
+        )
+
+    def _list(self, views: np.ndarray, tableaux: np.ndarray, *outputs: np.ndarray) -> int:
+        """Also fills `tableaux` with each run's cards from each column, as digits in base 6."""
+        return _list_runs(views, self.game.rules, np.zeros(1, _SCRATCH), tableaux, *outputs)
