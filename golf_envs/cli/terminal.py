@@ -26,6 +26,9 @@ def progress_bar(description: str) -> Iterator[Callable[[float, float], None]]:
     from rich import progress
 
     errors = console(stderr=True)
+    if not errors.is_terminal:
+        yield lambda done, total: None
+        return
     with progress.Progress(
         progress.TextColumn("{task.description}", markup=False),
         progress.BarColumn(),
@@ -35,7 +38,6 @@ def progress_bar(description: str) -> Iterator[Callable[[float, float], None]]:
         console=errors,
         transient=True,
         redirect_stdout=False,
-        disable=not errors.is_terminal,
     ) as bar:
         task = bar.add_task(description, total=None)
         yield lambda done, total: bar.update(task, completed=done, total=total)

@@ -1,6 +1,7 @@
 """The real command, typed into through a terminal, and what its screen then shows."""
 
 import os
+import signal
 import sys
 from contextlib import closing
 from pathlib import Path
@@ -27,6 +28,8 @@ class Terminal:
             encoding="utf-8",
             dimensions=(100, 80),
             timeout=300,
+            # A test run started in the background would pass on its deafness to Ctrl-C.
+            preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
         )
         self.process.delaybeforesend = None
         self.wait()
