@@ -1,25 +1,28 @@
-# Makes the shipped Golf agent `distilled`: it learns the planner's values, then goes on with PPO.
+# Makes the shipped Golf agent `distilled`: it fits the planner's values, then goes on with PPO.
 format: 1
 game: golf
 policy:
-  network: runs
-  hidden: [256, 128]
-  precision: bfloat16  # Use float32 on a processor without bfloat16 instructions.
+  network: forecast
+  hidden: [256, 64]
 imitation:
-  teacher: planner
-  episodes: 3000
-  temperature: 0.05
-  epochs: 2
-  vf_coef: 0.1
+  teacher: planner@exact_below=0
+  player: king_aware
+  share: 0.07
+  every_top: true
+  episodes: 55000
+  temperature: 0.2
+  epochs: 3
+  batch_size: 256
+  learning_rate: {start: 1.5e-3, end: 0}
 ppo:
-  total_timesteps: 2.2e7
+  total_timesteps: 4e6
   n_envs: 1024
   n_steps: 32
-  batch_size: 2048
+  batch_size: 1024
   n_epochs: 1
-  learning_rate: {start: 6e-4, end: 0}
-  ent_coef: {start: 0.005, end: 0.0005}
-  gae_lambda: 0.6
+  learning_rate: {start: 3e-4, end: 0}
+  ent_coef: 0.001
+  vf_coef: 0.05
 evaluation:
   every: 2000000
   episodes: 5000

@@ -1,6 +1,8 @@
 import itertools
+import math
 import subprocess
 import sys
+from collections import Counter
 
 import numpy as np
 import pytest
@@ -24,6 +26,7 @@ SHIPPED = [
 ]
 CASES = [
     ("golf", {"rules": "wrap"}, "runs"),
+    ("golf", {"rules": "queens_on_kings"}, "forecast"),
     ("golf", {"open_stock": True}, "columns"),
     ("golf", {}, "mlp"),
     ("kargo", {"players": 1}, "routes"),
@@ -89,7 +92,7 @@ def test_the_policy_samples_and_measures_as_the_library_s_distribution_does():
     np.testing.assert_allclose(entropy, distribution.entropy(), atol=1e-5)
 
 
-@pytest.mark.parametrize("kind", ["runs", "columns"])
+@pytest.mark.parametrize("kind", ["runs", "forecast", "columns"])
 def test_weights_are_shared_across_columns(kind):
     game, order = make_game("golf"), [3, 0, 6, 1, 5, 2, 4]
     network, (observations, _) = make_network(kind, game, [16]), positions(game)
@@ -149,6 +152,46 @@ def test_a_draw_s_features_match_a_plain_count():
         assert (draw["stuck"], draw["cards_before"]) == (3 * stuck, sum(map(len, columns)))
 
 
+def plain_forecast(columns, unseen):
+    """The cards of each rank that are left, if every card moves as a fluid under strict rules."""
+    cards = [(index, depth) for index, column in enumerate(columns) for depth in range(len(column))]
+    exposed, pile = {card: float(card[1] == 0) for card in cards}, Counter()
+    for tick in range(len(unseen) + 4):
+        for rank in unseen * (tick < len(unseen)):
+            pile[rank] += 1 / len(unseen)
+        leaving = Counter()
+        for top in range(1, 13):
+            rivals = [card for card in cards if abs(columns[card[0]][card[1]] - top) == 1]
+            used = pile[top] * (1 - math.prod(1 - exposed[card] for card in rivals))
+            for card in rivals:
+                leaving[card] += used / (sum(map(exposed.get, rivals)) + 1e-4)
+        played, pile = {card: exposed[card] * min(leaving[card], 1) for card in cards}, Counter()
+        for index, depth in cards:
+            exposed[index, depth] += played.get((index, depth - 1), 0) - played[index, depth]
+            pile[columns[index][depth]] += played[index, depth]
+    left = np.zeros(13)
+    for index, depth in cards:
+        left[columns[index][depth] - 1] += sum(exposed[index, above] for above in range(depth + 1))
+    return left
+
+
+def test_forecasts_match_a_plain_calculation():
+    game = make_game("golf")
+    network, (observations, _) = make_network("forecast", game, [4]), positions(game, games=1)
+    table, rows, starts = network.moves(observations)
+    checked = set()
+    for move, row, first in zip(table.view(network.features)[:, 0], rows, starts, strict=False):
+        seen, length = game.layout.decode(observations[row]), move.tobytes()[0]
+        if length <= 1:
+            columns = [[rank for rank in column if rank] for column in seen.columns.tolist()]
+            columns = [column[first[index] :] for index, column in enumerate(columns)]
+            left = plain_forecast(columns, np.repeat(range(1, 14), seen.unseen).tolist())
+            np.testing.assert_allclose(move["end"]["left"], 32 * left, atol=0.51)
+            assert move["end"]["cards_left"] == pytest.approx(min(8 * left.sum(), 255), abs=0.51)
+            checked.add(length)
+    assert checked == {0, 1}
+
+
 @pytest.mark.parametrize(("name", "options", "kind"), CASES)
 def test_a_position_gives_the_same_outputs_in_any_batch(name, options, kind):
     game = make_game(name, holes=1, **options)
@@ -202,9 +245,13 @@ def test_shipped_agents_choose_as_their_torch_policies_do(path, card):
 def test_shipped_agents_play_without_torch():
     script = """
 import sys, golf_envs
-for game, baseline, sign in (("golf", "longest_run", -1), ("kargo", "greedy", 1)):
-    report = golf_envs.evaluate([baseline, "ppo"], game, episodes=200, bound_episodes=0)
-    theirs, ours = report[baseline], report["ppo"]
+for game, name, baseline, sign in (
+    ("golf", "ppo", "longest_run", -1),
+    ("golf", "distilled", "longest_run", -1),
+    ("kargo", "ppo", "greedy", 1),
+):
+    report = golf_envs.evaluate([baseline, name], game, episodes=200, bound_episodes=0)
+    theirs, ours = report[baseline], report[name]
     assert sign * ours.mean > sign * theirs.mean
 assert "torch" not in sys.modules
 """
