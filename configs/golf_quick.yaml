@@ -1,4 +1,4 @@
-# The demo: about three minutes on one core.
+# The demo: about three minutes on a fast core.
 format: 1
 game: golf
 policy:

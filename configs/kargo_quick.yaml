@@ -1,4 +1,4 @@
-# Two players, against the heuristic: a minute or two on one core.
+# Two players, against the heuristic: a few minutes on one core.
 format: 1
 game: kargo
 env: {players: 2, holes: 1, course: random, first_hole: random}

@@ -21,12 +21,13 @@ def main(runs: list[Path], out: Path = Path("docs/images/curves.png")) -> None:
     panels = dict(zip(PANELS, figure.subplots(1, 2), strict=True))
     for run in runs:
         with (run / "progress.csv").open() as table:
-            rows = [row for row in csv.DictReader(table) if row["eval/mean"] and int(row["steps"])]
-        steps, means = ([float(row[key]) for row in rows] for key in ("steps", "eval/mean"))
+            rows = [row for row in csv.DictReader(table) if row["eval/mean"]]
+        # Imitation's rows are all at step 0, and the last of them is where PPO starts.
+        means = {int(row["steps"]) / 1e6: float(row["eval/mean"]) for row in rows}
         panel = panels[read_form(Config, run / CONFIG).game]
-        panel.plot(steps, means, marker=".", label=run.name)
+        panel.plot(list(means), list(means.values()), marker=".", label=run.name)
     for game, panel in panels.items():
-        panel.set(title=PANELS[game][0], ylabel=PANELS[game][1], xlabel="PPO steps", xscale="log")
+        panel.set(title=PANELS[game][0], ylabel=PANELS[game][1], xlabel="million PPO steps")
         panel.spines[["top", "right"]].set_visible(False)
         panel.grid(alpha=0.3)
         panel.legend(frameon=False)
