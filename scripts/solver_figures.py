@@ -1,6 +1,6 @@
 """Measure the figures of docs/solvers.md. All times are the process's CPU time.
 
-python scripts/solver_figures.py winnable         # 10 minutes on one core
+python scripts/solver_figures.py winnable         # 10 minutes on a fast core
 python scripts/solver_figures.py optimum score    # 20 minutes more; it resumes if stopped
 python scripts/solver_figures.py optimum win      # the same
 python scripts/solver_figures.py speed
