@@ -1,6 +1,6 @@
 """Play every shipped agent on every suite, and write docs/leaderboard.md.
 
-python scripts/leaderboard.py                              # about 10 CPU-minutes
+python scripts/leaderboard.py                              # half an hour on one core
 python scripts/leaderboard.py --share 0.02 --page try.md   # a fiftieth of the deals
 """
 
@@ -44,7 +44,7 @@ INTRODUCTION = """\
 # Leaderboard
 
 Every shipped agent, on each [suite](benchmarking.md#suites) whose format it fits. One command makes
-this page, in about ten CPU-minutes:
+this page, in about half an hour on one core:
 
 ```sh
 {command}
