@@ -3,8 +3,7 @@
 import hashlib
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import dataclass, field
 from typing import Any, cast
 
 from golf_envs import __version__
@@ -23,6 +22,14 @@ class Task(ABC):
     seed: int
     count: int
     """Its deals are numbered from 0 up to this."""
+    fingerprint: str = field(init=False)
+    """The same in a later run only if that would give the same results."""
+
+    def __post_init__(self) -> None:
+        # Not lazily: a task must not change while another thread pickles it for a worker.
+        game, agents = self.players[0].game, [player.fingerprint() for player in self.players]
+        facts = (__version__, type(game), game.options, self.seed, agents, self.details())
+        self.fingerprint = hashlib.sha256(repr(facts).encode()).hexdigest()[:20]
 
     @abstractmethod
     def play(self, deals: range, batch_size: int) -> Played:
@@ -43,13 +50,6 @@ class Task(ABC):
     def details(self) -> Any:
         """Whatever else a subclass's results depend on."""
         return None
-
-    @cached_property
-    def fingerprint(self) -> str:
-        """The same in a later run only if that would give the same results."""
-        game, agents = self.players[0].game, [player.fingerprint() for player in self.players]
-        facts = (__version__, type(game), game.options, self.seed, agents, self.details())
-        return hashlib.sha256(repr(facts).encode()).hexdigest()[:20]
 
 
 class Matchup(Task):

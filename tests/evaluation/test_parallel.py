@@ -1,6 +1,7 @@
 """Local processes, and a real Dask scheduler with two worker processes."""
 
 import os
+import pickle
 import socket
 import subprocess
 import sys
@@ -11,7 +12,7 @@ import pytest
 from distributed import LocalCluster
 
 from golf_envs import evaluate
-from golf_envs.evaluation import parallel
+from golf_envs.evaluation import parallel, work
 from golf_envs.evaluation.api import tournament
 from golf_envs.evaluation.parallel import run_parts
 
@@ -89,3 +90,17 @@ def test_local_processes_keep_the_order_and_report_a_death():
     assert list(run_parts(abs, range(0, -20, -1), jobs=2)) == list(range(20))
     with pytest.raises(OSError, match="a worker process died"):
         list(run_parts(os._exit, [1], jobs=2))
+
+
+def test_a_task_never_changes_once_it_is_handed_out(tmp_path, monkeypatch):
+    """The pool pickles it in another thread, which fails if it changes meanwhile."""
+    sent = []
+
+    def spy(function, parts, *_):
+        sent.extend((part, pickle.dumps(part)) for part in parts)
+        yield from (function(part) for part, _ in sent)
+
+    monkeypatch.setattr(work, "run_parts", spy)
+    evaluate(["random", "greedy"], "golf", episodes=4, bound_episodes=0, out=tmp_path)
+    assert sent
+    assert all(pickle.dumps(part) == before for part, before in sent)
