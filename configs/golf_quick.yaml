@@ -1,4 +1,4 @@
-# The demo: about three minutes on a fast core.
+# The demo: some minutes on one core.
 format: 1
 game: golf
 policy:
