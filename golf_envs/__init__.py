@@ -12,7 +12,7 @@ import pettingzoo
 
 if TYPE_CHECKING:
     from golf_envs.agents.base import Agent
-    from golf_envs.agents.opening import make_agent
+    from golf_envs.agents.loading import make_agent
     from golf_envs.envs.aec import GolfMatchAEC, KargoAEC
     from golf_envs.envs.wrappers import MaskInObservation
     from golf_envs.evaluation.api import evaluate, tournament
@@ -37,7 +37,7 @@ _HOMES = {
     "KargoAEC": "golf_envs.envs.aec",
     "MaskInObservation": "golf_envs.envs.wrappers",
     "evaluate": "golf_envs.evaluation.api",
-    "make_agent": "golf_envs.agents.opening",
+    "make_agent": "golf_envs.agents.loading",
     "optimal_values": "golf_envs.solitaire.solvers",
     "solve": "golf_envs.solitaire.solvers",
     "tournament": "golf_envs.evaluation.api",

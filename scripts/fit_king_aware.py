@@ -4,10 +4,10 @@ import numpy as np
 import typer
 from scipy.optimize import differential_evolution
 
-from golf_envs.agents.golf_heuristics import COSTS, KingAware
+from golf_envs.agents.golf.heuristics import COSTS, KingAware
 from golf_envs.core.streams import derive_seed
 from golf_envs.envs.learners import make_game
-from golf_envs.evaluation.playing import play_deals
+from golf_envs.evaluation.matches.playing import play_deals
 from golf_envs.solitaire.game import Golf
 
 

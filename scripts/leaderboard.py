@@ -19,11 +19,11 @@ from golf_envs.cli.terminal import progress_bar
 from golf_envs.core.files import write_file
 from golf_envs.evaluation.api import tournament
 from golf_envs.evaluation.benchmark import run_benchmark
+from golf_envs.evaluation.jobs.work import Work
 from golf_envs.evaluation.reports.tables import tables_of
 from golf_envs.evaluation.reports.text import markdown_table
 from golf_envs.evaluation.results import Report
 from golf_envs.evaluation.settings import open_setting
-from golf_envs.evaluation.work import Work
 
 PAGE = Path(__file__).parents[1] / "docs" / "leaderboard.md"
 

@@ -6,7 +6,7 @@ from pathlib import Path
 import typer
 from matplotlib.figure import Figure
 
-from golf_envs.core.forms import read_form
+from golf_envs.core.schemas import read_yaml
 from golf_envs.training.config import Config
 from golf_envs.training.run_folder import CONFIG
 
@@ -24,7 +24,7 @@ def main(runs: list[Path], out: Path = Path("docs/images/curves.png")) -> None:
             rows = [row for row in csv.DictReader(table) if row["eval/mean"]]
         # Imitation's rows are all at step 0, and the last of them is where PPO starts.
         means = {int(row["steps"]) / 1e6: float(row["eval/mean"]) for row in rows}
-        panel = panels[read_form(Config, run / CONFIG).game]
+        panel = panels[read_yaml(Config, run / CONFIG).game]
         panel.plot(list(means), list(means.values()), marker=".", label=run.name)
     for game, panel in panels.items():
         panel.set(title=PANELS[game][0], ylabel=PANELS[game][1], xlabel="million PPO steps")

@@ -6,7 +6,12 @@ import typer
 from rich.progress import track
 
 from golf_envs import make_agent
-from golf_envs.evaluation.solved_positions import SHIPPED, SHIPPED_GUIDE, save_holes, solve_hole
+from golf_envs.evaluation.golf.solved_positions import (
+    SHIPPED,
+    SHIPPED_GUIDE,
+    save_holes,
+    solve_hole,
+)
 from golf_envs.solitaire.game import Golf
 
 

@@ -10,16 +10,16 @@ import typer
 
 from golf_envs import evaluate
 from golf_envs.agents.cards import AgentCard
-from golf_envs.agents.opening import RUN_CARD
+from golf_envs.agents.loading import RUN_CARD
 from golf_envs.core.files import shipped
-from golf_envs.core.forms import read_form, write_form
+from golf_envs.core.schemas import read_yaml, write_yaml
 from golf_envs.training.config_files import find_config, open_config
 from golf_envs.training.run_folder import CONFIG
 
 
 def main(run: Path, suite: str, name: str, description: str) -> None:
     """RUN bears the name of the shipped config that it was trained from, unchanged."""
-    card, config = read_form(AgentCard, run / RUN_CARD), find_config(run.name)
+    card, config = read_yaml(AgentCard, run / RUN_CARD), find_config(run.name)
     if open_config(config) != open_config(run / CONFIG):
         raise SystemExit(f"{run} was not trained from {config} as that now stands")
     assert card.training and card.weights
@@ -37,7 +37,7 @@ def main(run: Path, suite: str, name: str, description: str) -> None:
         "training": card.training.model_copy(update={"config": run.name}),
         "result": f"{row.mean:.3f} {measure} ({interval}) on the {row.episodes:,} deals of {suite}",
     }
-    write_form(card.model_copy(update=changes), target.with_suffix(".yaml"))
+    write_yaml(card.model_copy(update=changes), target.with_suffix(".yaml"))
     print(changes["result"])
 
 

@@ -15,10 +15,10 @@ import numba
 import numpy as np
 import psutil
 
-from golf_envs.agents.chance import Random
+from golf_envs.agents.random import Random
 from golf_envs.core.game import Game, whole
 from golf_envs.core.streams import move_keys
-from golf_envs.envs.learner import Learner
+from golf_envs.envs.engine import SingleAgentEngine
 from golf_envs.envs.learners import golf_learner, kargo_learner, make_game
 from golf_envs.kargo.game import Kargo
 from golf_envs.solitaire.rules import RULE_SETS
@@ -80,7 +80,7 @@ def play_every_seat(game: Game, seed: int) -> Run:
         yield len(ended)
 
 
-def play_as_learner(learner: Learner, seed: int) -> Run:
+def play_as_learner(learner: SingleAgentEngine, seed: int) -> Run:
     """What the Gymnasium envs run."""
     game = learner.game
     states, agent = game.start(seed + np.arange(BATCH), 0), Random(game)

@@ -22,11 +22,11 @@ from scipy import stats
 from golf_envs import make_agent, optimal_values, solve
 from golf_envs.core.files import write_file
 from golf_envs.core.streams import derive_seed
-from golf_envs.evaluation import solving
-from golf_envs.evaluation.parallel import run_parts
-from golf_envs.evaluation.playing import play_deals
-from golf_envs.evaluation.regret import measure_regret
-from golf_envs.evaluation.solved_positions import load_holes
+from golf_envs.evaluation.golf import solving
+from golf_envs.evaluation.golf.regret import measure_regret
+from golf_envs.evaluation.golf.solved_positions import load_holes
+from golf_envs.evaluation.jobs.pools import run_parts
+from golf_envs.evaluation.matches.playing import play_deals
 from golf_envs.solitaire.board import Board
 from golf_envs.solitaire.deals import numbered_deal
 from golf_envs.solitaire.game import Golf

@@ -25,7 +25,7 @@ HOMES = {
         "animation.py",
         "window.py",
     ),
-    "cluster": ("evaluation/parallel.py",),
+    "cluster": ("evaluation/jobs/pools.py",),
     "datasets": ("recording/datasets.py",),
 }
 

@@ -13,13 +13,13 @@ from pettingzoo.test import render_test
 from PIL import ImageColor
 
 from golf_envs import GolfMatchAEC, KargoAEC, make_agent
-from golf_envs.core.drawing import GOLD
 from golf_envs.core.game import take
-from golf_envs.kargo import card_art as kargo_art
 from golf_envs.kargo.packs import standard_pack
-from golf_envs.kargo.picture import COLOURS
 from golf_envs.recording import History
-from golf_envs.solitaire import card_art as golf_art
+from golf_envs.render.drawing import GOLD
+from golf_envs.render.golf import card_art as golf_art
+from golf_envs.render.kargo import card_art as kargo_art
+from golf_envs.render.kargo.picture import COLOURS
 from tests.recording.games import FORMATS, kargo_hand, played
 
 IDS = {"GolfSolitaire-v0": {}, "Kargo-v0": {"holes": 1}}
@@ -120,7 +120,7 @@ def test_a_vector_env_draws_what_single_envs_do(env_id):
 @pytest.fixture
 def no_waiting(monkeypatch):
     monkeypatch.setenv("SDL_VIDEODRIVER", "dummy")
-    monkeypatch.setattr("golf_envs.envs.window.RENDER_FPS", 0)
+    monkeypatch.setattr("golf_envs.render.window.RENDER_FPS", 0)
 
 
 @pytest.mark.parametrize("env_class", [KargoAEC, GolfMatchAEC])

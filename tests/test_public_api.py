@@ -16,7 +16,7 @@ import typer
 import golf_envs
 from golf_envs import recording, training
 from golf_envs.cli.main import build_app
-from golf_envs.core.loading import load_object
+from golf_envs.core.importing import load_object
 from golf_envs.envs.learners import GAMES, kargo_learner
 from golf_envs.envs.vector import VectorEnv
 from golf_envs.solitaire.solvers import OptimalValues, Solution

@@ -8,24 +8,24 @@ from typing import Annotated, Any, Literal
 from pydantic import BeforeValidator, field_validator
 
 from golf_envs.core.files import shipped
-from golf_envs.core.forms import Form, FormatVersion, lower_keys, read_form
 from golf_envs.core.game import Game
+from golf_envs.core.schemas import FormatVersion, Schema, lower_keys, read_yaml
 
 KINDS = {
     "golf": {
-        "random": "golf_envs.agents.chance:Random",
-        "greedy": "golf_envs.agents.golf_heuristics:Greedy",
-        "longest_run": "golf_envs.agents.golf_heuristics:LongestRun",
-        "king_aware": "golf_envs.agents.golf_heuristics:KingAware",
-        "planner": "golf_envs.agents.golf_search:Planner",
-        "optimal": "golf_envs.agents.golf_search:Optimal",
-        "clairvoyant": "golf_envs.agents.golf_search:Clairvoyant",
+        "random": "golf_envs.agents.random:Random",
+        "greedy": "golf_envs.agents.golf.heuristics:Greedy",
+        "longest_run": "golf_envs.agents.golf.heuristics:LongestRun",
+        "king_aware": "golf_envs.agents.golf.heuristics:KingAware",
+        "planner": "golf_envs.agents.golf.search:Planner",
+        "optimal": "golf_envs.agents.golf.search:Optimal",
+        "clairvoyant": "golf_envs.agents.golf.search:Clairvoyant",
     },
     "kargo": {
-        "random": "golf_envs.agents.chance:Random",
-        "greedy": "golf_envs.agents.kargo_heuristics:Greedy",
-        "heuristic": "golf_envs.agents.kargo_heuristics:Heuristic",
-        "ismcts": "golf_envs.agents.kargo_search:Ismcts",
+        "random": "golf_envs.agents.random:Random",
+        "greedy": "golf_envs.agents.kargo.heuristics:Greedy",
+        "heuristic": "golf_envs.agents.kargo.heuristics:Heuristic",
+        "ismcts": "golf_envs.agents.kargo.search:Ismcts",
     },
 }
 """The only code that a card can name. Each class is built as `Class(game, seed, **options)`."""
@@ -43,7 +43,7 @@ def as_options(value: Any) -> Any:
 Options = Annotated[dict[str, Any], BeforeValidator(as_options)]
 
 
-class Training(Form):
+class Training(Schema):
     """How a network was made."""
 
     config: str
@@ -51,7 +51,7 @@ class Training(Form):
     minutes: float
 
 
-class AgentCard(Form):
+class AgentCard(Schema):
     format: FormatVersion = 1
     name: str
     game: Literal["golf", "kargo"]
@@ -90,4 +90,4 @@ def _brief(value: Any) -> str:
 @cache
 def shipped_cards(game: str) -> dict[Path, AgentCard]:
     paths = sorted((shipped("agents") / game).glob("*.yaml"))
-    return {path: read_form(AgentCard, path) for path in paths}
+    return {path: read_yaml(AgentCard, path) for path in paths}

@@ -98,10 +98,10 @@ def _regret_of(
     agent: str, game: Any, holes: int | None, live: bool, seed: int
 ) -> Callable[..., dict[str, Any]]:
     """Checks the request now, so that a mistake is not found only after the games are played."""
-    from golf_envs.agents.opening import make_agent
+    from golf_envs.agents.loading import make_agent
     from golf_envs.cli.regret import report_regret
-    from golf_envs.evaluation.entrants import seed_folders
-    from golf_envs.evaluation.regret import regret_setting
+    from golf_envs.evaluation.golf.regret import regret_setting
+    from golf_envs.evaluation.matches.entrants import seed_folders
 
     if game.name != "golf":
         raise ValueError("regret needs the exact optimum, which is known for Golf only")

@@ -24,7 +24,7 @@ Settings = Annotated[
 
 def parse_settings(settings: Iterable[str] | None) -> dict[str, Any]:
     """`--set` options as a dict. Values are YAML, so `3`, `true` and `[1, 2]` keep their types."""
-    from golf_envs.core.forms import parse_yaml
+    from golf_envs.core.schemas import parse_yaml
 
     values = {}
     for setting in settings or ():

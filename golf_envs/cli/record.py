@@ -103,7 +103,7 @@ def _write_dataset(name: str, history: "History", episodes: int) -> None:
     """Record the Gymnasium env that has the options and players of an unplayed game."""
     import gymnasium
 
-    from golf_envs.agents.opening import make_agent
+    from golf_envs.agents.loading import make_agent
     from golf_envs.core.checks import require_extra
 
     require_extra("datasets")

@@ -8,7 +8,7 @@ from golf_envs.cli.terminal import progress_bar
 
 if TYPE_CHECKING:
     from golf_envs.agents.base import Agent
-    from golf_envs.evaluation.regret import Regret
+    from golf_envs.evaluation.golf.regret import Regret
 
 
 def report_regret(
@@ -20,7 +20,7 @@ def report_regret(
     show: bool = True,
 ) -> dict[str, Any]:
     """Measure a Golf agent's regret, print it if `show`, and return it ready for JSON."""
-    from golf_envs.evaluation.regret import measure_regret
+    from golf_envs.evaluation.golf.regret import measure_regret
 
     with progress_bar("Measuring regret") as update:
 

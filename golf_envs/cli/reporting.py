@@ -95,7 +95,7 @@ def run(
 
 
 def load(path: Path, out: Path | None) -> "Report":
-    from golf_envs.evaluation.folder import write_reports
+    from golf_envs.evaluation.jobs.resuming import write_reports
     from golf_envs.evaluation.results import read_results
 
     report = read_results(path / "results.json" if path.is_dir() else path)

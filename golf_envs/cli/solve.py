@@ -64,7 +64,7 @@ def command(
       golf-envs solve 1-10000 --rules wrap --csv scores.csv --winnable winnable.txt
     """
     from golf_envs.cli import solve_report
-    from golf_envs.evaluation import solving
+    from golf_envs.evaluation.golf import solving
     from golf_envs.solitaire.deals import numbered_deal
     from golf_envs.solitaire.solvers.goal import Goal
 

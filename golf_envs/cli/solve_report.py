@@ -4,8 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from golf_envs.agents.golf_search import Optimal
-from golf_envs.evaluation.solving import hidden_name
+from golf_envs.agents.golf.search import Optimal
+from golf_envs.evaluation.golf.solving import hidden_name
 from golf_envs.solitaire.board import Board, card_face
 from golf_envs.solitaire.game import Golf
 from golf_envs.solitaire.rules import RULE_SETS, legal_in

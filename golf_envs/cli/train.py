@@ -109,15 +109,15 @@ def _progress() -> Iterator[Callable[[Path, Any], None]]:
 
 def _compare(folder: Path, as_json: bool) -> None:
     """Print the run's benchmark beside the game's quick hand-written agents."""
-    from golf_envs.core.forms import read_form
-    from golf_envs.core.loading import names_code
+    from golf_envs.core.importing import names_code
+    from golf_envs.core.schemas import read_yaml
     from golf_envs.envs.learners import make_game
     from golf_envs.evaluation.api import evaluate
-    from golf_envs.evaluation.entrants import quick_agents
+    from golf_envs.evaluation.matches.entrants import quick_agents
     from golf_envs.training.config import Config
     from golf_envs.training.run_folder import CONFIG, runs_in
 
-    config = read_form(Config, runs_in(folder)[0] / CONFIG)
+    config = read_yaml(Config, runs_in(folder)[0] / CONFIG)
     # Any code here was trusted a moment ago, to train.
     run = f"{folder}@policy={config.network}" if names_code(config.network) else folder
     game = make_game(config.game, **config.env)

@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from golf_envs.core.intrinsics import record_at
 from golf_envs.core.jit import compiled
-from golf_envs.core.memory import record_at
 
 _WORD = np.dtype([("bytes", np.uint64)])
 _SPREAD = np.unpackbits(np.arange(256, dtype=np.uint8), bitorder="little").view(np.uint64)

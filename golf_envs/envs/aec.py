@@ -9,16 +9,16 @@ from pettingzoo import AECEnv
 
 from golf_envs.core.checks import shown
 from golf_envs.core.game import Match
+from golf_envs.envs.base import RENDER_FPS, RENDER_MODES
 from golf_envs.envs.learners import env_game
-from golf_envs.envs.one_table import OneTable
-from golf_envs.envs.table import RENDER_FPS, RENDER_MODES
+from golf_envs.envs.one_game import OneGameEnv
 
 # What PettingZoo keeps for each seat, which a saved state must hold beside the game.
 _ACCOUNT = np.dtype([("reward", "f8"), ("owed", "f8"), ("present", "?"), ("selected", "?")])
 _METADATA = {"render_modes": RENDER_MODES, "render_fps": RENDER_FPS, "is_parallelizable": False}
 
 
-class TurnBasedEnv(OneTable, AECEnv):
+class TurnBasedEnv(OneGameEnv, AECEnv):
     game: Match
 
     def __init__(

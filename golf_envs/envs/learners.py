@@ -5,8 +5,8 @@ from typing import Any
 
 from golf_envs.core.checks import known_options, one_of
 from golf_envs.core.game import Game
-from golf_envs.core.loading import load_object
-from golf_envs.envs.learner import Learner
+from golf_envs.core.importing import load_object
+from golf_envs.envs.engine import SingleAgentEngine
 
 GAMES = {
     "golf": "golf_envs.solitaire.game:Golf",
@@ -33,13 +33,15 @@ def _build(name: str, options: dict[str, Any], *others: str) -> Game:
     return builder(**options)
 
 
-def golf_learner(**options: Any) -> Learner:
-    from golf_envs.envs.golf_learner import GolfLearner
+def golf_learner(**options: Any) -> SingleAgentEngine:
+    from golf_envs.envs.golf_engine import GolfEngine
 
-    return GolfLearner(env_game("golf", options))
+    return GolfEngine(env_game("golf", options))
 
 
-def kargo_learner(opponents: Any = "heuristic", seat: int | None = None, **options: Any) -> Learner:
-    from golf_envs.envs.kargo_learner import KargoLearner
+def kargo_learner(
+    opponents: Any = "heuristic", seat: int | None = None, **options: Any
+) -> SingleAgentEngine:
+    from golf_envs.envs.kargo_engine import KargoEngine
 
-    return KargoLearner(env_game("kargo", options, "opponents", "seat"), opponents, seat)
+    return KargoEngine(env_game("kargo", options, "opponents", "seat"), opponents, seat)

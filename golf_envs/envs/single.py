@@ -6,25 +6,29 @@ import gymnasium
 import numpy as np
 from gymnasium.error import ResetNeeded
 
-from golf_envs.envs.learner import WAIT, Learner
+from golf_envs.envs.base import RENDER_FPS, RENDER_MODES
+from golf_envs.envs.engine import WAIT, SingleAgentEngine
 from golf_envs.envs.learners import golf_learner, kargo_learner
-from golf_envs.envs.one_table import OneTable
-from golf_envs.envs.table import RENDER_FPS, RENDER_MODES
+from golf_envs.envs.one_game import OneGameEnv
 from golf_envs.solitaire.board import Board
 
 
-class SingleEnv(OneTable, gymnasium.Env):
+class SingleEnv(OneGameEnv, gymnasium.Env):
     metadata = {"render_modes": RENDER_MODES, "render_fps": RENDER_FPS}
 
     def __init__(
-        self, learner: Learner, on_illegal: str, render_mode: str | None, render_hidden: bool
+        self,
+        learner: SingleAgentEngine,
+        on_illegal: str,
+        render_mode: str | None,
+        render_hidden: bool,
     ) -> None:
         super().__init__(learner.game, on_illegal, render_mode, render_hidden)
         self._action_count = len(self.action_names)
         self.observation_space = self.game.layout.space()
         self.action_space = gymnasium.spaces.Discrete(self._action_count)
         self._learner = learner
-        self._report = learner.blank_report(1)
+        self._report = learner.empty_step(1)
         self._action = np.zeros(1, np.int64)
         self._live = False
 

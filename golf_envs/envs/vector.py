@@ -13,9 +13,9 @@ from golf_envs.core.checks import is_list, one_of, shown, whole_number
 from golf_envs.core.game import take, whole
 from golf_envs.core.jit import kernel
 from golf_envs.core.streams import MAX_SEED
-from golf_envs.envs.learner import WAIT, Learner, Report
+from golf_envs.envs.base import RENDER_FPS, BaseEnv
+from golf_envs.envs.engine import WAIT, SingleAgentEngine, Step
 from golf_envs.envs.learners import golf_learner, kargo_learner
-from golf_envs.envs.table import RENDER_FPS, Table
 from golf_envs.envs.threads import MAX_THREADS
 
 MAX_ENVS = 2**22
@@ -31,10 +31,10 @@ def _all_below(actions: np.ndarray, limit: int) -> bool:
     return not outside
 
 
-class VectorEnv(Table, gymnasium.vector.VectorEnv):
+class VectorEnv(BaseEnv, gymnasium.vector.VectorEnv):
     def __init__(
         self,
-        learner: Learner,
+        learner: SingleAgentEngine,
         num_envs: int = 1,
         autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
         on_illegal: str = "forfeit",
@@ -94,17 +94,17 @@ class VectorEnv(Table, gymnasium.vector.VectorEnv):
         info.update(final)
         return report.observations, report.rewards, report.terminated, truncated, info
 
-    def play(self, actions: Any) -> Report:
+    def play(self, actions: Any) -> Step:
         """A step without Gymnasium's packaging, and without `SAME_STEP`'s restart."""
         actions = self.checked_actions(actions)
-        report = self.learner.blank_report(self.num_envs)
+        report = self.learner.empty_step(self.num_envs)
         if self.learner.step(self._states, actions, report):
             self._warn_of_forfeit()
         return report
 
-    def restart_ended(self, report: Report) -> Report:
+    def restart_ended(self, report: Step) -> Step:
         """Start the next episode where one has just ended, keeping the step's rewards and flags."""
-        restarted = self.learner.blank_report(self.num_envs)
+        restarted = self.learner.empty_step(self.num_envs)
         self.learner.step(self._states, np.where(report.terminated, 0, WAIT), restarted)
         return restarted._replace(rewards=report.rewards, terminated=report.terminated)
 
@@ -160,7 +160,7 @@ class VectorEnv(Table, gymnasium.vector.VectorEnv):
             self._check_turns(checked, self.learner.look(self._states))
         return checked
 
-    def _check_turns(self, actions: np.ndarray, now: Report) -> None:
+    def _check_turns(self, actions: np.ndarray, now: Step) -> None:
         if self.autoreset_mode is AutoresetMode.DISABLED and now.terminated.any():
             raise ResetNeeded(
                 f"env {now.terminated.argmax()} has ended: "
@@ -172,7 +172,7 @@ class VectorEnv(Table, gymnasium.vector.VectorEnv):
             raise ValueError(f"env {env}: {self._illegal(actions[env], now.masks[env])}")
 
 
-def _info(report: Report, present: np.ndarray) -> dict[str, Any]:
+def _info(report: Step, present: np.ndarray) -> dict[str, Any]:
     return {
         "action_mask": report.masks,
         "_action_mask": present.copy(),
@@ -185,12 +185,12 @@ def _info(report: Report, present: np.ndarray) -> dict[str, Any]:
     }
 
 
-def _partial_info(report: Report, present: np.ndarray) -> dict[str, Any]:
+def _partial_info(report: Step, present: np.ndarray) -> dict[str, Any]:
     """Info for some envs, with zeros for the others."""
     return {key: (values.T * present).T for key, values in _info(report, present).items()}
 
 
-def _final_info(report: Report) -> dict[str, Any]:
+def _final_info(report: Step) -> dict[str, Any]:
     ended = report.terminated
     observations = np.full(len(ended), None, object)
     for env in np.flatnonzero(ended):

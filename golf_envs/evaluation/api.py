@@ -6,12 +6,17 @@ from typing import Any
 
 from golf_envs.core.checks import one_of
 from golf_envs.evaluation.benchmark import run_benchmark
-from golf_envs.evaluation.drive import HOLES, run_drive
-from golf_envs.evaluation.entrants import labelled, learning_curves, open_entrants, quick_agents
-from golf_envs.evaluation.playing import BATCH_SIZE
+from golf_envs.evaluation.jobs.work import Work
+from golf_envs.evaluation.kargo.drive import HOLES, run_drive
+from golf_envs.evaluation.matches.entrants import (
+    labelled,
+    learning_curves,
+    open_entrants,
+    quick_agents,
+)
+from golf_envs.evaluation.matches.playing import BATCH_SIZE
 from golf_envs.evaluation.results import Benchmark, Drive, RoundRobin
 from golf_envs.evaluation.settings import ANY_KARGO_HOLE, named_game, open_setting
-from golf_envs.evaluation.work import Work
 
 TOURNAMENT_EPISODES = 1_000
 FORMATS = ("round_robin", "drive")

@@ -9,7 +9,9 @@ from typing import Any
 import numpy as np
 
 from golf_envs.core.checks import whole_number
-from golf_envs.evaluation.entrants import (
+from golf_envs.evaluation.jobs.tasks import Matchup
+from golf_envs.evaluation.jobs.work import Work, joined
+from golf_envs.evaluation.matches.entrants import (
     REFERENCE,
     Entrant,
     labelled,
@@ -17,13 +19,11 @@ from golf_envs.evaluation.entrants import (
     open_entrants,
     quick_agents,
 )
-from golf_envs.evaluation.players import Player
-from golf_envs.evaluation.playing import MAX_EPISODES, Played, one_a_side, scored_by_cards
+from golf_envs.evaluation.matches.players import Player
+from golf_envs.evaluation.matches.playing import MAX_EPISODES, Played, one_a_side, scored_by_cards
 from golf_envs.evaluation.results import Benchmark, BenchmarkRow, Pairing, Sampled
 from golf_envs.evaluation.settings import Setting
 from golf_envs.evaluation.statistics import Tally, across_seeds
-from golf_envs.evaluation.tasks import Matchup
-from golf_envs.evaluation.work import Work, joined
 
 BOUND = "clairvoyant"
 BOUND_HOLES = 500

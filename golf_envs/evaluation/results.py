@@ -8,8 +8,8 @@ from pydantic import BaseModel, ConfigDict, Field, NonNegativeFloat, TypeAdapter
 from golf_envs import __version__
 from golf_envs.core.checks import suggest
 from golf_envs.core.files import read_text
-from golf_envs.core.forms import FormatVersion
-from golf_envs.evaluation.faults import Fault
+from golf_envs.core.schemas import FormatVersion
+from golf_envs.evaluation.matches.faults import Fault
 
 MAX_RESULTS_BYTES = 100_000_000
 
@@ -39,7 +39,7 @@ class Pairing(Sampled):
     against: str
 
 
-class Standing(_Figures):
+class AgentResult(_Figures):
     agent: str
     mean: Figure
     ci95: Interval | None
@@ -49,7 +49,7 @@ class Standing(_Figures):
     forfeits: int
 
 
-class BenchmarkRow(Standing):
+class BenchmarkRow(AgentResult):
     opponent_forfeits: int
     is_bound: bool
     """It saw the hidden stock."""
@@ -60,7 +60,7 @@ class BenchmarkRow(Standing):
     """One for each training seed, where several were combined."""
 
 
-class RatedRow(Standing):
+class RatedRow(AgentResult):
     rating: Figure
     rating_ci95: Interval | None
 
@@ -135,7 +135,7 @@ class RoundRobin(_Report):
 
 class Drive(_Report):
     kind: Literal["drive"] = "drive"
-    results: Annotated[list[Standing], Field(min_length=1)]
+    results: Annotated[list[AgentResult], Field(min_length=1)]
     tables: int
     rounds: int
     entries: int

@@ -7,14 +7,14 @@ from itertools import combinations, permutations
 import numpy as np
 
 from golf_envs.core.checks import whole_number
-from golf_envs.evaluation.players import Player
-from golf_envs.evaluation.playing import side_count
+from golf_envs.evaluation.jobs.tasks import Matchup
+from golf_envs.evaluation.jobs.work import Work, joined
+from golf_envs.evaluation.matches.players import Player
+from golf_envs.evaluation.matches.playing import side_count
 from golf_envs.evaluation.ratings import ratings
 from golf_envs.evaluation.results import Curve, Pairing, RatedRow, RoundRobin
 from golf_envs.evaluation.settings import Setting
 from golf_envs.evaluation.statistics import Tally
-from golf_envs.evaluation.tasks import Matchup
-from golf_envs.evaluation.work import Work, joined
 
 MAX_DEALS = 1_000_000
 """The ratings' intervals need every deal's points in memory."""

@@ -6,13 +6,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from golf_envs.agents.opening import game_of
+from golf_envs.agents.loading import game_of
 from golf_envs.core.checks import shown, suggest, whole_number
 from golf_envs.core.game import Game
 from golf_envs.core.streams import MAX_SEED, derive_seed
 from golf_envs.envs.learners import GAMES, make_game
-from golf_envs.evaluation.entrants import games_shipping, own_card
-from golf_envs.evaluation.playing import MAX_EPISODES
+from golf_envs.evaluation.matches.entrants import games_shipping, own_card
+from golf_envs.evaluation.matches.playing import MAX_EPISODES
 from golf_envs.evaluation.suites import Suite, read_suite, shipped_suites
 
 EPISODES = 2_000

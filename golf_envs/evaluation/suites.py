@@ -7,15 +7,15 @@ from typing import Annotated, Any, Literal
 from pydantic import Field, field_validator
 
 from golf_envs.core.files import shipped
-from golf_envs.core.forms import Form, FormatVersion, lower_keys, read_form
 from golf_envs.core.game import Game
+from golf_envs.core.schemas import FormatVersion, Schema, lower_keys, read_yaml
 from golf_envs.core.streams import MAX_SEED
 from golf_envs.envs.learners import make_game
-from golf_envs.evaluation.entrants import is_path, labelled
-from golf_envs.evaluation.playing import MAX_EPISODES
+from golf_envs.evaluation.matches.entrants import is_path, labelled
+from golf_envs.evaluation.matches.playing import MAX_EPISODES
 
 
-class Suite(Form):
+class Suite(Schema):
     format: FormatVersion = 1
     name: str
     description: str = ""
@@ -48,7 +48,7 @@ def shipped_suites() -> dict[str, Path]:
 
 def read_suite(path: Path) -> tuple[Suite, Game, dict[str, Any] | None]:
     """The suite, its game, and its opponents by label. Files that it names lie beside it."""
-    suite = read_form(Suite, path)
+    suite = read_yaml(Suite, path)
     try:
         options = lower_keys(suite.options)
         for name in ("cards", "course"):

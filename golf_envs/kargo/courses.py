@@ -10,8 +10,8 @@ from typing import Annotated, Any
 from pydantic import AfterValidator, Field
 
 from golf_envs.core.checks import is_list, shown, suggest, whole_number
-from golf_envs.core.forms import Form, FormatVersion, WholeNumber, read_form
 from golf_envs.core.game import MAX_HOLES
+from golf_envs.core.schemas import FormatVersion, Schema, WholeNumber, read_yaml
 from golf_envs.kargo.cards import GREEN_TENS, MAX_HOLE_TENS
 
 
@@ -22,7 +22,7 @@ def _hole_yards(yards: Any, name: str = "a hole's yards") -> int:
     return yards
 
 
-class CourseFile(Form):
+class CourseFile(Schema):
     format: FormatVersion = 1
     name: str = ""
     yards: list[Annotated[WholeNumber, AfterValidator(_hole_yards)]] = Field(
@@ -47,7 +47,7 @@ def open_course(course: Any) -> str | list[int]:
         if not re.search(r"[/\\]|\.ya?ml$", course) and not os.path.isfile(course):  # noqa: PTH113
             raise ValueError(f"unknown course {shown(course)}; {suggest(course, names)}")
     if isinstance(course, str | os.PathLike):
-        return read_form(CourseFile, course).yards
+        return read_yaml(CourseFile, course).yards
     if not is_list(course):
         raise TypeError(f"course must be a name, a list of yards or a file, not {shown(course)}")
     if not 1 <= len(course[: MAX_HOLES + 1]) <= MAX_HOLES:

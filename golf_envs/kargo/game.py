@@ -114,6 +114,6 @@ class Kargo(Match):
 
     def picture(self, state: np.void, seat: int, reveal: bool = False) -> np.ndarray:
         require_extra("render")
-        from golf_envs.kargo.picture import table_picture
+        from golf_envs.render.kargo.picture import table_picture
 
         return table_picture(self, state, seat, reveal)

@@ -2,9 +2,9 @@
 
 import numpy as np
 
+from golf_envs.core.intrinsics import clear_record, record_at
 from golf_envs.core.jit import Record, compiled, kernel
 from golf_envs.core.masks import write_mask
-from golf_envs.core.memory import clear_record, record_at
 from golf_envs.kargo import match
 from golf_envs.kargo.cards import HOLED
 from golf_envs.kargo.layout import FIXED

@@ -12,7 +12,7 @@ import numpy as np
 from pydantic import AfterValidator, Field, ValidationInfo, field_validator, model_validator
 
 from golf_envs.core.checks import one_of, shown
-from golf_envs.core.forms import Form, FormatVersion, WholeNumber, at_key, read_form, validate
+from golf_envs.core.schemas import FormatVersion, Schema, WholeNumber, at_key, read_yaml, validate
 from golf_envs.kargo.cards import (
     CLUB_LIES,
     FIRST_CLUB,
@@ -41,7 +41,7 @@ def _club_yards(yards: int) -> int:
     return yards
 
 
-class PackFile(Form):
+class PackFile(Schema):
     format: FormatVersion = 1
     clubs: dict[str, list[Annotated[WholeNumber, AfterValidator(_club_yards)]]]
     """The yards of each card, by club."""
@@ -100,7 +100,7 @@ class Pack:
 
 @cache
 def standard_pack() -> Pack:
-    return Pack(read_form(PackFile, Path(__file__).with_name("data") / "pack.yaml"))
+    return Pack(read_yaml(PackFile, Path(__file__).with_name("data") / "pack.yaml"))
 
 
 def open_pack(cards: Any) -> Pack:
@@ -110,5 +110,5 @@ def open_pack(cards: Any) -> Pack:
     if isinstance(cards, Mapping):
         return Pack(validate(PackFile, cards, "cards"))
     if isinstance(cards, str | os.PathLike):
-        return Pack(read_form(PackFile, cards))
+        return Pack(read_yaml(PackFile, cards))
     raise TypeError(f"cards must be the path of a pack file, not {shown(cards)}")

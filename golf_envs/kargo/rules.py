@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from golf_envs.core.intrinsics import clear_record, copy_record, lowest_bit
 from golf_envs.core.jit import Record, compiled
-from golf_envs.core.memory import clear_record, copy_record, lowest_bit
 from golf_envs.core.streams import shuffle
 from golf_envs.kargo.cards import (
     BAD_BUNKER,

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from golf_envs.agents.base import Agent
-from golf_envs.agents.opening import make_agent
+from golf_envs.agents.loading import make_agent
 from golf_envs.core.checks import known_options, one_of, shown, whole_number
 from golf_envs.core.game import Game
 from golf_envs.core.streams import MAX_SEED, move_keys

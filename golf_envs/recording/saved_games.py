@@ -10,9 +10,9 @@ from pydantic import field_validator
 
 from golf_envs.core.checks import one_of
 from golf_envs.core.files import read_text, write_file
-from golf_envs.core.forms import (
-    Form,
+from golf_envs.core.schemas import (
     FormatVersion,
+    Schema,
     line_of,
     lower_keys,
     parse_yaml,
@@ -29,7 +29,7 @@ MAX_CHARACTERS = 200_000
 _MOVES_A_LINE = 6
 
 
-class SavedGame(Form):
+class SavedGame(Schema):
     format: FormatVersion
     game: Literal["golf", "golf_match", "kargo"]
     options: dict[str, Any] | None = None

@@ -109,7 +109,7 @@ class Golf(GolfGame):
 
     def picture(self, state: np.void, seat: int, reveal: bool = False) -> np.ndarray:
         require_extra("render")
-        from golf_envs.solitaire.picture import round_picture
+        from golf_envs.render.golf.picture import round_picture
 
         score = int(self.results(np.array([state]))[0][0, 0])
         return round_picture(state, self.holes, score, reveal or self.open_stock)
@@ -179,6 +179,6 @@ class GolfMatch(GolfGame, Match):
 
     def picture(self, state: np.void, seat: int, reveal: bool = False) -> np.ndarray:
         require_extra("render")
-        from golf_envs.solitaire.picture import match_picture
+        from golf_envs.render.golf.picture import match_picture
 
         return match_picture(state, self.options, seat, reveal)

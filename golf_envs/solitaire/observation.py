@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from golf_envs.core.intrinsics import copy_record
 from golf_envs.core.jit import Record, compiled, kernel
-from golf_envs.core.memory import copy_record
 from golf_envs.solitaire.rules import rank_of
 from golf_envs.solitaire.state import COLUMNS, DEPTH, LAYOUT, PACK, RANKS, STOCK
 

@@ -9,8 +9,8 @@ The walk is depth first, and changes a `WALK` record in place:
 
 import numpy as np
 
+from golf_envs.core.intrinsics import lowest_bit
 from golf_envs.core.jit import Record, compiled
-from golf_envs.core.memory import lowest_bit
 from golf_envs.solitaire.rules import goes_on
 from golf_envs.solitaire.state import COLUMNS, DEPTH, RANKS, TABLEAU
 

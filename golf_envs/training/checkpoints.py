@@ -10,12 +10,12 @@ import torch
 from pydantic import ConfigDict, Field
 
 from golf_envs.agents.networks.weights import read_tensors, write_tensors
-from golf_envs.core.forms import Form, FormatVersion
+from golf_envs.core.schemas import FormatVersion, Schema
 
 Tensors = dict[str, np.ndarray]
 
 
-class Standing(Form):
+class RunState(Schema):
     """How far a run has got."""
 
     model_config = ConfigDict(frozen=False)
@@ -32,7 +32,7 @@ class Standing(Form):
 
 @dataclass
 class Checkpoint:
-    standing: Standing
+    run_state: RunState
     policy: Tensors
     optimizer: Tensors
     best: Tensors
@@ -42,17 +42,17 @@ class Checkpoint:
         parts = {"policy": self.policy, "optimizer": self.optimizer, "best": self.best}
         parts |= {f"pool{index:04}": weights for index, weights in enumerate(self.pool)}
         tensors = {f"{part}/{name}": each for part in parts for name, each in parts[part].items()}
-        write_tensors(path, self.standing, tensors)
+        write_tensors(path, self.run_state, tensors)
 
     @classmethod
     def read(cls, path: Path) -> "Checkpoint":
-        standing, tensors = read_tensors(path, Standing)
+        run_state, tensors = read_tensors(path, RunState)
         parts: dict[str, Tensors] = defaultdict(dict)
         for key, tensor in tensors.items():
             part, _, name = key.partition("/")
             parts[part][name] = tensor
         pool = [parts[part] for part in sorted(parts) if part.startswith("pool")]
-        return cls(standing, parts["policy"], parts["optimizer"], parts["best"], pool)
+        return cls(run_state, parts["policy"], parts["optimizer"], parts["best"], pool)
 
 
 def optimizer_tensors(optimizer: torch.optim.Optimizer) -> Tensors:

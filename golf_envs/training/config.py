@@ -10,7 +10,7 @@ from golf_envs.agents.cards import Options, as_options
 from golf_envs.agents.networks.catalogue import default_network
 from golf_envs.agents.networks.weights import Hidden
 from golf_envs.core.checks import shown
-from golf_envs.core.forms import Form, FormatVersion
+from golf_envs.core.schemas import FormatVersion, Schema
 
 MAX_ROLLOUT = 2**24
 
@@ -28,7 +28,7 @@ _OptionalSection = BeforeValidator(
 )
 
 
-class Schedule(Form):
+class Schedule(Schema):
     """A value that changes as training goes on. A plain number is a constant."""
 
     start: float = Field(ge=0)
@@ -53,14 +53,14 @@ def _as_schedule(value: Any) -> Any:
 Scheduled = Annotated[Schedule, BeforeValidator(_as_schedule)]
 
 
-class Policy(Form):
+class Policy(Schema):
     network: str | None = None
     hidden: Hidden = [128, 64]
     precision: Literal["float32", "bfloat16"] = "float32"
     options: Annotated[dict[str, Any], _Section] = {}
 
 
-class Ppo(Form):
+class Ppo(Schema):
     total_timesteps: int = Field(default=1_000_000, ge=1, le=10**13)
     n_envs: int = Field(default=512, ge=1, le=2**20)
     n_steps: int = Field(default=32, ge=1)
@@ -86,7 +86,7 @@ class Ppo(Form):
         return self
 
 
-class Imitation(Form):
+class Imitation(Schema):
     teacher: str
     player: str | None = None
     share: float = Field(default=1.0, ge=0.001, le=1)
@@ -105,20 +105,20 @@ class Imitation(Form):
         return self
 
 
-class SelfPlay(Form):
+class SelfPlay(Schema):
     share: float = Field(default=0.5, ge=0, le=1)
     snapshot_every: int = Field(default=500_000, ge=1)
     pool_size: int = Field(default=10, ge=1, le=1000)
     groups: int = Field(default=4, ge=1, le=64)
 
 
-class Evaluation(Form):
+class Evaluation(Schema):
     every: int = Field(default=250_000, ge=1)
     episodes: int = Field(default=2000, ge=1, le=10**7)
     opponent: str = "heuristic"
 
 
-class Range(Form):
+class Range(Schema):
     """What tuning may try for one key: `low` to `high`, or one of `choices`."""
 
     low: int | float | None = None
@@ -137,12 +137,12 @@ class Range(Form):
         return self
 
 
-class Tune(Form):
+class Tune(Schema):
     trials: int = Field(default=20, ge=1, le=100_000)
     space: Annotated[dict[str, Range], BeforeValidator(as_options)] = Field(min_length=1)
 
 
-class Config(Form):
+class Config(Schema):
     format: FormatVersion = 1
     game: Literal["golf", "kargo"]
     env: Options = {}

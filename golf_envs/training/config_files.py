@@ -7,13 +7,13 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+from golf_envs.agents.loading import make_agent
 from golf_envs.agents.networks.catalogue import make_network
-from golf_envs.agents.opening import make_agent
 from golf_envs.core.checks import suggest
 from golf_envs.core.files import read_text, shipped
-from golf_envs.core.forms import line_of, parse_yaml, validate
 from golf_envs.core.game import Game
-from golf_envs.core.loading import load_object, names_code
+from golf_envs.core.importing import load_object, names_code
+from golf_envs.core.schemas import line_of, parse_yaml, validate
 from golf_envs.envs.learners import make_game
 from golf_envs.training.config import Config
 

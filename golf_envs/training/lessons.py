@@ -7,16 +7,16 @@ from typing import Any
 import numpy as np
 
 from golf_envs.agents.base import Agent
+from golf_envs.agents.loading import make_agent
 from golf_envs.agents.networks.weights import read_tensors, write_tensors
-from golf_envs.agents.opening import make_agent
-from golf_envs.core.forms import Form, FormatVersion
 from golf_envs.core.game import Game, take
+from golf_envs.core.schemas import FormatVersion, Schema
 from golf_envs.core.streams import derive_seed, move_keys
-from golf_envs.envs.learner import WAIT, Learner
+from golf_envs.envs.engine import WAIT, SingleAgentEngine
 from golf_envs.envs.learners import golf_learner, kargo_learner
+from golf_envs.solitaire.augmentation import pile_ranks, with_every_top
 from golf_envs.training.config import Config, Imitation
 from golf_envs.training.opponents import seating
-from golf_envs.training.other_tops import pile_ranks, with_every_top
 
 _PART_EPISODES = 50
 _LESSONS_STREAM = 1
@@ -25,7 +25,7 @@ Lessons = dict[str, np.ndarray]
 """`observations`, `masks`, `returns` and `preferences` (higher is better), one row a move."""
 
 
-class _Header(Form):
+class _Header(Schema):
     format: FormatVersion = 1
     teacher: str
 
@@ -69,7 +69,7 @@ def _make_part(
     return joined(played)
 
 
-def _learner(config: Config, game: Game, player: Agent, part: int) -> Learner:
+def _learner(config: Config, game: Game, player: Agent, part: int) -> SingleAgentEngine:
     if config.game == "golf":
         return golf_learner(**config.env)
     names = config.opponents
@@ -77,7 +77,9 @@ def _learner(config: Config, game: Game, player: Agent, part: int) -> Learner:
     return kargo_learner(seating(game, player, opponent), **config.env)
 
 
-def _play(learner: Learner, player: Agent, soft: bool, seed: int, episodes: range) -> Lessons:
+def _play(
+    learner: SingleAgentEngine, player: Agent, soft: bool, seed: int, episodes: range
+) -> Lessons:
     states = learner.game.start(seed, np.array(episodes))
     learner.sit_down(states)
     report, moves, rewards = learner.look(states), [], []

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from golf_envs.agents.base import Agent
-from golf_envs.agents.opening import make_agent
+from golf_envs.agents.loading import make_agent
 from golf_envs.core.game import Game
 from golf_envs.training.config import Config
 from golf_envs.training.policies import build_policy, load_weights, policy_recipe, weights_of

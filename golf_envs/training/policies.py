@@ -12,7 +12,7 @@ from torch import Tensor, nn
 from golf_envs.agents.networks.base import Arithmetic, Network
 from golf_envs.agents.networks.catalogue import default_network, make_network
 from golf_envs.core.game import Game
-from golf_envs.core.loading import load_object, names_code
+from golf_envs.core.importing import load_object, names_code
 from golf_envs.training.config import Policy
 
 Recipe = tuple[type[MaskableActorCriticPolicy], dict[str, Any]]

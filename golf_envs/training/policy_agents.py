@@ -10,7 +10,7 @@ import torch
 from golf_envs.agents.base import Agent
 from golf_envs.agents.networks.weights import WeightsHeader, read_tensors
 from golf_envs.core.game import Game
-from golf_envs.core.loading import names_code
+from golf_envs.core.importing import names_code
 from golf_envs.training.config import Policy
 from golf_envs.training.policies import Recipe, build_policy, load_weights, policy_recipe
 

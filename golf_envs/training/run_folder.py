@@ -13,12 +13,12 @@ import numpy as np
 from filelock import FileLock, Timeout
 
 from golf_envs.agents.cards import AgentCard, Training
+from golf_envs.agents.loading import RUN_CARD
 from golf_envs.agents.networks.weights import WeightsHeader, write_tensors
-from golf_envs.agents.opening import RUN_CARD
 from golf_envs.core.files import write_file
-from golf_envs.core.forms import write_form, yaml_text
-from golf_envs.core.loading import names_code
-from golf_envs.evaluation.entrants import seed_folders
+from golf_envs.core.importing import names_code
+from golf_envs.core.schemas import write_yaml, yaml_text
+from golf_envs.evaluation.matches.entrants import seed_folders
 from golf_envs.training.config import Config
 
 CONFIG = "config.yaml"
@@ -81,7 +81,7 @@ class RunFolder:
         write_file(self.path / VERSIONS, yaml_text({"format": 1} | versions))
 
     def write_config(self) -> None:
-        write_form(self.config, self.path / CONFIG)
+        write_yaml(self.config, self.path / CONFIG)
 
     def check_resumable(self) -> None:
         if not (self.path / VERSIONS).exists() and not self.checkpoint.exists():
@@ -133,4 +133,4 @@ class RunFolder:
             training=Training(config=CONFIG, steps=steps, minutes=round(seconds / 60, 1)),
             result=result,
         )
-        write_form(card, self.path / RUN_CARD)
+        write_yaml(card, self.path / RUN_CARD)

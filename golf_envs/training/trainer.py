@@ -8,14 +8,14 @@ import numpy as np
 import torch
 from stable_baselines3.common.utils import set_random_seed
 
-from golf_envs.agents.opening import make_agent
+from golf_envs.agents.loading import make_agent
 from golf_envs.core.game import Game
 from golf_envs.core.streams import derive_seed
 from golf_envs.envs.learners import make_game
-from golf_envs.evaluation.playing import play_deals, scored_by_cards
+from golf_envs.evaluation.matches.playing import play_deals, scored_by_cards
 from golf_envs.training.checkpoints import (
     Checkpoint,
-    Standing,
+    RunState,
     Tensors,
     load_optimizer,
     optimizer_tensors,
@@ -62,46 +62,46 @@ class Trainer:
         self.policy = self.model.policy
         self.agent = PolicyAgent(self.game, self.policy)
         self.opponents = Opponents(self.config, self.game, self.agent)
-        self.standing = Standing()
+        self.run_state = RunState()
         self._best: Tensors = {}
         if folder.checkpoint.exists():
             self._restore(Checkpoint.read(folder.checkpoint))
         self._saved_at = time.monotonic()
-        self._started_at = self._saved_at - self.standing.seconds
+        self._started_at = self._saved_at - self.run_state.seconds
 
     def work(self) -> Iterator[Update]:
         """Train to the end. Between any two updates the run can be saved and left."""
-        standing = self.standing
-        self._logs = Logs(self.folder.path, standing.log_rows, standing.steps)
-        if standing.best_mean is None:
+        run_state = self.run_state
+        self._logs = Logs(self.folder.path, run_state.log_rows, run_state.steps)
+        if run_state.best_mean is None:
             self._record({}, validate=True)
             self.save()
-        if self.config.imitation and standing.epochs < self.config.imitation.epochs:
+        if self.config.imitation and run_state.epochs < self.config.imitation.epochs:
             yield from self._imitation(self.config.imitation)
         if self.config.ppo:
             yield from self._ppo(self.config.ppo)
 
     def save(self) -> None:
-        standing, weights = self.standing, weights_of(self.policy)
+        run_state, weights = self.run_state, weights_of(self.policy)
         self._saved_at = time.monotonic()
         optimizer = optimizer_tensors(self.policy.optimizer)
         checkpoint = Checkpoint(
-            standing, weights, optimizer, self._best, self.opponents.snapshots()
+            run_state, weights, optimizer, self._best, self.opponents.snapshots()
         )
         checkpoint.write(self.folder.checkpoint)
-        self.folder.write_weights("last", weights, standing.steps)
-        self.folder.write_weights("best", self._best, standing.best_steps)
-        self.folder.write_card(standing.steps, standing.seconds, self.result())
+        self.folder.write_weights("last", weights, run_state.steps)
+        self.folder.write_weights("best", self._best, run_state.best_steps)
+        self.folder.write_card(run_state.steps, run_state.seconds, self.result())
 
     def result(self) -> str:
         episodes, opponent = self.config.evaluation.episodes, self.config.evaluation.opponent
         measure = "cards left" if self.lower_is_better else "mean reward"
         against = f" against {opponent}" if self.game.players > 1 else ""
-        return f"{self.standing.best_mean:.3f} {measure}{against} on {episodes:,} validation deals"
+        return f"{self.run_state.best_mean:.3f} {measure}{against} on {episodes:,} validation deals"
 
     def _restore(self, checkpoint: Checkpoint) -> None:
-        self.standing, self._best = checkpoint.standing, checkpoint.best
-        self.model.num_timesteps = self.standing.steps
+        self.run_state, self._best = checkpoint.run_state, checkpoint.best
+        self.model.num_timesteps = self.run_state.steps
         load_weights(self.policy, checkpoint.policy, self.folder.checkpoint)
         load_optimizer(self.policy.optimizer, checkpoint.optimizer)
         for weights in checkpoint.pool:
@@ -127,20 +127,20 @@ class Trainer:
                 f"{self.folder.path}: the teacher was asked about no position; "
                 "start again with more imitation episodes or a larger share"
             )
-        for epoch in range(self.standing.epochs, imitation.epochs):
+        for epoch in range(self.run_state.epochs, imitation.epochs):
             metrics = imitate(self.policy, lessons, imitation, epoch, self._seed(_EPOCHS, epoch))
-            self.standing.epochs += 1
+            self.run_state.epochs += 1
             mean = self._record(metrics, validate=True)
             yield Update("imitation", epoch + 1, imitation.epochs, mean)
 
     def _ppo(self, ppo: Ppo) -> Iterator[Update]:
-        standing, self_play = self.standing, self.config.self_play
-        self.env.seed(derive_seed("training", self.config.seed, _DEALS, standing.steps))
-        while standing.steps < ppo.total_timesteps:
-            self._seat_opponents(self._seed(_ROLLOUTS, standing.steps))
+        run_state, self_play = self.run_state, self.config.self_play
+        self.env.seed(derive_seed("training", self.config.seed, _DEALS, run_state.steps))
+        while run_state.steps < ppo.total_timesteps:
+            self._seat_opponents(self._seed(_ROLLOUTS, run_state.steps))
             metrics = iterate(self.model, ppo)
-            before, steps = standing.steps, self.model.num_timesteps
-            standing.steps = steps
+            before, steps = run_state.steps, self.model.num_timesteps
+            run_state.steps = steps
             if self_play:
                 if steps // self_play.snapshot_every > before // self_play.snapshot_every:
                     self.opponents.add_snapshot(weights_of(self.policy))
@@ -165,28 +165,28 @@ class Trainer:
             )
         if validate:
             metrics = metrics | self._validate()
-        standing = self.standing
-        standing.seconds = time.monotonic() - self._started_at
-        self._logs.write(metrics | {"steps": standing.steps, "seconds": standing.seconds})
-        standing.log_rows += 1
+        run_state = self.run_state
+        run_state.seconds = time.monotonic() - self._started_at
+        self._logs.write(metrics | {"steps": run_state.steps, "seconds": run_state.seconds})
+        run_state.log_rows += 1
         self._keep_time()
         return metrics.get("eval/mean")
 
     def _keep_time(self) -> None:
-        self.standing.seconds = time.monotonic() - self._started_at
+        self.run_state.seconds = time.monotonic() - self._started_at
         if time.monotonic() - self._saved_at >= self.config.checkpoint_seconds:
             self.save()
 
     def _validate(self) -> dict[str, float]:
         """Play the fixed validation deals, and keep the weights if they are the best yet."""
-        game, evaluation, standing = self.game, self.config.evaluation, self.standing
+        game, evaluation, run_state = self.game, self.config.evaluation, self.run_state
         opponents = [make_agent(evaluation.opponent, game)] if game.players > 1 else []
         outcomes = play_deals(game, self.agent, VALIDATION_SEED, evaluation.episodes, opponents)
         plays_to_win = scored_by_cards(game) and not self.lower_is_better
         mean = float((outcomes.wins if plays_to_win else outcomes.values).mean())
         sign = -1 if self.lower_is_better else 1
-        if standing.best_mean is None or sign * mean >= sign * standing.best_mean:
-            standing.best_mean, standing.best_steps = mean, standing.steps
+        if run_state.best_mean is None or sign * mean >= sign * run_state.best_mean:
+            run_state.best_mean, run_state.best_steps = mean, run_state.steps
             self._best = weights_of(self.policy)
         return {
             "eval/mean": mean,

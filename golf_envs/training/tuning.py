@@ -14,7 +14,7 @@ from sqlalchemy import URL
 from sqlalchemy.exc import SQLAlchemyError
 
 from golf_envs.core.checks import whole_number
-from golf_envs.core.forms import write_form
+from golf_envs.core.schemas import write_yaml
 from golf_envs.envs.learners import make_game
 from golf_envs.training.api import check_machine, finish
 from golf_envs.training.config import Config, Range
@@ -155,7 +155,7 @@ def _write_best(
     study: optuna.Study, with_values: Callable[[Mapping[str, Any]], Config], folder: Path
 ) -> None:
     if study.get_trials(deepcopy=False, states=[TrialState.COMPLETE]):
-        write_form(with_values(study.best_trial.user_attrs["settings"]), folder / "best.yaml")
+        write_yaml(with_values(study.best_trial.user_attrs["settings"]), folder / "best.yaml")
 
 
 @contextmanager

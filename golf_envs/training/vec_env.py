@@ -7,7 +7,7 @@ import numpy as np
 from stable_baselines3.common.vec_env.base_vec_env import VecEnv, VecEnvIndices, VecEnvStepReturn
 
 from golf_envs.core.checks import shown
-from golf_envs.envs.learner import Report
+from golf_envs.envs.engine import Step
 from golf_envs.envs.vector import VectorEnv
 
 
@@ -52,7 +52,7 @@ class SB3VecEnv(VecEnv):
     def step_wait(self) -> VecEnvStepReturn:
         ends = [part.play(share) for part, share in zip(self.parts, self._actions, strict=True)]
         starts = [part.restart_ended(end) for part, end in zip(self.parts, ends, strict=True)]
-        last = Report(*map(np.concatenate, zip(*ends, strict=True)))
+        last = Step(*map(np.concatenate, zip(*ends, strict=True)))
         self._returns += last.rewards
         self._lengths += 1
         infos: list[dict[str, Any]] = [{} for _ in range(self.num_envs)]

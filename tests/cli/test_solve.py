@@ -10,7 +10,7 @@ import pytest
 
 from golf_envs import optimal_values, solve
 from golf_envs.cli.main import main
-from golf_envs.evaluation import solving
+from golf_envs.evaluation.golf import solving
 from golf_envs.solitaire.deals import deal_numbers, numbered_deal
 from tests.reference.golf import DRAW
 from tests.reference.golf_search import board_text, replay, small_board

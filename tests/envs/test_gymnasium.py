@@ -41,7 +41,7 @@ def test_gymnasiums_checker_has_no_complaint(make, options):
 @both_games
 def test_gymnasiums_checker_accepts_every_render_mode(make, monkeypatch):
     monkeypatch.setenv("SDL_VIDEODRIVER", "dummy")
-    monkeypatch.setattr("golf_envs.envs.window.RENDER_FPS", 0)
+    monkeypatch.setattr("golf_envs.render.window.RENDER_FPS", 0)
     check_env(make(render_mode="ansi").unwrapped)
 
 

@@ -41,7 +41,7 @@ def test_the_api_seed_and_state_tests_pass(make, options):
 @both_games
 def test_the_render_test_passes(make, monkeypatch):
     monkeypatch.setenv("SDL_VIDEODRIVER", "dummy")
-    monkeypatch.setattr("golf_envs.envs.window.RENDER_FPS", 0)
+    monkeypatch.setattr("golf_envs.render.window.RENDER_FPS", 0)
     checks.render_test(make)
 
 

@@ -12,7 +12,7 @@ from scipy import stats
 import golf_envs
 from golf_envs import Agent, evaluate, make_agent
 from golf_envs.core.files import shipped
-from golf_envs.evaluation import work
+from golf_envs.evaluation.jobs import work
 
 GOLF = "golf_envs:GolfSolitaire-v0"
 ANY_HOLE = {"holes": 1, "course": "random", "first_hole": "random"}

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from golf_envs import evaluate
-from golf_envs.evaluation.folder import PARTS
+from golf_envs.evaluation.jobs.resuming import PARTS
 from golf_envs.evaluation.results import read_results
 
 FILES = ["episodes.csv", "report.html", "results.json", "tables.md", "tables.tex"]
@@ -41,7 +41,7 @@ def assert_as_if_never_stopped(run, report):
 
 
 def test_an_interrupted_run_plays_only_what_is_left(run, monkeypatch):
-    from golf_envs.evaluation import work
+    from golf_envs.evaluation.jobs import work
 
     interrupt(run, 20)
     played, play_part = [], work.play_part

@@ -12,9 +12,9 @@ import pytest
 from distributed import LocalCluster
 
 from golf_envs import evaluate
-from golf_envs.evaluation import parallel, work
 from golf_envs.evaluation.api import tournament
-from golf_envs.evaluation.parallel import run_parts
+from golf_envs.evaluation.jobs import pools, work
+from golf_envs.evaluation.jobs.pools import run_parts
 
 AGENT = """
 import itertools, os, pathlib
@@ -78,7 +78,7 @@ def test_a_cluster_gives_the_same_results_though_a_worker_dies_midway(tmp_path, 
 
 
 def test_an_address_without_a_scheduler_is_named(monkeypatch):
-    monkeypatch.setattr(parallel, "CONNECT_SECONDS", 0.2)
+    monkeypatch.setattr(pools, "CONNECT_SECONDS", 0.2)
     with socket.socket() as reserved:  # Bound, so that nothing else can listen there.
         reserved.bind(("127.0.0.1", 0))
         address = f"127.0.0.1:{reserved.getsockname()[1]}"

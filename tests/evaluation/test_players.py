@@ -5,7 +5,7 @@ import pytest
 
 from golf_envs.agents.networks.weights import WeightsHeader, read_tensors, write_tensors
 from golf_envs.envs.learners import make_game
-from golf_envs.evaluation.players import Player
+from golf_envs.evaluation.matches.players import Player
 
 SAMPLES = Path(__file__).parents[1] / "samples"
 

@@ -5,8 +5,13 @@ import pytest
 
 from golf_envs import make_agent, optimal_values, solve
 from golf_envs.cli.regret import report_regret
-from golf_envs.evaluation.regret import measure_regret
-from golf_envs.evaluation.solved_positions import SHIPPED_GUIDE, load_holes, save_holes, solve_hole
+from golf_envs.evaluation.golf.regret import measure_regret
+from golf_envs.evaluation.golf.solved_positions import (
+    SHIPPED_GUIDE,
+    load_holes,
+    save_holes,
+    solve_hole,
+)
 from golf_envs.solitaire.board import Board
 from golf_envs.solitaire.game import Golf, GolfMatch
 from tests.reference.golf import DRAW

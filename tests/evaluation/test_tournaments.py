@@ -4,9 +4,10 @@ import numpy as np
 import pytest
 
 from golf_envs import KargoAEC, evaluate, make_agent
-from golf_envs.evaluation import drive, ratings
+from golf_envs.evaluation import ratings
 from golf_envs.evaluation.api import tournament
-from golf_envs.evaluation.drive import move_winners_up
+from golf_envs.evaluation.kargo import drive
+from golf_envs.evaluation.kargo.drive import move_winners_up
 
 AGENTS = ["random", "greedy", "heuristic"]
 FORMATS = [

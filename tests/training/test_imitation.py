@@ -4,9 +4,9 @@ from safetensors.numpy import load_file
 
 from golf_envs import make_agent
 from golf_envs.envs.learners import make_game
+from golf_envs.solitaire.augmentation import with_every_top
 from golf_envs.solitaire.rules import RULE_SETS
 from golf_envs.training.lessons import _preferences
-from golf_envs.training.other_tops import with_every_top
 from tests.reference.golf import RANKS, GolfHole
 from tests.reference.golf_search import board_text
 from tests.training import tiny

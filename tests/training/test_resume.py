@@ -39,7 +39,7 @@ def signal_at(stage, done, number=signal.SIGINT):
 def run_until(steps, run, *arguments):
     command = [sys.executable, "-m", "golf_envs.cli.main", "train", *map(str, arguments)]
     process = subprocess.Popen(command, stderr=subprocess.PIPE, text=True)
-    while not (run / "agent.yaml").exists() or saved(run).standing.steps < steps:
+    while not (run / "agent.yaml").exists() or saved(run).run_state.steps < steps:
         assert process.poll() is None, process.stderr.read()
         time.sleep(0.05)
     return process
@@ -57,14 +57,14 @@ def test_a_real_process_goes_on_after_a_kill_and_after_sigterm(tmp_path):
             process.kill()
     killed = saved(run)
     make_agent(run, make_game("kargo"))
-    with run_until(killed.standing.steps + 1024, run, "--resume", run) as process:
+    with run_until(killed.run_state.steps + 1024, run, "--resume", run) as process:
         process.terminate()
         assert f"--resume {run}" in process.communicate()[1]
     assert process.returncode == 128 + signal.SIGTERM
     stopped = saved(run)
-    assert tiny.column(run, "steps") == list(range(0, stopped.standing.steps + 1, 512))
-    assert stopped.optimizer["0/step"] == stopped.standing.steps / 128
-    assert stopped.standing.best_mean == max(tiny.column(run, "eval/mean"))
+    assert tiny.column(run, "steps") == list(range(0, stopped.run_state.steps + 1, 512))
+    assert stopped.optimizer["0/step"] == stopped.run_state.steps / 128
+    assert stopped.run_state.best_mean == max(tiny.column(run, "eval/mean"))
     assert tiny.column(run, "self_play/pool_size")[:5] == [1, 2, 3, 3, 3]
 
 
@@ -78,7 +78,7 @@ def test_a_resumed_run_has_all_that_it_had_and_new_deals(tmp_path, monkeypatch):
     with pytest.raises(Stopped, match="--resume"):
         train(config, out=run, progress=signal_at("ppo", 1024))
     before, trainer = saved(run), Trainer(RunFolder(run, open_config(run / "config.yaml")))
-    assert (before.standing.steps, len(before.pool)) == (1024, 2)
+    assert (before.run_state.steps, len(before.pool)) == (1024, 2)
     np.testing.assert_equal(optimizer_tensors(trainer.policy.optimizer), before.optimizer)
     np.testing.assert_equal(trainer.opponents.snapshots(), before.pool)
     resume(run)
@@ -106,7 +106,7 @@ def test_several_seeds_resume_together_and_can_be_lengthened(tmp_path):
     with pytest.raises(ValueError, match="cannot change seed"):
         resume(tmp_path / "run", {"seed": 1})
     resume(tmp_path / "run", {"ppo.total_timesteps": 2560})
-    assert [saved(tmp_path / f"run/seed-{seed}").standing.steps for seed in (3, 4)] == [2560] * 2
+    assert [saved(tmp_path / f"run/seed-{seed}").run_state.steps for seed in (3, 4)] == [2560] * 2
 
 
 def test_a_full_disk_is_one_line_and_keeps_the_last_checkpoint(tmp_path, monkeypatch, capsys):
@@ -123,7 +123,7 @@ def test_a_full_disk_is_one_line_and_keeps_the_last_checkpoint(tmp_path, monkeyp
         main(["train", "--resume", str(run), "--set", "ppo.total_timesteps=2560"])
     last_line = capsys.readouterr().err.splitlines()[-1]
     assert last_line == f"error: {run}/checkpoint.safetensors: No space left on device"
-    assert saved(run).standing.steps == 2048
+    assert saved(run).run_state.steps == 2048
     assert tiny.column(resume(run), "steps") == [0, 512, 1024, 1536, 2048, 2560]
 
 
@@ -151,7 +151,7 @@ def test_a_stop_leaves_no_seed_without_the_new_length(tmp_path):
     with pytest.raises(Stopped) as stop:
         resume(run, {"ppo.total_timesteps": 1536}, progress=signal_at("ppo", 1024))
     resume(shlex.split(str(stop.value))[-1])
-    assert [saved(run / f"seed-{seed}").standing.steps for seed in (0, 1)] == [1536] * 2
+    assert [saved(run / f"seed-{seed}").run_state.steps for seed in (0, 1)] == [1536] * 2
 
 
 def test_weights_without_their_checkpoint_are_not_replaced(tmp_path):

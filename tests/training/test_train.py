@@ -7,9 +7,9 @@ from tensorboard.backend.event_processing.event_accumulator import EventAccumula
 
 from golf_envs import evaluate, make_agent
 from golf_envs.cli.main import main
-from golf_envs.core.forms import parse_yaml
+from golf_envs.core.schemas import parse_yaml
 from golf_envs.envs.learners import make_game
-from golf_envs.evaluation.players import Player
+from golf_envs.evaluation.matches.players import Player
 from golf_envs.training import resume, train
 from golf_envs.training.config_files import open_config
 from golf_envs.training.opponents import Opponents
@@ -64,7 +64,7 @@ def test_a_run_folder_records_the_run(tmp_path):
 
 
 def test_the_run_plays_its_best_weights(tmp_path):
-    from golf_envs.evaluation.playing import play_deals
+    from golf_envs.evaluation.matches.playing import play_deals
     from golf_envs.training.trainer import VALIDATION_SEED
 
     run, game = trained(tmp_path, settings={"evaluation.every": 1}), make_game("golf")

@@ -2,7 +2,7 @@
 
 import csv
 
-from golf_envs.core.forms import yaml_text
+from golf_envs.core.schemas import yaml_text
 from golf_envs.training import train
 from golf_envs.training.config_files import overridden
 

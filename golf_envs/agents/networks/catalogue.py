@@ -5,18 +5,18 @@ from collections.abc import Sequence
 from golf_envs.agents.networks.base import Network
 from golf_envs.core.checks import one_of
 from golf_envs.core.game import Game
-from golf_envs.core.loading import load_object
+from golf_envs.core.importing import load_object
 
 _MLP = "golf_envs.agents.networks.mlp:Mlp"
 
 NETWORKS = {
     "golf": {
-        "runs": "golf_envs.agents.networks.golf_runs:Runs",
-        "forecast": "golf_envs.agents.networks.golf_forecast:Forecast",
-        "columns": "golf_envs.agents.networks.golf_columns:Columns",
+        "runs": "golf_envs.agents.golf.runs_network:Runs",
+        "forecast": "golf_envs.agents.golf.forecast_network:Forecast",
+        "columns": "golf_envs.agents.golf.columns_network:Columns",
         "mlp": _MLP,
     },
-    "kargo": {"routes": "golf_envs.agents.networks.kargo_routes:Routes", "mlp": _MLP},
+    "kargo": {"routes": "golf_envs.agents.kargo.routes_network:Routes", "mlp": _MLP},
 }
 
 

@@ -12,7 +12,7 @@ from safetensors import SafetensorError, safe_open
 from safetensors.numpy import save
 
 from golf_envs.core.files import write_file
-from golf_envs.core.forms import Form, FormatVersion, FormT, WholeNumber, validate
+from golf_envs.core.schemas import FormatVersion, Schema, SchemaT, WholeNumber, validate
 
 MAX_BYTES = 2**31
 
@@ -21,7 +21,7 @@ Hidden = Annotated[
 ]
 
 
-class WeightsHeader(Form):
+class WeightsHeader(Schema):
     format: FormatVersion = 1
     network: str
     """A built-in network's name, or the custom policy class that the run was given."""
@@ -37,8 +37,8 @@ def write_tensors(
 
 
 def read_tensors(
-    path: str | os.PathLike[str], model: type[FormT]
-) -> tuple[FormT, dict[str, np.ndarray]]:
+    path: str | os.PathLike[str], model: type[SchemaT]
+) -> tuple[SchemaT, dict[str, np.ndarray]]:
     if not Path(path).is_file():
         raise ValueError(f"{path}: there is no such file")
     if Path(path).stat().st_size > MAX_BYTES:

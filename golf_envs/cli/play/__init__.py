@@ -45,10 +45,10 @@ def command(
       golf-envs play round.yaml --replay
     """
     from golf_envs.cli.play import seating
-    from golf_envs.cli.play.keeper import Keeper
+    from golf_envs.cli.play.autosave import Autosave
+    from golf_envs.cli.play.game_loop import GameLoop
     from golf_envs.cli.play.replay import step_through
     from golf_envs.cli.play.screen import Screen
-    from golf_envs.cli.play.sitting import Sitting
     from golf_envs.core.streams import fresh_seed
     from golf_envs.recording.history import HUMAN
 
@@ -66,4 +66,4 @@ def command(
     if replay and not step_through(screen):
         return
     agents = seating.open_agents(history, trusted=not source or bool(players or opponents))
-    Sitting(screen, agents, Keeper(screen, save, source)).run()
+    GameLoop(screen, agents, Autosave(screen, save, source)).run()

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from golf_envs.agents.kargo_search import Ismcts
+from golf_envs.agents.kargo.search import Ismcts
 from golf_envs.cli.play.guide import Choice, Guide, Hint
 from golf_envs.kargo.arranging import pile_of
 from golf_envs.kargo.cards import CARD_ACTIONS, DRAW, FIRST_CLUB, MISSED_PUTT, STYMIE

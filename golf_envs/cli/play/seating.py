@@ -10,7 +10,7 @@ from golf_envs.cli.options import parse_settings
 from golf_envs.core.checks import one_of, shown, suggest
 from golf_envs.core.files import read_text
 from golf_envs.envs.learners import GAMES
-from golf_envs.evaluation.entrants import REFERENCE
+from golf_envs.evaluation.matches.entrants import REFERENCE
 from golf_envs.recording.history import HUMAN, History
 from golf_envs.recording.saved_games import load_game
 from golf_envs.solitaire.board import parse_board

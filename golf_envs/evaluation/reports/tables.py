@@ -5,19 +5,19 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from golf_envs.evaluation.results import (
+    AgentResult,
     Benchmark,
     BenchmarkRow,
     Drive,
     Report,
     RoundRobin,
-    Standing,
 )
 
 Column = tuple[str, Callable[[Any], str]]
 
 
 @dataclass
-class Table:
+class ReportTable:
     title: str
     header: list[str]
     rows: list[list[str]]
@@ -34,7 +34,7 @@ def printable(text: str) -> str:
     return "".join(letter if letter.isprintable() else repr(letter)[1:-1] for letter in text)
 
 
-def tables_of(report: Report) -> list[Table]:
+def tables_of(report: Report) -> list[ReportTable]:
     if isinstance(report, Benchmark):
         return [_benchmark(report)]
     if isinstance(report, Drive):
@@ -53,7 +53,7 @@ def figure(report: Report, estimate: Any, sign: str = "") -> str:
     return f"{mean} ± {(estimate.ci95[1] - estimate.ci95[0]) / 2:.{digits}f}"
 
 
-def _share(row: Standing) -> str:
+def _share(row: AgentResult) -> str:
     digits = 1 + (row.episodes >= 50_000)
     ends = "–".join(f"{100 * end:.{digits}f}" for end in row.win_ci95 or ())
     return f"{row.win_rate:.{digits}%}" + (f" ({ends})" if ends else "")
@@ -66,19 +66,21 @@ def _duration(seconds: float | None) -> str:
     return f"{float(f'{seconds / (size or 1e-6):.2g}'):g} {unit}"
 
 
-def _table(title: str, rows: Sequence[Any], columns: Sequence[Column], notes: list[str]) -> Table:
+def _table(
+    title: str, rows: Sequence[Any], columns: Sequence[Column], notes: list[str]
+) -> ReportTable:
     """A column with nothing in it is left out."""
     forfeits: Column = ("forfeits", lambda row: f"{row.forfeits:,}" if row.forfeits else "")
     kept = [column for column in (*columns, forfeits) if any(map(column[1], rows))]
     cells = [[cell(row) for _, cell in kept] for row in rows]
-    return Table(title, [heading for heading, _ in kept], cells, notes)
+    return ReportTable(title, [heading for heading, _ in kept], cells, notes)
 
 
 def _counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}" + "s" * (count != 1)
 
 
-def _benchmark(report: Benchmark) -> Table:
+def _benchmark(report: Benchmark) -> ReportTable:
     def name(row: BenchmarkRow) -> str:
         seeds = f" ({len(row.seed_means)} seeds)" if row.seed_means else ""
         return row.agent + seeds + " (bound)" * row.is_bound
@@ -121,7 +123,7 @@ def _benchmark_notes(report: Benchmark) -> list[str]:
     return notes
 
 
-def _ratings(report: RoundRobin) -> Table:
+def _ratings(report: RoundRobin) -> ReportTable:
     def rating(row: Any) -> str:
         ends = "–".join(f"{end:.0f}" for end in row.rating_ci95 or ())
         return f"{row.rating:.0f}" + (f" ({ends})" if ends else "")
@@ -140,7 +142,7 @@ def _ratings(report: RoundRobin) -> Table:
     return _table(report.title, report.results, columns, notes)
 
 
-def cross_table(report: Benchmark | RoundRobin) -> Table:
+def cross_table(report: Benchmark | RoundRobin) -> ReportTable:
     """Columns go by number, so that many agents, or long names, still fit."""
     cells = {(pairing.agent, pairing.against): pairing for pairing in report.pairings}
     agents = [row.agent for row in report.results]
@@ -154,10 +156,10 @@ def cross_table(report: Benchmark | RoundRobin) -> Table:
         else "The row's reward a hole, when the column's agent plays every other side."
     )
     header = ["agent", *(f"vs {number}" for number in range(1, len(agents) + 1))]
-    return Table("Cross-table", header, rows, [note])
+    return ReportTable("Cross-table", header, rows, [note])
 
 
-def _drive(report: Drive) -> Table:
+def _drive(report: Drive) -> ReportTable:
     columns: list[Column] = [
         ("agent", lambda row: row.agent),
         ("holes won an entry", lambda row: figure(report, row)),

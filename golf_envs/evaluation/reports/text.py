@@ -6,10 +6,10 @@ import re
 from rich import box
 from rich.cells import cell_len
 from rich.console import Console
-from rich.table import Table as RichTable
+from rich.table import Table
 from rich.text import Text
 
-from golf_envs.evaluation.reports.tables import Table, printable, tables_of
+from golf_envs.evaluation.reports.tables import ReportTable, printable, tables_of
 from golf_envs.evaluation.results import Report
 
 _UNLIMITED_WIDTH = 10_000
@@ -46,7 +46,7 @@ def print_report(report: Report, console: Console) -> None:
         console.print(Text("\n".join(table.notes), style="dim"))
 
 
-def _groups_that_fit(table: Table, width: int) -> list[list[int]]:
+def _groups_that_fit(table: ReportTable, width: int) -> list[list[int]]:
     """Column numbers. A table that is too wide goes on below, with the names again."""
     widths = [max(map(cell_len, cells)) for cells in zip(table.header, *table.rows, strict=True)]
     groups = [[0, 1]]
@@ -57,9 +57,9 @@ def _groups_that_fit(table: Table, width: int) -> list[list[int]]:
     return groups
 
 
-def _grid(table: Table, columns: list[int]) -> RichTable:
+def _grid(table: ReportTable, columns: list[int]) -> Table:
     padding = (0, 0, 0, _GAP - 1)  # The box adds one.
-    grid = RichTable(box=box.SIMPLE_HEAD, show_edge=False, padding=padding, pad_edge=False)
+    grid = Table(box=box.SIMPLE_HEAD, show_edge=False, padding=padding, pad_edge=False)
     for n in columns:
         grid.add_column(Text(table.header[n]), justify="right" if n else "left", overflow="fold")
     for row in table.rows:
@@ -87,7 +87,7 @@ def markdown(report: Report) -> str:
     return f"<!-- {_markdown_text(_stamp(report))} -->\n\n{tables}"
 
 
-def markdown_table(table: Table) -> str:
+def markdown_table(table: ReportTable) -> str:
     def line(cells: list[str]) -> str:
         return f"| {' | '.join(cells)} |"
 
@@ -107,7 +107,7 @@ def latex(report: Report) -> str:
     return f"% {_stamp(report)}. Needs \\usepackage{{booktabs}}.\n{tables}"
 
 
-def _latex_table(table: Table) -> str:
+def _latex_table(table: ReportTable) -> str:
     def line(cells: list[str]) -> str:
         # A figure gets a true minus sign; the first cell is a name.
         name, *figures = (cell.translate(_LATEX) for cell in cells)

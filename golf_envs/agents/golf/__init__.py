@@ -1,0 +1,1 @@
+"""Golf's agents and networks."""

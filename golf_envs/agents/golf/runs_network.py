@@ -1,0 +1,206 @@
+"""Golf's `runs` network: it scores the tableau that each run would leave before the next draw."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from golf_envs.agents.networks.moves import ONE, MoveScorer, sixteenths, thermometer
+from golf_envs.core.intrinsics import clear_record, count_bits
+from golf_envs.core.jit import Record, compiled, kernel
+from golf_envs.solitaire import runs
+from golf_envs.solitaire.game import GolfGame
+from golf_envs.solitaire.observation import views_of
+from golf_envs.solitaire.rules import PLAYABLE_RANKS, goes_on
+from golf_envs.solitaire.state import COLUMNS, DEPTH, DRAW, RANKS, STOCK
+
+_MOST_RUNS = 128
+"""A position lists this many tableaux at most; past that, only each column's first card."""
+
+_BY_RANK = (RANKS,)
+_LEVELS = 6
+_LANES = sum(1 << RANKS * card for card in range(DEPTH - 1))
+
+# A card's supports are the cards that it can go on.
+_FEATURES = np.dtype(
+    [
+        ("length", np.uint8),
+        ("cards_before", np.uint8),
+        ("cards_left", np.uint8),
+        ("cleared", np.uint8),
+        ("stuck", np.uint8),  # Cards with no support, and those beneath them.
+        ("draws_that_fit", np.uint8),
+        ("stock", np.uint8, (STOCK,)),
+        ("heights", np.uint8, (DEPTH,)),
+        ("breaks", np.uint8, (DEPTH,)),  # Columns, by the separate runs that they are made of.
+        ("unseen", np.uint8, _BY_RANK),
+        ("none_unseen", np.uint8, _BY_RANK),
+        ("fits", np.uint8, _BY_RANK),  # Unseen cards that would take an exposed one.
+        ("shortage", np.uint8, _BY_RANK),  # Cards for each support.
+        ("stranded", np.uint8, _BY_RANK),  # Cards beyond their supports.
+        ("at_depth", np.uint8, (DEPTH, RANKS)),
+        ("longest_run", np.uint8, _BY_RANK),  # That an exposed card of this rank would start.
+        ("opens", np.uint8, _BY_RANK),  # The longest of those that could follow an unseen card.
+        ("mean_opened", np.uint8),
+        ("beneath", np.uint8, _BY_RANK),
+        ("last", np.uint8, _BY_RANK),
+        ("follows", np.uint8, (2, RANKS)),  # Lies just under a support: a lower one, a higher one.
+        ("follows_later", np.uint8, _BY_RANK),  # Lies further under one.
+        ("two_from_cover", np.uint8, _BY_RANK),
+        ("buries", np.uint8, _BY_RANK),  # Its own supports.
+        ("by_draws", np.uint8, (DEPTH, _LEVELS)),  # Cards that start a run, by unseen supports.
+        ("by_supports", np.uint8, (_LEVELS,)),  # Cards and those beneath, by usable supports.
+    ]
+)
+_SUPPORTS = np.dtype([("unseen", np.int64, (RANKS + 1,)), ("all", np.int64, (RANKS + 1,))])
+_SCRATCH = np.dtype([("supports", _SUPPORTS), ("walk", runs.WALK), ("spare", runs.WALK)])
+
+
+@compiled
+def _add(features: np.ndarray, index: int, amount: int) -> None:
+    features[np.uint64(index)] += amount
+
+
+@compiled
+def _opens(rules: int, top: int) -> int:
+    """The ranks that go on `top`, with the Ace as bit 0."""
+    return PLAYABLE_RANKS[np.uint64(rules), np.uint64(top)] >> 1
+
+
+@compiled
+def _describe_ranks(move: Record, view: Record, walk: Record, rules: int, supports: Record) -> None:
+    fitting, exposed = 0, 0
+    for column in range(COLUMNS):
+        exposed |= 1 << walk["exposed"][column]
+    for rank in range(1, RANKS + 1):
+        drawn, lying, takes = 0, 0, int(PLAYABLE_RANKS[rules, rank] & exposed != 0)
+        for other in (rank % RANKS + 1, (rank - 2) % RANKS + 1):
+            if goes_on(rules, other, rank):
+                drawn += view["unseen"][other - 1]
+                lying += walk["remaining"][other]
+        supports["unseen"][rank], supports["all"][rank] = drawn, drawn + lying
+        cards, unseen = walk["remaining"][rank], int(view["unseen"][rank - 1])
+        move["unseen"][rank - 1] = unseen * ONE // 2
+        move["none_unseen"][rank - 1] = ONE * (unseen == 0)
+        move["fits"][rank - 1] = takes * unseen * ONE // 2
+        move["shortage"][rank - 1] = sixteenths(cards / (drawn + lying + 0.5))
+        move["stranded"][rank - 1] = sixteenths(max(cards - drawn - lying, 0))
+        fitting += takes * unseen
+    move["draws_that_fit"] = sixteenths(2 * fitting / max(view["stock_left"], 1))
+
+
+@compiled
+def _describe_column(
+    move: Record, ranks: np.ndarray, first: int, end: int, rules: int, supports: Record
+) -> None:
+    breaks, stuck, cover, opened_above, opened_below = 0, 0, 0, 0, 0
+    # One lane of bits a card, so that a single count finds the supports that a card buries.
+    for place in range(end - 1, first, -1):
+        opened_below = opened_below << RANKS | _opens(rules, ranks[np.uint64(place)])
+    for place in range(first, end):
+        rank, depth, beneath = int(ranks[np.uint64(place)]), place - first, end - place - 1
+        index, draws = rank - 1, supports["unseen"][np.uint64(rank)]
+        buried, above = count_bits(opened_below >> index & _LANES), opened_above >> index & 1
+        usable, follows = supports["all"][np.uint64(rank)] - buried, goes_on(rules, cover, rank)
+        _add(move["at_depth"][depth], index, ONE)
+        _add(move["beneath"], index, beneath * ONE // 4)
+        _add(move["last"], index, ONE * (beneath == 0))
+        _add(move["follows_later"], index, ONE * above)
+        _add(move["two_from_cover"], index, ONE * ((depth > 0) & (abs(cover - rank) == 2)))
+        _add(move["buries"], index, ONE * buried)
+        _add(move["by_supports"], min(usable, _LEVELS - 1), (beneath + 1) * ONE // 8)
+        _add(move["follows"][np.uint64(cover > rank)], index, ONE * follows)
+        _add(move["by_draws"][depth], min(draws, _LEVELS - 1), (1 - follows) * ONE // 2)
+        breaks, stuck = breaks + 1 - follows, max(stuck, (beneath + 1) * (usable == 0))
+        opened_above, opened_below = opened_above | _opens(rules, cover), opened_below >> RANKS
+        cover = rank
+    _add(move["heights"], end - first - 1, ONE // 2)
+    _add(move["breaks"], breaks - 1, ONE // 2)
+    move["stuck"] += 3 * stuck
+    move["cards_left"] += end - first
+
+
+@compiled
+def _describe_runs(move: Record, view: Record, walk: Record, rules: int, spare: Record) -> None:
+    longest, total = move["longest_run"], 0
+    for column in range(COLUMNS):
+        rank = walk["exposed"][column]
+        if rank:
+            run = runs.longest_from(column, walk, view, rules, spare)
+            longest[rank - 1] = max(longest[rank - 1], run * ONE // 4)
+    for rank in range(1, RANKS + 1):
+        opened = 0
+        for other in (rank % RANKS + 1, (rank - 2) % RANKS + 1):
+            opened = max(opened, longest[other - 1] * goes_on(rules, rank, other))
+        move["opens"][rank - 1] = opened * (view["unseen"][rank - 1] > 0)
+        total += opened * view["unseen"][rank - 1]
+    move["mean_opened"] = sixteenths(4 * total / ONE / max(view["stock_left"], 1))
+
+
+@compiled(inline=False)
+def _describe(move: Record, view: Record, walk: Record, rules: int, work: Record) -> None:
+    supports = work["supports"]
+    clear_record(move)
+    thermometer(move["stock"], view["stock_left"])
+    _describe_ranks(move, view, walk, rules, supports)
+    _describe_runs(move, view, walk, rules, work["spare"])
+    for column in range(COLUMNS):
+        first, end = walk["taken"][column], runs.height(view, column)
+        if first < end:
+            _describe_column(move, view["columns"][column], first, end, rules, supports)
+    move["length"], move["cards_before"] = walk["length"], walk["length"] + move["cards_left"]
+    move["cleared"] = ONE * (move["cards_left"] == 0)
+    move["cards_left"] *= 3
+
+
+@kernel
+def _list_runs(
+    views: np.ndarray,
+    rules: int,
+    scratch: np.ndarray,
+    tableaux: np.ndarray,
+    features: np.ndarray,
+    rows: np.ndarray,
+    actions: np.ndarray,
+) -> int:
+    work, count = scratch[0], 0
+    walk = work["walk"]
+    for row in range(len(views)):
+        if count + _MOST_RUNS + COLUMNS > len(features):
+            return -1
+        view, listed = views[row], 1
+        runs.begin(walk, view)
+        _describe(features[count], view, walk, rules, work)
+        rows[count], actions[count], tableaux[count] = row, 1 << DRAW, 0
+        while runs.advance(walk, view, rules):
+            tableau, index = 0, 1
+            for column in range(COLUMNS):
+                tableau = tableau * (DEPTH + 1) + walk["taken"][column]
+            while index < listed and tableaux[count + index] != tableau:
+                index += 1
+            if index < listed:  # The same cards in another order.
+                actions[count + index] |= 1 << walk["path"][0]
+            elif listed < _MOST_RUNS or walk["length"] == 1:
+                _describe(features[count + index], view, walk, rules, work)
+                rows[count + index], actions[count + index] = row, 1 << walk["path"][0]
+                tableaux[count + index], listed = tableau, listed + 1
+        count += listed
+    return count
+
+
+class Runs(MoveScorer):
+    """A move is a run of any length, a draw being the empty one. It never looks past a draw."""
+
+    game: GolfGame
+    features = _FEATURES
+    most_moves = _MOST_RUNS + COLUMNS
+    usual_moves = 6
+
+    def _lister(self, observations: np.ndarray) -> Callable[..., int]:
+        views = views_of(observations)
+        return lambda features, rows, actions: self._list(
+            views, np.empty_like(rows), features, rows, actions
+        )
+
+    def _list(self, views: np.ndarray, tableaux: np.ndarray, *outputs: np.ndarray) -> int:
+        """Also fills `tableaux` with each run's cards from each column, as digits in base 6."""
+        return _list_runs(views, self.game.rules, np.zeros(1, _SCRATCH), tableaux, *outputs)

@@ -1,0 +1,1 @@
+"""Kargo's agents and networks."""

@@ -1,0 +1,128 @@
+"""Opening an agent by name, path or object."""
+
+import inspect
+import os
+from pathlib import Path
+from typing import Any
+
+from golf_envs.agents.base import Agent
+from golf_envs.agents.cards import KINDS, AgentCard, shipped_cards
+from golf_envs.agents.functions import FunctionAgent
+from golf_envs.core.checks import flag, known_options, one_of, require_extra, shown, suggest
+from golf_envs.core.game import Game
+from golf_envs.core.importing import load_object, names_code
+from golf_envs.core.schemas import parse_yaml, read_yaml
+
+RUN_CARD = "agent.yaml"
+"""The card in a run folder."""
+
+
+def make_agent(agent: Any, env: Any, seed: int | None = 0, **options: Any) -> Agent:
+    """Open an agent to play in `env`, which may be any of this package's envs, wrapped or not.
+
+    `agent` is a shipped agent's name, an agent card, a run folder, `my_file.py:name`,
+    `package.module:name`, a function of one observation and mask, or an object with `act`.
+    `options` override the card's; text can carry them too, as in `ismcts@budget=500`.
+    `any_format=True` lets a trained agent play options that it was not built for.
+    """
+    game = game_of(env)
+    if not isinstance(agent, str | os.PathLike):
+        return _from_object(agent, game, seed, options)
+    label = os.fspath(agent)
+    reference, *settings = [label] if Path(label).exists() else label.split("@")
+    options = dict(_setting(setting, label) for setting in settings) | options
+    if names_code(reference):
+        opened = _from_object(load_object(reference), game, seed, options)
+    else:
+        any_format = flag("any_format", options.pop("any_format", False))
+        path, card = _find_card(reference, game, by_name=isinstance(agent, str))
+        opened = _from_card(path, card, game, seed, options, any_format)
+    opened.name = label
+    return opened
+
+
+def game_of(env: Any) -> Game:
+    for owner in (env, getattr(env, "unwrapped", None)):
+        game = owner if isinstance(owner, Game) else getattr(owner, "game", None)
+        if isinstance(game, Game):
+            return game
+    if hasattr(getattr(env, "unwrapped", None), "get_attr"):  # The libraries' own vector envs.
+        return game_of(env.unwrapped.get_attr("game")[0])
+    raise TypeError(f"expected an env of this package, not {shown(env)}")
+
+
+def _setting(text: str, label: str) -> tuple[str, Any]:
+    name, equals, value = text.partition("=")
+    if not equals:
+        raise ValueError(f"{label}: write an option as @name=value, not {shown(text)}")
+    return name.strip(), parse_yaml(value, label)
+
+
+def _from_object(agent: Any, game: Game, seed: int | None, options: dict[str, Any]) -> Agent:
+    if inspect.isclass(agent):
+        agent = agent(game, seed, **options) if issubclass(agent, Agent) else agent(**options)
+    else:
+        known_options("an agent that is already built", options, ())
+    if not isinstance(agent, Agent):
+        return FunctionAgent(game, seed, agent)
+    if agent.game.action_names != game.action_names or agent.game.layout.size != game.layout.size:
+        raise ValueError(
+            f"agent {agent.name!r} was made for another game, pack or observation; "
+            "make it again with this env"
+        )
+    return agent
+
+
+def _find_card(reference: str, game: Game, by_name: bool) -> tuple[Path, AgentCard]:
+    cards = shipped_cards(game.name)
+    name = reference.strip().lower()
+    named = [(path, card) for path, card in cards.items() if by_name and card.name == name]
+    if named:
+        path, card = min(named, key=lambda found: len(found[1].misfits(game)))
+        return path, card
+    path = Path(reference)
+    if path.is_dir() and not (path / RUN_CARD).exists():
+        raise ValueError(f"{path}: has no {RUN_CARD}, so it is not a run folder with weights yet")
+    if not path.exists():
+        names = sorted({card.name for card in cards.values()})
+        raise ValueError(
+            f"no {game.name} agent, agent card or run folder is called {reference!r}; "
+            + suggest(name, names)
+        )
+    path = path / RUN_CARD if path.is_dir() else path
+    return path, read_yaml(AgentCard, path)
+
+
+def _from_card(
+    path: Path,
+    card: AgentCard,
+    game: Game,
+    seed: int | None,
+    options: dict[str, Any],
+    any_format: bool,
+) -> Agent:
+    if card.game != game.name:
+        raise ValueError(f"{path}: this agent plays {card.game}, and the env is {game.name}")
+    if card.misfits(game) and not any_format:
+        cards = shipped_cards(game.name)
+        namesakes = [c for c in cards.values() if c.name == card.name] if path in cards else [card]
+        purposes = " or ".join(f"({namesake.purpose()})" for namesake in namesakes)
+        raise ValueError(
+            f"agent {card.name!r} was built for {purposes}, "
+            f"and this env differs in {', '.join(card.misfits(game))}; "
+            "add the option any_format=true to use it regardless"
+        )
+    kind = one_of(f"kind in {path}:", card.kind, KINDS[card.game])
+    if "policy" in card.options:  # It names code to run, which is for the user alone to do.
+        raise ValueError(f"{path}: a card cannot set the option 'policy'; pass it yourself")
+    options = card.options | options
+    if card.weights:
+        options.setdefault("weights", path.parent / card.weights)
+    if kind == "custom_policy":
+        require_extra("train")
+    builder = load_object(KINDS[card.game][kind])
+    accepted = list(inspect.signature(builder).parameters)[2:]
+    known_options(f"agent {card.name!r}", options, accepted)
+    if "weights" in accepted and "weights" not in options:
+        raise ValueError(f"{path}: a card of kind {kind} needs a 'weights:' file")
+    return builder(game, seed, **options)

@@ -1,0 +1,123 @@
+"""What every env offers beyond its framework's API: names, decoding, saving and restoring."""
+
+import hashlib
+import logging
+import warnings
+import zlib
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+from gymnasium.error import ResetNeeded
+
+from golf_envs.core.checks import flag, one_of, shown, suggest, whole_number
+from golf_envs.core.game import Game
+from golf_envs.core.layout import Fields
+from golf_envs.core.streams import MAX_SEED, fresh_seed
+
+RENDER_MODES = ["ansi", "rgb_array", "human"]
+RENDER_FPS = 3
+
+_log = logging.getLogger("golf_envs")
+
+
+class BaseEnv:
+    """A game and the states of it that an env holds."""
+
+    def __init__(
+        self, game: Game, on_illegal: str, render_mode: str | None, render_hidden: bool
+    ) -> None:
+        self.game = game
+        if render_mode is not None:
+            render_mode = one_of("render_mode", render_mode, RENDER_MODES)
+        self.render_mode = render_mode
+        self._render_hidden = flag("render_hidden", render_hidden)
+        self._raises = one_of("on_illegal", on_illegal, ("forfeit", "raise")) == "raise"
+        self._states = np.zeros(0, game.record)
+        self._warned = False
+        # States of another game, other options or another release must never reach a kernel.
+        described = repr((game.record.descr, sorted(game.options.items())))
+        self._signature = hashlib.sha256(described.encode()).digest()[:8]
+
+    @property
+    def action_names(self) -> tuple[str, ...]:
+        return self.game.action_names
+
+    def decode(self, observation: Any) -> Fields:
+        """An observation, or a batch of them, as named fields."""
+        return self.game.layout.decode(observation)
+
+    def _require_reset(self) -> None:
+        if not len(self._states):
+            raise ResetNeeded("call reset() first")
+
+    def _seal(self, content: bytes) -> bytes:
+        return self._signature + zlib.crc32(content).to_bytes(4) + content
+
+    def _unseal(self, saved: Any, size: int) -> bytearray:
+        if not isinstance(saved, bytes):
+            raise TypeError(f"set_state takes the bytes that get_state gave, not {shown(saved)}")
+        content = saved[12:]
+        if not saved.startswith(self._signature) or len(content) != size:
+            raise ValueError(
+                "this state was not saved by an env of the same kind, options and release, "
+                "or is cut short"
+            )
+        if saved != self._seal(content):
+            raise ValueError("this state is damaged: its checksum does not match")
+        return bytearray(content)
+
+    def _fresh_states(
+        self, seeds: list[int | None], previous: np.ndarray, options: Any
+    ) -> np.ndarray:
+        """The states that a reset asks for. An env given no seed goes on to its next episode."""
+        options = self._checked_options(options)
+        if len(previous):
+            kept, following = previous["seed"].tolist(), (previous["episode"] + 1).tolist()
+        else:
+            kept = [fresh_seed() if seed is None else 0 for seed in seeds]
+            following = [0] * len(seeds)
+        for row, seed in enumerate(seeds):
+            if seed is not None:
+                kept[row], following[row] = whole_number("seed", seed, 0, MAX_SEED), 0
+        if "episode" in options:
+            following = [whole_number("episode", options.pop("episode"), 0, 2**62)] * len(seeds)
+        states = self.game.start(kept, following)
+        if options:
+            self.game.set_up(states, options)
+        return states
+
+    def _checked_options(self, options: Any) -> dict[str, Any]:
+        if options is None:
+            return {}
+        if not isinstance(options, Mapping):
+            raise TypeError(f"reset's options must be a dict, not {shown(options)}")
+        valid = (*self.game.set_up_options, "episode")
+        for name in options:
+            if name not in valid:  # PettingZoo's own test sends one, so this cannot raise.
+                message = f"ignoring the unknown option {shown(name)}; {suggest(str(name), valid)}"
+                warnings.warn(message, stacklevel=4)
+        return {name: value for name, value in options.items() if name in valid}
+
+    def _checked_action(self, action: Any) -> int:
+        if isinstance(action, np.ndarray) and action.shape == ():
+            action = action[()]
+        return whole_number("action", action, 0, len(self.game.action_names) - 1)
+
+    def _illegal(self, action: int, mask: np.ndarray) -> str:
+        names = self.game.action_names
+        legal = ", ".join(f"{index} ({names[index]})" for index in np.flatnonzero(mask))
+        return f"action {action} ({names[action]}) is illegal here; the legal ones are {legal}"
+
+    def _warn_of_forfeit(self) -> None:
+        if not self._warned:
+            self._warned = True
+            _log.warning(
+                "An illegal action forfeited the episode. Pass the mask to your agent: it is in "
+                "info['action_mask'] and env.unwrapped.action_masks(), and MaskablePPO finds it "
+                "by itself. This env will not warn again."
+            )
+
+    def _drawn(self, state: np.void, seat: int) -> Any:
+        draw = self.game.text if self.render_mode == "ansi" else self.game.picture
+        return draw(state, seat, self._render_hidden)

@@ -1,0 +1,1 @@
+"""Measures that only Golf has: bounds, the optimum and regret."""

@@ -1,0 +1,110 @@
+"""Solving many numbered deals, and the files and figures that come of it."""
+
+import csv
+import io
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from functools import partial
+from typing import Any, NamedTuple
+
+import numpy as np
+import scipy  # It loads `stats` on first use, which spares one deal a second.
+
+from golf_envs.evaluation.jobs.pools import run_parts
+from golf_envs.solitaire.rules import RULE_SETS
+from golf_envs.solitaire.solvers import optimal_values, solve
+from golf_envs.solitaire.solvers.exact import MEMORY_LIMIT_GB, TooLarge
+from golf_envs.solitaire.solvers.goal import Goal
+from golf_envs.solitaire.solvers.hidden_stock import checked_memory
+
+FORMAT = 1
+
+_DEALS_A_PART = 250
+
+
+class SolvedDeal(NamedTuple):
+    deal: int
+    score: int  # With the stock known,
+    actions: bytes  # and the line that reaches it.
+    hidden_value: float | None  # None if it was not asked for, or would not fit in memory.
+
+
+def solve_deals(
+    deals: Sequence[int],
+    goal: Goal,
+    hidden: bool = False,
+    memory_gb: float = MEMORY_LIMIT_GB,
+    jobs: int | None = None,
+    cluster: str | None = None,
+) -> Iterator[SolvedDeal]:
+    """Each deal's result, in order. `memory_gb` is the limit for each process."""
+    size = 1 if hidden else _DEALS_A_PART
+    parts = [deals[first : first + size] for first in range(0, len(deals), size)]
+    task = partial(_solve_part, goal=goal, hidden=hidden, memory_gb=checked_memory(memory_gb))
+    for results in run_parts(task, parts, 1 if jobs is None and len(parts) == 1 else jobs, cluster):
+        yield from results
+
+
+def _solve_part(deals: Sequence[int], goal: Goal, hidden: bool, memory_gb: float) -> list:
+    results, rules = [], RULE_SETS[goal.rules]
+    for deal in deals:
+        known, value = solve(deal, rules, goal.stock_bonus), None
+        if hidden:
+            with suppress(TooLarge):
+                value = optimal_values(
+                    deal, rules, goal.stock_bonus, goal.objective, memory_gb
+                ).value
+        results.append(SolvedDeal(deal, known.score, bytes(known.actions), value))
+    return results
+
+
+def summary(results: Sequence[SolvedDeal], goal: Goal, hidden: bool) -> dict[str, Any]:
+    """Each figure has a 95% interval, for deals in general. It is None for a single deal."""
+    scores = np.array([result.score for result in results])
+    wins = int((scores <= 0).sum())
+    wilson = scipy.stats.binomtest(wins, len(scores)).proportion_ci(method="wilson")
+    figures: dict[str, Any] = {
+        "deals": len(results),
+        "winnable": wins,
+        "winnable_share": {"mean": wins / len(scores), "interval": [wilson.low, wilson.high]},
+        "score": mean_and_interval(scores),
+    }
+    if hidden:
+        values = [result.hidden_value for result in results if result.hidden_value is not None]
+        figures[hidden_name(goal)] = mean_and_interval(np.array(values)) if values else None
+        figures["deals_too_large"] = [each.deal for each in results if each.hidden_value is None]
+    return figures
+
+
+def mean_and_interval(samples: np.ndarray) -> dict[str, Any]:
+    mean = float(samples.mean())
+    if len(samples) < 2:
+        return {"mean": mean, "interval": None}
+    margin = float(scipy.stats.t.ppf(0.975, len(samples) - 1) * scipy.stats.sem(samples))
+    return {"mean": mean, "interval": [mean - margin, mean + margin]}
+
+
+def hidden_name(goal: Goal) -> str:
+    return "hidden_score" if goal.objective == "score" else "hidden_win_chance"
+
+
+def csv_text(results: Sequence[SolvedDeal], goal: Goal, hidden: bool) -> str:
+    columns = ["deal", "score", *[hidden_name(goal)] * hidden, "actions"]
+    settings = {"rules": RULE_SETS[goal.rules], "stock_bonus": goal.stock_bonus, "format": FORMAT}
+    text = io.StringIO()
+    writer = csv.DictWriter(text, [*columns, *settings], extrasaction="ignore", lineterminator="\n")
+    writer.writeheader()
+    for deal, score, actions, value in results:
+        row = {"deal": deal, "score": score, "actions": " ".join(map(str, actions))}
+        writer.writerow(row | settings | {hidden_name(goal): value and round(value, 8)})
+    return text.getvalue()
+
+
+def winnable_text(results: Sequence[SolvedDeal], goal: Goal) -> str:
+    """A file for the envs' `deals` option."""
+    deals = [result.deal for result in results if result.score <= 0]
+    heading = (
+        f"# Deal list, format {FORMAT}: the {len(deals)} of {len(results)} deals that can be won "
+        f"under {RULE_SETS[goal.rules]} rules"
+    )
+    return "\n".join([heading, *map(str, deals), ""])

@@ -1,0 +1,1 @@
+"""Cutting work into parts, running them on workers, and resuming an interrupted run."""

@@ -1,0 +1,65 @@
+"""Work that can be cut into parts by deal number, and gives the same results however it is cut."""
+
+import hashlib
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any, cast
+
+from golf_envs import __version__
+from golf_envs.evaluation.matches.players import Player
+from golf_envs.evaluation.matches.playing import Played, play_rotations, scored_by_cards
+
+BLOCK = 2**14
+"""Deals whose results are held, and added up, at once."""
+PART_SECONDS = 1.0
+FEWEST_PARTS = 16
+
+
+@dataclass
+class Task(ABC):
+    players: Sequence[Player]
+    seed: int
+    count: int
+    """Its deals are numbered from 0 up to this."""
+    fingerprint: str = field(init=False)
+    """The same in a later run only if that would give the same results."""
+
+    def __post_init__(self) -> None:
+        # Not lazily: a task must not change while another thread pickles it for a worker.
+        game, agents = self.players[0].game, [player.fingerprint() for player in self.players]
+        facts = (__version__, type(game), game.options, self.seed, agents, self.details())
+        self.fingerprint = hashlib.sha256(repr(facts).encode()).hexdigest()[:20]
+
+    @abstractmethod
+    def play(self, deals: range, batch_size: int) -> Played:
+        """Results with one row a deal."""
+
+    @property
+    def pace(self) -> float:
+        """Rough CPU seconds a deal."""
+        game = self.players[0].game
+        return game.options["holes"] * game.players * sum(player.pace for player in self.players)
+
+    @property
+    def part_size(self) -> int:
+        """A power of two, so that parts never straddle blocks."""
+        most = min(PART_SECONDS / self.pace, self.count / FEWEST_PARTS, BLOCK)
+        return 2 ** (max(int(most), 1).bit_length() - 1)
+
+    def details(self) -> Any:
+        """Whatever else a subclass's results depend on."""
+        return None
+
+
+class Matchup(Task):
+    """One player a side, taking each side in turn on every deal."""
+
+    def play(self, deals: range, batch_size: int) -> Played:
+        game = self.players[0].game
+        if self.players[0].kind == "Clairvoyant" and scored_by_cards(game):
+            from golf_envs.evaluation.golf.bound import play_best_lines
+
+            return play_best_lines(cast(Any, game), self.seed, deals)
+        lineup = [player.open() for player in self.players]
+        return play_rotations(game, lineup, self.seed, deals, batch_size)

@@ -1,0 +1,1 @@
+"""Measures and events that only Kargo has."""

@@ -1,0 +1,134 @@
+"""A Kargo Drive (rule 23): several tables play short rounds, and winners move up a table."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import count
+from typing import Any
+
+import numpy as np
+
+from golf_envs.core.checks import whole_number
+from golf_envs.evaluation.jobs.tasks import Task
+from golf_envs.evaluation.jobs.work import Work, joined
+from golf_envs.evaluation.matches.faults import Fault, earliest
+from golf_envs.evaluation.matches.players import Player
+from golf_envs.evaluation.matches.playing import RESULT, Played, play_games, side_count
+from golf_envs.evaluation.results import AgentResult, Curve, Drive
+from golf_envs.evaluation.settings import Setting
+from golf_envs.evaluation.statistics import Tally
+
+ROUNDS = 6
+HOLES = 3
+MAX_ROUNDS = 100
+MAX_TABLES = 64
+
+
+def move_winners_up(seats: np.ndarray, winners: np.ndarray) -> np.ndarray:
+    """`seats[event, table, side]` is an entry. Table 0 is the top; its winner goes to the last."""
+    moved, chairs = seats.copy(), winners[..., None]
+    movers = np.take_along_axis(seats, chairs, axis=2)
+    np.put_along_axis(moved, chairs, np.roll(movers, -1, axis=1), axis=2)
+    return moved
+
+
+@dataclass
+class Events(Task):
+    """Whole drives. Entry n is a side, single or pair, played by agent n modulo their number."""
+
+    tables: int
+    rounds: int
+
+    def details(self) -> Any:
+        return self.tables, self.rounds
+
+    @property
+    def pace(self) -> float:
+        return super().pace * self.tables * self.rounds / len(self.players)
+
+    def play(self, deals: range, batch_size: int) -> Played:
+        """Results of shape (event, entry). The value and the score are the holes won."""
+        game, agents = self.players[0].game, [player.open() for player in self.players]
+        shape = (len(deals), self.tables, side_count(game))
+        entries = self.tables * side_count(game)
+        draws = (self.rounds + 1, entries)
+        lots = np.array([np.random.PCG64([self.seed, event]).random_raw(draws) for event in deals])
+        seats = lots[:, -1].argsort(kind="stable").reshape(shape)
+        events = np.arange(len(deals))[:, None, None]
+        totals = np.zeros((len(deals), entries), RESULT)
+        faults: list[Fault] = []
+        for number in range(self.rounds):
+            firsts = (np.array(deals) * self.rounds + number) * self.tables
+            episodes = (firsts[:, None] + np.arange(self.tables)).ravel()
+            seating = seats.reshape(len(episodes), -1) % len(agents)
+            played = play_games(game, agents, seating, self.seed, episodes, batch_size)
+            games = played.results.reshape(shape)
+            totals["score"][events, seats] += games["score"]
+            totals["forfeit"][events, seats] |= games["forfeit"]
+            faults = earliest([*faults, *played.faults])
+            # The reward ranks sides as holes won do, and puts a forfeit last. Ties go by lot.
+            ranking = np.lexsort((lots[:, number].reshape(shape), games["value"]))
+            seats = move_winners_up(seats, ranking[..., -1])
+        totals["value"] = totals["score"]
+        totals["won"] = totals["score"] == totals["score"].max(axis=1, keepdims=True)
+        return Played(totals, np.zeros(0, int), np.zeros(0), faults)
+
+
+def run_drive(
+    setting: Setting,
+    work: Work,
+    players: Sequence[Player],
+    curves: list[Curve],
+    tables: int | None = None,
+    rounds: int | None = None,
+) -> Drive:
+    """Hold `setting.episodes` drives, each with a fresh draw for seats and fresh deals."""
+    if setting.game.options["scoring"] != "holes":
+        raise ValueError("a drive counts the holes won, so it needs scoring=holes")
+    tables = _tables(tables, len(players), side_count(setting.game))
+    rounds = whole_number("rounds", ROUNDS if rounds is None else rounds, 1, MAX_ROUNDS)
+    task = Events(players, setting.env_seed, setting.episodes, tables, rounds)
+    holes, taken = [Tally() for _ in players], [Tally() for _ in players]
+    forfeits = [0] * len(players)
+    for first, block in work.blocks([task]):
+        results = joined(block[0])
+        shares = results["won"] / results["won"].sum(axis=1, keepdims=True)
+        for index, player in enumerate(players):
+            own = slice(index, None, len(players))
+            holes[index].add(results["value"][:, own].mean(axis=1))
+            taken[index].add(shares[:, own].sum(axis=1).round(12))
+            forfeits[index] += int(results["forfeit"][:, own].sum())
+            work.log(player.label, player.label, "", first, results[:, own])
+    rows = [
+        AgentResult(
+            agent=player.label,
+            **dict(holes[index].estimate()),
+            win_rate=taken[index].mean,
+            win_ci95=taken[index].rate().ci95,
+            episodes=setting.episodes,
+            forfeits=forfeits[index],
+        )
+        for index, player in enumerate(players)
+    ]
+    return work.finish(
+        Drive,
+        **setting.summary(),
+        metric="holes won",
+        results=sorted(rows, key=lambda row: -row.mean),
+        curves=curves,
+        tables=tables,
+        rounds=rounds,
+        entries=tables * side_count(setting.game) // len(players),
+    )
+
+
+def _tables(chosen: int | None, agents: int, sides: int) -> int:
+    """Every agent must have as many entries, or the events taken could not be compared."""
+    fewest = next(tables for tables in count(1) if tables * sides % agents == 0)
+    if chosen is None:
+        return max(fewest, 2)
+    if whole_number("tables", chosen, 2, MAX_TABLES) % fewest:
+        raise ValueError(
+            f"{agents} agents cannot share the {chosen * sides} places at {chosen} tables equally; "
+            f"choose a multiple of {fewest} tables"
+        )
+    return chosen

@@ -1,0 +1,1 @@
+"""Playing games: who takes part, the games themselves, and agents' faults."""

@@ -1,0 +1,127 @@
+"""Who takes part: agents with their labels, training seeds and learning curves."""
+
+import csv
+import os
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from pydantic import TypeAdapter, ValidationError
+
+from golf_envs.agents.cards import KINDS, AgentCard, shipped_cards
+from golf_envs.agents.loading import RUN_CARD
+from golf_envs.core.files import read_text
+from golf_envs.core.game import Game
+from golf_envs.core.schemas import read_yaml
+from golf_envs.evaluation.matches.players import Player, path_of
+from golf_envs.evaluation.results import MAX_RESULTS_BYTES, Curve, Figure
+
+MAX_AGENTS = 64
+CURVE_POINTS = 400
+SLOW_KINDS = ("planner", "optimal", "clairvoyant", "ismcts")
+REFERENCE = {"golf": "longest_run", "kargo": "heuristic"}
+"""The opponent, and the baseline, unless another is chosen."""
+
+_POINT = TypeAdapter(tuple[Figure, Figure])
+
+
+@dataclass(frozen=True)
+class Entrant:
+    label: str
+    players: list[Player]
+    """One, or one for each training seed."""
+
+
+def quick_agents(game: Game, trained: bool = True) -> list[str]:
+    """The shipped agents that fit the game's options and need no long search."""
+    cards = [card for card in shipped_cards(game.name).values() if trained or not card.weights]
+    names = {card.name for card in cards if card.kind not in SLOW_KINDS and not card.misfits(game)}
+    ladder = ["random", "greedy", REFERENCE[game.name], "king_aware"]
+    return [name for name in ladder if name in names] + sorted(names.difference(ladder))
+
+
+def own_card(spec: str) -> AgentCard | None:
+    """The card in the file, run folder or folder of training seeds that a spec names."""
+    path = next(iter(seed_folders(spec)), path_of(spec))
+    path = path / RUN_CARD if path.is_dir() else path
+    return read_yaml(AgentCard, path) if is_path(spec) and path.is_file() else None
+
+
+def games_shipping(spec: Any) -> list[str]:
+    """The games that have a shipped agent of this name."""
+    name = spec.partition("@")[0].strip().lower() if isinstance(spec, str) else None
+    return [game for game in KINDS if any(c.name == name for c in shipped_cards(game).values())]
+
+
+def labelled(agents: Any) -> dict[str, Any]:
+    """One agent, a list of them or a dict, as a dict. A repeated label is numbered."""
+    if isinstance(agents, Mapping):
+        return {str(label): spec for label, spec in agents.items()}
+    named: dict[str, Any] = {}
+    for spec in agents if isinstance(agents, list | tuple) else [agents]:
+        label = first = _label_of(spec)
+        copies = 1
+        while label in named:
+            copies += 1
+            label = f"{first} ({copies})"
+        named[label] = spec
+    return named
+
+
+def _label_of(spec: Any) -> str:
+    if isinstance(spec, str | os.PathLike):
+        return os.fspath(spec)
+    return str(getattr(spec, "name", getattr(spec, "__name__", type(spec).__name__)))
+
+
+def open_entrants(agents: Mapping[str, Any], game: Game) -> list[Entrant]:
+    if not 1 <= len(agents) <= MAX_AGENTS:
+        raise ValueError(f"give from 1 to {MAX_AGENTS} agents, not {len(agents)}")
+    return [Entrant(label, _players(label, spec, game)) for label, spec in agents.items()]
+
+
+def _players(label: str, spec: Any, game: Game) -> list[Player]:
+    if runs := seed_folders(spec):
+        _, at, options = ("", "", "") if Path(spec).exists() else os.fspath(spec).partition("@")
+        return [Player(f"{label}/{run.name}", f"{run}{at}{options}", game) for run in runs]
+    if isinstance(spec, list | tuple) and spec:
+        return [Player(f"{label}/{index}", run, game) for index, run in enumerate(spec)]
+    return [Player(label, spec, game)]
+
+
+def is_path(spec: Any) -> bool:
+    """A shipped agent's name comes before a folder that happens to share it."""
+    return isinstance(spec, str | os.PathLike) and not games_shipping(spec)
+
+
+def seed_folders(spec: Any) -> list[Path]:
+    """The runs `seed-0`, `seed-1`, ... inside the folder that a spec names."""
+    if not is_path(spec):
+        return []
+    runs = [run for run in path_of(spec).glob("seed-*") if run.is_dir()]
+    return sorted(runs, key=lambda run: (len(run.name), run.name))
+
+
+def learning_curves(entrants: Iterable[Entrant]) -> list[Curve]:
+    """One for each run folder that has been evaluated during training."""
+    return [
+        Curve(agent=entrant.label, points=points)
+        for entrant in entrants
+        for player in entrant.players
+        if is_path(player.spec) and (points := _evaluations(path_of(player.spec) / "progress.csv"))
+    ]
+
+
+def _evaluations(path: Path) -> list[tuple[float, float]]:
+    if not path.is_file():
+        return []
+    # A run that is still going, or was killed, may end in half a line.
+    lines = read_text(path, MAX_RESULTS_BYTES).split("\n")[:-1]
+    points = []
+    with suppress(csv.Error):
+        for row in csv.DictReader(lines):
+            with suppress(KeyError, ValidationError):  # Most rows have no evaluation.
+                points.append(_POINT.validate_python((row["steps"], row["eval/mean"])))
+    return points[:: -(len(points) // CURVE_POINTS + 1)][::-1]

@@ -1,0 +1,248 @@
+"""Playing many games at once, in this process."""
+
+import time
+import traceback
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from golf_envs.agents.base import Agent
+from golf_envs.core.checks import shown, whole_number
+from golf_envs.core.game import Game, take, whole
+from golf_envs.core.streams import MAX_SEED, move_keys
+from golf_envs.evaluation.matches.faults import FAULTS_KEPT, Fault, replay_fault
+
+BATCH_SIZE = 2048
+MAX_EPISODES = 10**9
+
+RESULT = np.dtype(
+    [
+        ("value", np.float64),  # Solo Golf's score; in any other game, the reward a hole.
+        ("score", np.int32),
+        ("won", np.bool_),
+        ("forfeit", np.bool_),  # This seat raised, or chose an illegal move.
+    ]
+)
+
+
+def scored_by_cards(game: Game) -> bool:
+    """Whether a game's value is its score, so that lower is better."""
+    return game.name == "golf" and game.players == 1
+
+
+def side_count(game: Game) -> int:
+    return len(set(game.sides))
+
+
+@dataclass
+class Played:
+    """Finished games."""
+
+    results: np.ndarray
+    """`RESULT` records: one row a game, one column a side."""
+    decisions: np.ndarray
+    seconds: np.ndarray
+    """CPU time spent choosing. Like `decisions`, it has an entry for each agent."""
+    faults: list[Fault]
+    cold: bool = False
+    """These were the agent's first games in its process, so `seconds` includes loading code."""
+
+
+@dataclass
+class Outcomes:
+    """How one agent did on each deal, averaged over the seats that it took."""
+
+    values: np.ndarray
+    wins: np.ndarray
+    illegal: int
+    """The games that it forfeited."""
+
+
+def play_deals(
+    game: Game, agent: Agent, seed: int, episodes: int, opponents: Sequence[Agent] = ()
+) -> Outcomes:
+    """Play the first `episodes` deals of an env seed. `opponents` is one for all, or one a side."""
+    deals = range(whole_number("episodes", episodes, 1, MAX_EPISODES))
+    lineup = [agent, *one_a_side(game, opponents)]
+    own = play_rotations(game, lineup, seed, deals).results[..., 0]
+    return Outcomes(own["value"].mean(axis=1), own["won"].mean(axis=1), int(own["forfeit"].sum()))
+
+
+def one_a_side(game: Game, opponents: Sequence) -> list:
+    others = side_count(game) - 1
+    if len(opponents) not in (1, others):
+        raise ValueError(
+            f"this game has {others} other sides, so give one opponent for all or one for each, "
+            f"not {len(opponents)}"
+        )
+    return list(opponents) * others if len(opponents) == 1 else list(opponents)
+
+
+def play_rotations(
+    game: Game, lineup: Sequence[Agent], seed: int, deals: range, batch_size: int = BATCH_SIZE
+) -> Played:
+    """Play each deal once for each side that the lineup's first agent can take.
+
+    The results have the shape (deal, rotation, place in the lineup). Partners are one agent.
+    """
+    sides = np.arange(len(lineup))
+    places = (sides[None, :] - sides[:, None]) % len(lineup)
+    # An agent that fills several places is asked once a step, not once a place.
+    seating = np.array([lineup.index(agent) for agent in lineup])[places]
+    episodes = np.arange(deals.start, deals.stop).repeat(len(lineup))
+    played = play_games(game, lineup, np.tile(seating, (len(deals), 1)), seed, episodes, batch_size)
+    by_side = played.results.reshape(len(deals), len(lineup), len(lineup))
+    played.results = np.take_along_axis(by_side, places.argsort(axis=1)[None], axis=2)
+    return played
+
+
+def play_games(
+    game: Game,
+    agents: Sequence[Agent],
+    seating: np.ndarray,
+    seed: int,
+    episodes: np.ndarray,
+    batch_size: int = BATCH_SIZE,
+) -> Played:
+    """Play one game for each episode number. `seating[game, side]` is an index into `agents`.
+
+    An agent that raises, or chooses an illegal move, forfeits that game.
+    """
+    whole_number("seed", seed, 0, MAX_SEED)
+    size = min(batch_size, *(agent.batch_limit or batch_size for agent in agents))
+    played = Played(
+        np.zeros(seating.shape, RESULT), np.zeros(len(agents), int), np.zeros(len(agents)), []
+    )
+    for first in range(0, len(episodes), size):
+        rows = slice(first, first + size)
+        batch = _Batch(game, agents, seating[rows], played)
+        played.results[rows] = batch.play(seed, episodes[rows])
+    return played
+
+
+class _Batch:
+    """Games played in step, dropping out as they end."""
+
+    def __init__(
+        self, game: Game, agents: Sequence[Agent], seating: np.ndarray, played: Played
+    ) -> None:
+        self.game, self.agents, self.played = game, agents, played
+        self.seated = seating[:, game.sides]
+        self.present = np.unique(seating)
+        self.history: list[tuple[np.ndarray, np.ndarray]] = []
+        self.bad_answers: dict[int, int | str] = {}
+
+    def play(self, seed: int, episodes: np.ndarray) -> np.ndarray:
+        game = self.game
+        states, rows = game.start(seed, episodes), np.arange(len(episodes))
+        running = np.zeros((len(rows), game.players))
+        ends: list[tuple[np.ndarray, ...]] = []
+        while len(rows):
+            actions = self._actions(states, rows)
+            self.history.append((rows, actions))
+            running += game.step(states, actions)
+            if (over := states["over"]).any():
+                ends.append((rows[over], whole(states)[over], running[over]))
+                live = np.flatnonzero(~over)
+                states, rows, running = take(states, live), rows[live], running.take(live, axis=0)
+        ended, finals, rewards = map(np.concatenate, zip(*ends, strict=True))
+        order = ended.argsort()
+        finals = finals[order].view(game.record)
+        self._note_faults(finals)
+        return self._results(finals, rewards[order])
+
+    def _actions(self, states: np.ndarray, rows: np.ndarray) -> np.ndarray:
+        question = (rows, *self.game.observe(states), move_keys(states))
+        if len(self.present) == 1:
+            return self._ask(self.present[0], *question)
+        actions = np.empty(len(rows), np.int64)
+        movers = self.seated[rows, states["to_move"]]
+        for mover in self.present:
+            if len(own := np.flatnonzero(movers == mover)):
+                actions[own] = self._ask(mover, *(array.take(own, axis=0) for array in question))
+        return actions
+
+    def _ask(
+        self,
+        mover: int,
+        rows: np.ndarray,
+        observations: np.ndarray,
+        masks: np.ndarray,
+        keys: np.ndarray,
+    ) -> np.ndarray:
+        try:
+            start = time.thread_time()
+            actions = _as_actions(self.agents[mover].act(observations, masks, keys), len(rows))
+            self.played.seconds[mover] += time.thread_time() - start
+            self.played.decisions[mover] += len(rows)
+        except (Exception, SystemExit) as error:
+            if len(rows) > 1:
+                return self._ask_singly(mover, (rows, observations, masks, keys), error)
+            self.bad_answers[int(rows[0])] = _described(error)
+            return np.array([_masked_out(masks[0])])
+        # The engine checks the mask, but trusts an action to be in range.
+        for index in np.flatnonzero(actions.view(np.uint64) >= masks.shape[1]):
+            self.bad_answers[int(rows[index])] = int(actions[index])
+            actions[index] = _masked_out(masks[index])
+        return actions
+
+    def _ask_singly(
+        self, mover: int, question: tuple[np.ndarray, ...], error: BaseException
+    ) -> np.ndarray:
+        """Find the games that an agent fails in, and let the others go on."""
+        rows, _, masks, _ = question
+        known = len(self.bad_answers)
+        singles = zip(*(array[:, None] for array in question), strict=True)
+        actions = np.concatenate([self._ask(mover, *single) for single in singles])
+        if len(self.bad_answers) == known:  # The error must still be heard of.
+            self.bad_answers[int(rows[0])] = (
+                f"{_described(error)} in a batch of {len(rows)} games that began with this one, "
+                "but not when asked again; a batch size of 1 will find the game"
+            )
+            actions[0] = _masked_out(masks[0])
+        return actions
+
+    def _results(self, finals: np.ndarray, rewards: np.ndarray) -> np.ndarray:
+        game, sides = self.game, side_count(self.game)
+        first_seats = [game.sides.index(side) for side in range(sides)]
+        scores, wins = game.results(finals)
+        values = scores if scored_by_cards(game) else rewards / game.options["holes"]
+        movers = np.take(game.sides, finals["to_move"], mode="clip")
+        results = np.empty((len(finals), sides), RESULT)
+        # Rounded, so that sums of thirds that should be equal are.
+        results["value"] = values[:, first_seats].round(12) + 0.0
+        results["score"], results["won"] = scores[:, first_seats], wins[:, first_seats]
+        results["forfeit"] = finals["illegal"][:, None] & (movers[:, None] == np.arange(sides))
+        return results
+
+    def _note_faults(self, finals: np.ndarray) -> None:
+        faults = self.played.faults
+        for row in np.flatnonzero(finals["illegal"]).tolist():
+            name = self.agents[self.seated[row, finals["to_move"][row]]].name
+            if sum(fault.agent == name for fault in faults) < FAULTS_KEPT:
+                *actions, last = (
+                    int(taken[rows == row][0]) for rows, taken in self.history if row in rows
+                )
+                seed, episode = int(finals["seed"][row]), int(finals["episode"][row])
+                answer = self.bad_answers.get(row, last)
+                faults.append(replay_fault(self.game, name, seed, episode, actions, answer))
+
+
+def _as_actions(answer: object, count: int) -> np.ndarray:
+    actions = np.asarray(answer)
+    if actions.dtype.kind not in "iu" or actions.shape != (count,):
+        raise TypeError(f"expected one whole number for each observation, not {shown(answer)}")
+    return actions.astype(np.int64)
+
+
+def _masked_out(mask: np.ndarray) -> int:
+    """An action that forfeits. Only Golf can allow every action, and it refuses the next number."""
+    return int(np.append(mask, 0).argmin())
+
+
+def _described(error: BaseException) -> str:
+    """The error, and the line that raised it."""
+    frame = traceback.extract_tb(error.__traceback__)[-1]
+    return f"{type(error).__name__}: {error} ({Path(frame.filename).name}, line {frame.lineno})"

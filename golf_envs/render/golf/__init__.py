@@ -1,0 +1,1 @@
+"""Golf's cards and table as pictures."""

@@ -1,0 +1,124 @@
+"""Golf drawn as a card table."""
+
+from collections.abc import Mapping
+from functools import cache
+from typing import Any
+
+import numpy as np
+from PIL import Image
+
+from golf_envs.render.drawing import CREAM, FAINT, GOLD, INK, NAVY, Frame, card_back, felt
+from golf_envs.render.golf.card_art import HEIGHT, WIDTH, face
+from golf_envs.solitaire.board import Board
+from golf_envs.solitaire.rules import RULE_SETS, legal_in
+from golf_envs.solitaire.state import COLUMNS, DEPTH, DRAW, TABLEAU
+
+ROUND_SIZE = (800, 576)
+MATCH_SIZE = (1024, 576)
+
+_LEFT, _TOP = 27, 90
+_COLUMN_STEP, _CARD_STEP, _STOCK_STEP = 109, 39, 22
+_LOWER_ROW = 406
+_NEXT_CARD, _PILE = _LEFT + 3 * _COLUMN_STEP, _LEFT + 4 * _COLUMN_STEP + 14
+_CAPTIONS = _LOWER_ROW + HEIGHT + 20
+_SCORES = (604, _LOWER_ROW, 773, _LOWER_ROW + HEIGHT)
+_SCORECARD = (800, 68, 1004, 556)
+
+
+@cache
+def _cloth(size: tuple[int, int]) -> Image.Image:
+    frame = Frame(felt(*size))
+    places = [(_LEFT + column * _COLUMN_STEP, _TOP) for column in range(COLUMNS)]
+    for left, top in (*places, (_NEXT_CARD, _LOWER_ROW)):
+        frame.panel((left, top, left + WIDTH, top + HEIGHT), "#00000018", 7, "#ffffff30")
+    frame.panel(_SCORES)
+    frame.label((_PILE + WIDTH / 2, _CAPTIONS), "Pile", 14, FAINT)
+    return frame.image
+
+
+def _draw_hole(frame: Frame, hole: np.void, legal: int, show_stock: bool) -> None:
+    board = Board.of(hole)
+    for column, cards in enumerate(board.columns):
+        left, playable = _LEFT + column * _COLUMN_STEP, bool(legal >> column & 1)
+        x = left + WIDTH / 2
+        if playable:
+            frame.panel((x - 11, 59, x + 11, 81), GOLD, 11)
+        frame.label((x, 70), str(column), 14, INK if playable else FAINT, bold=playable)
+        for depth, card in enumerate(cards):
+            marked = playable and depth == len(cards) - 1
+            frame.card(face(card), left, _TOP + depth * _CARD_STEP, marked)
+    for place, card in reversed(list(enumerate(board.stock))):
+        side = face(card) if show_stock else card_back(WIDTH, HEIGHT, NAVY)
+        must_draw = place == 0 and legal == 1 << DRAW
+        frame.card(side, _NEXT_CARD - place * _STOCK_STEP, _LOWER_ROW, must_draw)
+    frame.label((_NEXT_CARD + WIDTH / 2, _CAPTIONS), f"Stock: {len(board.stock)}", 14, FAINT)
+    frame.card(face(board.top), _PILE, _LOWER_ROW)
+
+
+def _draw_score(frame: Frame, name: str, score: int, cards_left: int) -> None:
+    left, top, right, bottom = _SCORES
+    middle = (left + right) / 2
+    frame.label((middle, top + 19), name, 12, FAINT)
+    frame.label((middle, top + 54), str(score), 44, CREAM, bold=True)
+    frame.panel((left + 18, bottom - 38, right - 18, bottom - 32), "#ffffff28", 3)
+    if cleared := TABLEAU - cards_left:
+        length = 6 + (right - left - 42) * cleared / TABLEAU
+        frame.panel((left + 18, bottom - 38, left + 18 + length, bottom - 32), GOLD, 3)
+    frame.label((middle, bottom - 17), f"{cleared} of {TABLEAU} cleared", 13, FAINT)
+
+
+def _hole_number(hole: np.void, holes: int) -> str:
+    return f"Hole {holes - hole['view']['holes_left']} of {holes}"
+
+
+def _status(state: np.void, hole: np.void) -> str:
+    if state["illegal"]:
+        return "Forfeited"
+    return "Cleared!" if hole["cards_left"] == 0 else "Finished" if state["over"] else ""
+
+
+def round_picture(state: np.void, holes: int, score: int, show_stock: bool) -> np.ndarray:
+    frame, hole = Frame(_cloth(ROUND_SIZE)), state["hole"]
+    frame.heading("GOLF", _hole_number(hole, holes), _status(state, hole))
+    _draw_hole(frame, hole, int(state["legal"]), show_stock)
+    _draw_score(frame, "SCORE", score, int(hole["cards_left"]))
+    return frame.pixels()
+
+
+def match_picture(
+    state: np.void, options: Mapping[str, Any], seat: int, reveal: bool
+) -> np.ndarray:
+    """The seat's own table and the scorecard. With the same deal, others' play stays hidden."""
+    frame, holes = Frame(_cloth(MATCH_SIZE)), state["holes"]
+    legal = 0 if state["over"] else legal_in(holes[seat:], RULE_SETS.index(options["rules"]))
+    detail = f"{_hole_number(holes[seat], options['holes'])}   ·   player_{seat}'s table"
+    frame.heading("GOLF", detail, _status(state, holes[seat]))
+    _draw_hole(frame, holes[seat], legal, reveal or options["open_stock"])
+    cards_left = int(holes[seat]["cards_left"])
+    _draw_score(frame, "CARDS LEFT", cards_left, cards_left)
+
+    left, top, right, _ = _SCORECARD
+    frame.panel(_SCORECARD)
+    frame.label((left + 14, top + 20), "SCORECARD", 12, FAINT, "l")
+    counted = "HOLES WON" if options["scoring"] == "holes" else "TOTAL"
+    frame.label((right - 14, top + 20), counted, 12, FAINT, "r")
+    for player in range(options["players"]):
+        hidden = options["same_deal"] and player != seat and not reveal and not state["over"]
+        _draw_player(frame, state, player, player == seat, hidden)
+    return frame.pixels()
+
+
+def _draw_player(frame: Frame, state: np.void, player: int, viewing: bool, hidden: bool) -> None:
+    left, top, right = _SCORECARD[0] + 6, _SCORECARD[1] + 38 + 56 * player, _SCORECARD[2] - 6
+    frame.panel((left, top, right, top + 51), "#ffffff14", 7, GOLD if viewing else None)
+    frame.label((left + 10, top + 17), f"player_{player}", 15, GOLD if viewing else CREAM, "l")
+    frame.label((right - 9, top + 26), str(state["totals"][player]), 20, CREAM, "r", bold=True)
+    if hidden:
+        frame.label((left + 10, top + 36), "playing in private", 12, FAINT, "l")
+        return
+    hole = state["holes"][player]
+    frame.label((left + 10, top + 36), f"{hole['cards_left']} left", 12, FAINT, "l")
+    for column, taken in enumerate(hole["taken"].tolist()):
+        for depth in range(DEPTH):
+            x, y = left + 84 + 8 * column, top + 9 + 7 * depth
+            frame.panel((x, y, x + 6, y + 5), CREAM if depth < DEPTH - taken else "#ffffff1c", 1)

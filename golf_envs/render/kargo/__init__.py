@@ -1,0 +1,1 @@
+"""Kargo's cards, fairway and table as pictures."""
