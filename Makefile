@@ -15,6 +15,7 @@ lint: $(READY)
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+	$(BIN)/python scripts/check_import_circles.py
 
 # Compiled code checks no array bounds unless it is asked to.
 bounds-check: $(READY)

@@ -7,8 +7,7 @@ costs neither Numba nor torch.
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-import gymnasium
-import pettingzoo
+from golf_envs.games import registry as _registry  # noqa: F401 - it registers the envs.
 
 if TYPE_CHECKING:
     from golf_envs.agents.base import Agent
@@ -52,16 +51,3 @@ def __getattr__(name: str) -> Any:
 
 def __dir__() -> list[str]:
     return [*__all__, "__version__"]
-
-
-# The envs check call order and arguments themselves, so Gymnasium's wrappers would only cost time.
-for _id, _game in (("GolfSolitaire-v0", "Golf"), ("Kargo-v0", "Kargo")):
-    gymnasium.register(
-        _id,
-        entry_point=f"golf_envs.envs.single:{_game}Env",
-        vector_entry_point=f"golf_envs.envs.vector:{_game}VectorEnv",
-        order_enforce=False,
-        disable_env_checker=True,
-    )
-pettingzoo.register("aec", "golf_envs/kargo-v0", "golf_envs.envs.aec:KargoAEC")
-pettingzoo.register("aec", "golf_envs/golf_match-v0", "golf_envs.envs.aec:GolfMatchAEC")

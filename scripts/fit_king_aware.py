@@ -6,8 +6,8 @@ from scipy.optimize import differential_evolution
 
 from golf_envs.agents.golf.heuristics import COSTS, KingAware
 from golf_envs.core.streams import derive_seed
-from golf_envs.envs.learners import make_game
 from golf_envs.evaluation.matches.playing import play_deals
+from golf_envs.games.registry import make_game
 from golf_envs.solitaire.game import Golf
 
 

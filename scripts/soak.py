@@ -18,8 +18,8 @@ import psutil
 from golf_envs.agents.random import Random
 from golf_envs.core.game import Game, whole
 from golf_envs.core.streams import move_keys
-from golf_envs.envs.engine import SingleAgentEngine
-from golf_envs.envs.learners import golf_learner, kargo_learner, make_game
+from golf_envs.envs.engine import SingleAgentEngine, make_engine
+from golf_envs.games.registry import make_game
 from golf_envs.kargo.game import Kargo
 from golf_envs.solitaire.rules import RULE_SETS
 
@@ -39,8 +39,13 @@ Run = Iterator[int]
 def golf_runs(seed: int) -> Iterator[Run]:
     for rules, holes, bonus, open_stock in product(RULE_SETS, (1, 18), *[(False, True)] * 2):
         reward = "win" if bonus and open_stock else "cards"
-        learner = golf_learner(
-            rules=rules, holes=holes, stock_bonus=bonus, open_stock=open_stock, reward=reward
+        learner = make_engine(
+            "golf",
+            rules=rules,
+            holes=holes,
+            stock_bonus=bonus,
+            open_stock=open_stock,
+            reward=reward,
         )
         yield play_as_learner(learner, seed)
     for (rules, players), scoring, same_deal in product(
@@ -58,7 +63,9 @@ def kargo_runs(seed: int) -> Iterator[Run]:
             options |= {"course": "random", "first_hole": "random"}
             opponents = ["heuristic", "random", "greedy"][: players - 1]
             yield play_every_seat(make_game("kargo", holes=18, **options), seed)
-            yield play_as_learner(kargo_learner(opponents, None, holes=1, **options), seed)
+            yield play_as_learner(
+                make_engine("kargo", opponents=opponents, holes=1, **options), seed
+            )
 
 
 def play_every_seat(game: Game, seed: int) -> Run:

@@ -17,8 +17,8 @@ import golf_envs
 from golf_envs import recording, training
 from golf_envs.cli.main import build_app
 from golf_envs.core.importing import load_object
-from golf_envs.envs.learners import GAMES, kargo_learner
-from golf_envs.envs.vector import VectorEnv
+from golf_envs.envs.vector import VECTOR_OPTIONS
+from golf_envs.games.registry import GAMES
 from golf_envs.solitaire.solvers import OptimalValues, Solution
 
 PINNED = Path(__file__).with_name("public_api.txt")
@@ -66,12 +66,15 @@ def envs():
 
 
 def options():
-    for name, reference in GAMES.items():
-        game = load_object(reference)
+    for name, description in GAMES.items():
+        game = load_object(description.game_class)
         yield f"{name} options: {signature(game)}"
         yield f"{name} reset options: {', '.join(game.set_up_options)}"
-    yield f"Kargo-v0 adds: {signature(kargo_learner)}"
-    yield f"vector envs add: {signature(partial(VectorEnv, None))}"
+    kargo = GAMES["kargo"]
+    seating = signature(partial(load_object(kargo.engine), None, opponents=kargo.default_opponent))
+    yield f"Kargo-v0 adds: {seating.replace('*, ', '')[:-1]}, **options)"
+    added = (f"{name}={default!r}" for name, default in VECTOR_OPTIONS.items())
+    yield f"vector envs add: (num_envs=1, {', '.join(added)})"
 
 
 def commands():

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from golf_envs.envs.learners import make_game
+from golf_envs.games.registry import make_game
 from scripts import soak
 
 

@@ -1,6 +1,7 @@
 """What an agent is."""
 
 from abc import ABC, abstractmethod
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -10,6 +11,8 @@ from golf_envs.core.game import Game
 from golf_envs.core.layout import split_mask
 from golf_envs.core.streams import MAX_SEED
 
+COMPILED_COST = 1e-5
+
 
 class Agent(ABC):
     """Chooses actions from observations and masks alone. Subclasses write `choose`."""
@@ -17,7 +20,11 @@ class Agent(ABC):
     batch_limit: int | None = None
     """The most games that evaluation should interleave, for agents that cache much a game."""
     needs_open_stock = False
-    """Whether it reads Golf's hidden stock, which makes it a bound and not a player."""
+    """Whether it reads the hidden cards, which makes it a bound and not a player."""
+    cost = 1e-3
+    """Rough CPU seconds a hole. It sizes a benchmark's parts, and weights the progress bar."""
+    files: tuple[Path, ...] = ()
+    """What it was made from. If one changes, an interrupted benchmark plays its games again."""
 
     def __init__(self, game: Game, seed: int | None = 0) -> None:
         self.game = game

@@ -3,36 +3,25 @@
 from collections.abc import Mapping
 from functools import cache
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any
 
-from pydantic import BeforeValidator, field_validator
+from pydantic import AfterValidator, BeforeValidator, field_validator
 
 from golf_envs.core.files import shipped
 from golf_envs.core.game import Game
 from golf_envs.core.schemas import FormatVersion, Schema, lower_keys, read_yaml
+from golf_envs.games.registry import GAMES, checked_game_name, find_game
 
-KINDS = {
-    "golf": {
-        "random": "golf_envs.agents.random:Random",
-        "greedy": "golf_envs.agents.golf.heuristics:Greedy",
-        "longest_run": "golf_envs.agents.golf.heuristics:LongestRun",
-        "king_aware": "golf_envs.agents.golf.heuristics:KingAware",
-        "planner": "golf_envs.agents.golf.search:Planner",
-        "optimal": "golf_envs.agents.golf.search:Optimal",
-        "clairvoyant": "golf_envs.agents.golf.search:Clairvoyant",
-    },
-    "kargo": {
-        "random": "golf_envs.agents.random:Random",
-        "greedy": "golf_envs.agents.kargo.heuristics:Greedy",
-        "heuristic": "golf_envs.agents.kargo.heuristics:Heuristic",
-        "ismcts": "golf_envs.agents.kargo.search:Ismcts",
-    },
+_KINDS_OF_ANY_GAME = {
+    "random": "golf_envs.agents.random:Random",
+    "network": "golf_envs.agents.trained:Trained",
+    "custom_policy": "golf_envs.training.policy_agents:CustomPolicyAgent",
 }
-"""The only code that a card can name. Each class is built as `Class(game, seed, **options)`."""
 
-for _kinds in KINDS.values():
-    _kinds["network"] = "golf_envs.agents.trained:Trained"
-    _kinds["custom_policy"] = "golf_envs.training.policy_agents:CustomPolicyAgent"
+
+def agent_kinds(family: str) -> dict[str, str]:
+    """The only code that a card can name. Each class is built as `Class(game, seed, **options)`."""
+    return {**GAMES[family].agent_kinds, **_KINDS_OF_ANY_GAME}
 
 
 def as_options(value: Any) -> Any:
@@ -41,6 +30,8 @@ def as_options(value: Any) -> Any:
 
 
 Options = Annotated[dict[str, Any], BeforeValidator(as_options)]
+GameName = Annotated[str, AfterValidator(checked_game_name)]
+"""A game's name or env id."""
 
 
 class Training(Schema):
@@ -54,7 +45,7 @@ class Training(Schema):
 class AgentCard(Schema):
     format: FormatVersion = 1
     name: str
-    game: Literal["golf", "kargo"]
+    game: GameName
     kind: str
     description: str = ""
     options: Options = {}
@@ -74,13 +65,22 @@ class AgentCard(Schema):
             for name, value in given.items()
         }
 
+    @property
+    def family(self) -> str:
+        return find_game(self.game)[0].family
+
+    @property
+    def needs(self) -> dict[str, Any]:
+        """`built_for`, and the options of an env id."""
+        return find_game(self.game)[1] | self.built_for
+
     def misfits(self, game: Game) -> list[str]:
         """The env's options that differ from those the agent was built for."""
         options = {"players": game.players} | game.options
-        return [name for name, value in self.built_for.items() if options.get(name) != value]
+        return [name for name, value in self.needs.items() if options.get(name) != value]
 
     def purpose(self) -> str:
-        return ", ".join(f"{name}={_brief(value)}" for name, value in self.built_for.items())
+        return ", ".join(f"{name}={_brief(value)}" for name, value in self.needs.items())
 
 
 def _brief(value: Any) -> str:
@@ -88,6 +88,6 @@ def _brief(value: Any) -> str:
 
 
 @cache
-def shipped_cards(game: str) -> dict[Path, AgentCard]:
-    paths = sorted((shipped("agents") / game).glob("*.yaml"))
+def shipped_cards(family: str) -> dict[Path, AgentCard]:
+    paths = sorted((shipped("agents") / family).glob("*.yaml"))
     return {path: read_yaml(AgentCard, path) for path in paths}

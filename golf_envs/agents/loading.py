@@ -1,4 +1,4 @@
-"""Opening an agent by name, path or object."""
+"""Where an agent's name, path or function becomes an `Agent`."""
 
 import inspect
 import os
@@ -6,12 +6,13 @@ from pathlib import Path
 from typing import Any
 
 from golf_envs.agents.base import Agent
-from golf_envs.agents.cards import KINDS, AgentCard, shipped_cards
+from golf_envs.agents.cards import AgentCard, agent_kinds, shipped_cards
 from golf_envs.agents.functions import FunctionAgent
+from golf_envs.agents.specs import AgentSpec
 from golf_envs.core.checks import flag, known_options, one_of, require_extra, shown, suggest
 from golf_envs.core.game import Game
-from golf_envs.core.importing import load_object, names_code
-from golf_envs.core.schemas import parse_yaml, read_yaml
+from golf_envs.core.importing import code_file, load_object, names_code, source_files
+from golf_envs.core.schemas import read_yaml
 
 RUN_CARD = "agent.yaml"
 """The card in a run folder."""
@@ -28,16 +29,17 @@ def make_agent(agent: Any, env: Any, seed: int | None = 0, **options: Any) -> Ag
     game = game_of(env)
     if not isinstance(agent, str | os.PathLike):
         return _from_object(agent, game, seed, options)
-    label = os.fspath(agent)
-    reference, *settings = [label] if Path(label).exists() else label.split("@")
-    options = dict(_setting(setting, label) for setting in settings) | options
-    if names_code(reference):
-        opened = _from_object(load_object(reference), game, seed, options)
+    spec = AgentSpec.parse(agent)
+    options = spec.options | options
+    if names_code(spec.reference):
+        named = load_object(spec.reference)
+        opened = _from_object(named, game, seed, options)
+        opened.files += (*source_files(named), *filter(None, [code_file(spec.reference)]))
     else:
-        any_format = flag("any_format", options.pop("any_format", False))
-        path, card = _find_card(reference, game, by_name=isinstance(agent, str))
-        opened = _from_card(path, card, game, seed, options, any_format)
-    opened.name = label
+        path, card = _find_card(spec.reference, game, by_name=isinstance(agent, str))
+        opened = _from_card(path, card, game, seed, options)
+        opened.files += (path, *source_files(opened)) if path.is_file() else ()
+    opened.name = os.fspath(agent)
     return opened
 
 
@@ -49,13 +51,6 @@ def game_of(env: Any) -> Game:
     if hasattr(getattr(env, "unwrapped", None), "get_attr"):  # The libraries' own vector envs.
         return game_of(env.unwrapped.get_attr("game")[0])
     raise TypeError(f"expected an env of this package, not {shown(env)}")
-
-
-def _setting(text: str, label: str) -> tuple[str, Any]:
-    name, equals, value = text.partition("=")
-    if not equals:
-        raise ValueError(f"{label}: write an option as @name=value, not {shown(text)}")
-    return name.strip(), parse_yaml(value, label)
 
 
 def _from_object(agent: Any, game: Game, seed: int | None, options: dict[str, Any]) -> Agent:
@@ -81,6 +76,8 @@ def _find_card(reference: str, game: Game, by_name: bool) -> tuple[Path, AgentCa
         path, card = min(named, key=lambda found: len(found[1].misfits(game)))
         return path, card
     path = Path(reference)
+    if by_name and name == "random":  # It plays any game, and needs no card of its own.
+        return path, AgentCard(name=name, game=game.name, kind=name)
     if path.is_dir() and not (path / RUN_CARD).exists():
         raise ValueError(f"{path}: has no {RUN_CARD}, so it is not a run folder with weights yet")
     if not path.exists():
@@ -94,14 +91,10 @@ def _find_card(reference: str, game: Game, by_name: bool) -> tuple[Path, AgentCa
 
 
 def _from_card(
-    path: Path,
-    card: AgentCard,
-    game: Game,
-    seed: int | None,
-    options: dict[str, Any],
-    any_format: bool,
+    path: Path, card: AgentCard, game: Game, seed: int | None, options: dict[str, Any]
 ) -> Agent:
-    if card.game != game.name:
+    any_format = flag("any_format", options.pop("any_format", False))
+    if card.family != game.name:
         raise ValueError(f"{path}: this agent plays {card.game}, and the env is {game.name}")
     if card.misfits(game) and not any_format:
         cards = shipped_cards(game.name)
@@ -112,7 +105,7 @@ def _from_card(
             f"and this env differs in {', '.join(card.misfits(game))}; "
             "add the option any_format=true to use it regardless"
         )
-    kind = one_of(f"kind in {path}:", card.kind, KINDS[card.game])
+    kind = one_of(f"kind in {path}:", card.kind, agent_kinds(game.name))
     if "policy" in card.options:  # It names code to run, which is for the user alone to do.
         raise ValueError(f"{path}: a card cannot set the option 'policy'; pass it yourself")
     options = card.options | options
@@ -120,7 +113,7 @@ def _from_card(
         options.setdefault("weights", path.parent / card.weights)
     if kind == "custom_policy":
         require_extra("train")
-    builder = load_object(KINDS[card.game][kind])
+    builder = load_object(agent_kinds(game.name)[kind])
     accepted = list(inspect.signature(builder).parameters)[2:]
     known_options(f"agent {card.name!r}", options, accepted)
     if "weights" in accepted and "weights" not in options:

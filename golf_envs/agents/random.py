@@ -1,8 +1,8 @@
-"""Choosing at random, in either game."""
+"""Choosing at random, in any game."""
 
 import numpy as np
 
-from golf_envs.agents.base import Agent
+from golf_envs.agents.base import COMPILED_COST, Agent
 from golf_envs.core.intrinsics import count_bits, lowest_bit
 from golf_envs.core.jit import compiled, kernel
 from golf_envs.core.streams import below
@@ -34,6 +34,8 @@ def _choose(masks: np.ndarray, keys: np.ndarray, actions: np.ndarray) -> None:
 
 class Random(Agent):
     """Any legal action, each as likely."""
+
+    cost = COMPILED_COST
 
     def choose(self, observations: np.ndarray, masks: np.ndarray, keys: np.ndarray) -> np.ndarray:
         actions = np.empty(len(masks), np.int64)

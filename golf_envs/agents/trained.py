@@ -18,9 +18,11 @@ _TIE_DIGITS = 7
 class Trained(Agent):
     """Takes the legal action that the network finds likeliest."""
 
+    cost = 5e-4
+
     def __init__(self, game: Game, seed: int | None, weights: str | os.PathLike[str]) -> None:
         super().__init__(game, seed)
-        self.weights_file = Path(weights).absolute()
+        self.files = (Path(weights).absolute(),)
         header, tensors = read_tensors(weights, WeightsHeader)
         try:
             self.network = make_network(header.network, game, header.hidden)

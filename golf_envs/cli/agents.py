@@ -10,7 +10,7 @@ from golf_envs.cli.terminal import console, print_json
 
 def command(
     game: Annotated[
-        str | None, typer.Argument(metavar="[GAME]", help="golf or kargo.  [default: both]")
+        str | None, typer.Argument(metavar="[GAME]", help="A game or env id.  [default: all]")
     ] = None,
     as_json: Json = False,
 ) -> None:
@@ -21,11 +21,12 @@ def command(
     from rich import box
     from rich.table import Table
 
-    from golf_envs.agents.cards import KINDS, shipped_cards
-    from golf_envs.core.checks import one_of
+    from golf_envs.agents.cards import shipped_cards
+    from golf_envs.games.registry import GAMES, find_game
 
-    games = list(KINDS) if game is None else [one_of("game", game, KINDS)]
-    cards = [card for name in games for card in shipped_cards(name).values()]
+    games = GAMES.values() if game is None else [find_game(game)[0]]
+    families = dict.fromkeys(description.family for description in games)
+    cards = [card for family in families for card in shipped_cards(family).values()]
     if as_json:
         print_json({"agents": [card.model_dump(mode="json") for card in cards]})
         return

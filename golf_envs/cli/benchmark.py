@@ -4,6 +4,7 @@ from typing import Annotated
 
 import typer
 
+import golf_envs
 from golf_envs.cli import reporting
 from golf_envs.cli.options import Cluster, Jobs, Json, Settings
 
@@ -11,9 +12,7 @@ from golf_envs.cli.options import Cluster, Jobs, Json, Settings
 def command(
     game: Annotated[
         str,
-        typer.Argument(
-            metavar="[GAME]", help="golf, golf_match or kargo; or a suite's name or file."
-        ),
+        typer.Argument(metavar="[GAME]", help="A game, an env id, or a suite's name or file."),
     ] = "golf",
     agents: reporting.Agents = None,
     episodes: reporting.Episodes = None,
@@ -40,25 +39,4 @@ def command(
       golf-envs benchmark kargo --set players=4 --set partners=own_ball
       golf-envs benchmark golf-strict-v1 --out results
     """
-    from golf_envs.evaluation.api import evaluate
-
-    if load:
-        report = reporting.load(load, out)
-    else:
-        report = reporting.run(
-            evaluate,
-            reporting.names(agents),
-            game,
-            settings,
-            episodes=episodes,
-            seed=seed,
-            opponents=reporting.names(opponents),
-            baseline=baseline,
-            bound_episodes=bound_episodes,
-            jobs=jobs,
-            cluster=cluster,
-            batch_size=batch_size,
-            out=out,
-        )
-    reporting.show(report, as_json, out)
-    reporting.exit_on_faults(report)
+    reporting.report_on(golf_envs.evaluate, **locals())

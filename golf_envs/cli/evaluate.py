@@ -24,7 +24,7 @@ def command(
         typer.Option(
             "--game",
             metavar="GAME",
-            help="golf, golf_match, kargo or a suite.  [default: the agent's own, or golf]",
+            help="A game, an env id or a suite.  [default: the agent's own, or golf]",
         ),
     ] = None,
     episodes: reporting.Episodes = None,
@@ -74,7 +74,7 @@ def command(
         options,
         episodes=episodes,
         seed=seed,
-        opponents=reporting.names(opponents),
+        opponents=opponents,
         baseline=baseline,
         bound_episodes=bound_episodes,
         jobs=jobs,
@@ -102,8 +102,9 @@ def _regret_of(
     from golf_envs.cli.regret import report_regret
     from golf_envs.evaluation.golf.regret import regret_setting
     from golf_envs.evaluation.matches.entrants import seed_folders
+    from golf_envs.games.registry import describe
 
-    if game.name != "golf":
+    if not describe(game).has_regret:
         raise ValueError("regret needs the exact optimum, which is known for Golf only")
     if runs := seed_folders(agent):
         raise ValueError(f"regret is one agent's: name a training seed, such as {runs[0]}")

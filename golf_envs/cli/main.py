@@ -1,11 +1,14 @@
 """The `golf-envs` command. Each subcommand is the `command` of the module that bears its name."""
 
 import io
+import logging
 import sys
+import traceback
 from importlib import import_module
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
+from typer.core import TyperCommand, TyperOption
 
 from golf_envs import __version__
 from golf_envs.core.checks import MissingExtra
@@ -20,6 +23,14 @@ COMMANDS = (
     "play",
     "record",
     "agents",
+)
+_log = logging.getLogger("golf_envs")
+_DEBUG = TyperOption(
+    param_decls=["--debug"],
+    is_flag=True,
+    expose_value=False,
+    callback=lambda _, __, asked: _log.setLevel(logging.DEBUG if asked else logging.NOTSET),
+    help="Show errors with their full tracebacks.",
 )
 
 
@@ -40,6 +51,13 @@ def _overview(
     """
 
 
+class _Command(TyperCommand):
+    """Every command takes --debug."""
+
+    def get_params(self, ctx: Any) -> list[Any]:
+        return [*super().get_params(ctx), _DEBUG]
+
+
 def build_app() -> typer.Typer:
     app = typer.Typer(
         callback=_overview,
@@ -50,7 +68,7 @@ def build_app() -> typer.Typer:
         context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
     )
     for name in COMMANDS:
-        app.command(name)(import_module(f"golf_envs.cli.{name}").command)
+        app.command(name, cls=_Command)(import_module(f"golf_envs.cli.{name}").command)
     return app
 
 
@@ -61,8 +79,17 @@ def main(arguments: list[str] | None = None) -> None:
     try:
         build_app()(arguments, prog_name="golf-envs")
     except (ValueError, TypeError, OSError, MissingExtra) as error:
+        if _log.level == logging.DEBUG:
+            _print_traceback(error)
         print(f"error: {_one_line(error)}", file=sys.stderr)
         sys.exit(1)
+
+
+def _print_traceback(error: BaseException) -> None:
+    """With the errors that led to it, which is where the user's own frames are."""
+    if error.__context__:
+        _print_traceback(error.__context__)
+    traceback.print_exception(error, chain=False)
 
 
 def _one_line(error: Exception) -> str:

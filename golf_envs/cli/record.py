@@ -8,6 +8,7 @@ import typer
 from golf_envs.cli.options import Settings
 from golf_envs.cli.play.options import BoardFile, Deal, Opponents, Reveal
 from golf_envs.cli.terminal import progress_bar
+from golf_envs.games.registry import GAMES
 
 if TYPE_CHECKING:
     from golf_envs.recording.history import History
@@ -32,7 +33,7 @@ def command(
     game: Annotated[
         str | None,
         typer.Option(
-            "--game", metavar="GAME", help="golf or kargo.  [default: the agent's, or else golf]"
+            "--game", metavar="GAME", help="A game or env id.  [default: the agent's, or else golf]"
         ),
     ] = None,
     opponents: Opponents = None,
@@ -109,14 +110,15 @@ def _write_dataset(name: str, history: "History", episodes: int) -> None:
     require_extra("datasets")
     from golf_envs.recording.datasets import write_dataset
 
-    if history.name == "golf_match":
+    env_ids = GAMES[history.name].gymnasium_ids
+    if not env_ids:
         raise ValueError("a Minari dataset has one player's env: record Golf alone, or Kargo")
     if history.set_up:
         raise ValueError("--deal and --board fix one game; for a dataset use --set deals=FILE")
     (player, *others), options = history.players, history.game.options
     if others:
         options = options | {"opponents": others}
-    env = gymnasium.make("GolfSolitaire-v0" if history.name == "golf" else "Kargo-v0", **options)
+    env = gymnasium.make(next(iter(env_ids)), **options)
     with progress_bar("Recording") as update:
         dataset = write_dataset(name, env, make_agent(player, env), episodes, history.seed, update)
     print(

@@ -1,6 +1,7 @@
 """What the commands that compare agents have in common."""
 
 import inspect
+import logging
 import sys
 from collections.abc import Callable, Iterable
 from contextlib import redirect_stdout
@@ -83,6 +84,8 @@ def run(
         raise ValueError(f"{name} is not an env option; {advice}")
     if arguments.get("batch_size") is None:
         arguments.pop("batch_size", None)
+    if "opponents" in arguments:
+        arguments["opponents"] = names(arguments["opponents"])
     try:
         # A user's module may print as it loads.
         with progress_bar("Playing") as update, redirect_stdout(sys.stderr):
@@ -94,9 +97,17 @@ def run(
         raise
 
 
-def load(path: Path, out: Path | None) -> "Report":
+def report_on(function: Callable[..., Any], game: str, agents: Any, **arguments: Any) -> None:
+    """All that `benchmark` and `tournament` do, given their parameters."""
+    source, as_json, out = arguments.pop("load"), arguments.pop("as_json"), arguments["out"]
+    report = _load(source, out) if source else run(function, names(agents), game, **arguments)
+    show(report, as_json, out)
+    exit_on_faults(report)
+
+
+def _load(path: Path, out: Path | None) -> "Report":
     from golf_envs.evaluation.jobs.resuming import write_reports
-    from golf_envs.evaluation.results import read_results
+    from golf_envs.evaluation.reports.printing import read_results
 
     report = read_results(path / "results.json" if path.is_dir() else path)
     if out:
@@ -112,7 +123,8 @@ def show(report: "Report", as_json: bool, out: Path | None = None, **more_json: 
     else:
         print_report(report, console())
     if report.faults:
-        print(f"\n{faults_text(report)}", file=sys.stderr)
+        debugging = logging.getLogger("golf_envs").level == logging.DEBUG
+        print(f"\n{faults_text(report, tracebacks=debugging)}", file=sys.stderr)
     if out:
         resumed = f"Resumed from {report.resumed_parts:,} parts. " * bool(report.resumed_parts)
         print(f"\n{resumed}Wrote {out / 'report.html'} and the files beside it.", file=sys.stderr)

@@ -4,6 +4,7 @@ from typing import Annotated
 
 import typer
 
+import golf_envs
 from golf_envs.cli import reporting
 from golf_envs.cli.options import Cluster, Jobs, Json, Settings
 
@@ -12,11 +13,11 @@ def command(
     game: Annotated[
         str,
         typer.Argument(
-            metavar="[GAME]", help="kargo; golf, played as a match; or a suite's name or file."
+            metavar="[GAME]", help="A game, an env id or a suite. Golf is played as a match."
         ),
     ] = "kargo",
     agents: reporting.Agents = None,
-    form: Annotated[
+    format: Annotated[
         str, typer.Option("--format", metavar="FORMAT", help="round_robin or drive.")
     ] = "round_robin",
     episodes: Annotated[
@@ -47,25 +48,4 @@ def command(
       golf-envs tournament kargo --format drive --set players=4 --set partners=alternate
       golf-envs tournament golf --set scoring=holes --out results
     """
-    from golf_envs.evaluation.api import tournament
-
-    if load:
-        report = reporting.load(load, out)
-    else:
-        report = reporting.run(
-            tournament,
-            reporting.names(agents),
-            game,
-            settings,
-            format=form,
-            episodes=episodes,
-            seed=seed,
-            tables=tables,
-            rounds=rounds,
-            jobs=jobs,
-            cluster=cluster,
-            batch_size=batch_size,
-            out=out,
-        )
-    reporting.show(report, as_json, out)
-    reporting.exit_on_faults(report)
+    reporting.report_on(golf_envs.tournament, **locals())

@@ -111,9 +111,9 @@ def _compare(folder: Path, as_json: bool) -> None:
     """Print the run's benchmark beside the game's quick hand-written agents."""
     from golf_envs.core.importing import names_code
     from golf_envs.core.schemas import read_yaml
-    from golf_envs.envs.learners import make_game
     from golf_envs.evaluation.api import evaluate
     from golf_envs.evaluation.matches.entrants import quick_agents
+    from golf_envs.games.registry import make_game
     from golf_envs.training.config import Config
     from golf_envs.training.run_folder import CONFIG, runs_in
 
@@ -122,5 +122,5 @@ def _compare(folder: Path, as_json: bool) -> None:
     run = f"{folder}@policy={config.network}" if names_code(config.network) else folder
     game = make_game(config.game, **config.env)
     agents = [*quick_agents(game, trained=False), run]
-    opponent = config.evaluation.opponent if game.players > 1 else None
+    opponent = [config.evaluation.opponent] if game.players > 1 else None
     reporting.show(reporting.run(evaluate, agents, game, None, opponents=opponent), as_json)

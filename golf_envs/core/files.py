@@ -3,11 +3,13 @@
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from contextvars import ContextVar
 from pathlib import Path
 
 MAX_TEXT_BYTES = 100_000
 
 _PACKAGE = Path(__file__).parents[1]
+_REFUSAL = ContextVar("refusal", default="")
 
 
 def shipped(folder: str) -> Path:
@@ -16,8 +18,20 @@ def shipped(folder: str) -> Path:
     return (inside if inside.is_dir() else _PACKAGE.parent) / folder
 
 
+@contextmanager
+def no_files(reason: str) -> Iterator[None]:
+    """Within it, `read_text` refuses any file but the package's own."""
+    token = _REFUSAL.set(reason)
+    try:
+        yield
+    finally:
+        _REFUSAL.reset(token)
+
+
 def read_text(path: str | os.PathLike[str], limit: int = MAX_TEXT_BYTES) -> str:
     """A UTF-8 file's text, less any byte-order mark, with its line ends made plain."""
+    if _REFUSAL.get() and not Path(path).resolve().is_relative_to(_PACKAGE.resolve()):
+        raise ValueError(f"{path}: {_REFUSAL.get()}")
     try:
         with Path(path).open(encoding="utf-8-sig") as file:
             text = file.read(limit + 1)

@@ -48,9 +48,10 @@ class Game(ABC):
     """
 
     name: ClassVar[str]
-    """`golf` or `kargo`. Games of one name share observations, actions and agents."""
+    """Its family. Games of one name share observations, actions and agents."""
     record: ClassVar[np.dtype]
-    set_up_options: ClassVar[tuple[str, ...]]
+    set_up_options: ClassVar[tuple[str, ...]] = ()
+    holes = 1
 
     options: dict[str, Any]
     """Plain values that build the same game again."""
@@ -107,8 +108,7 @@ class Game(ABC):
     def results(self, states: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Each seat's score so far and whether it has won, one column a seat."""
 
-    @abstractmethod
-    def set_up(self, states: np.ndarray, options: Mapping[str, Any]) -> None:
+    def set_up(self, states: np.ndarray, options: Mapping[str, Any]) -> None:  # noqa: B027
         """Replace the first hole of fresh states, as `reset(options=...)` asks."""
 
     @abstractmethod
@@ -119,9 +119,17 @@ class Game(ABC):
     def text(self, state: np.void, seat: int, reveal: bool = False) -> str:
         """The table as the seat sees it. `reveal` adds the hidden cards."""
 
-    @abstractmethod
-    def picture(self, state: np.void, seat: int, reveal: bool = False) -> np.ndarray:
-        """Like `text`, as an RGB array. Needs the [render] extra."""
+    def holes_left(self, states: np.ndarray) -> np.ndarray:
+        """A view of where the states count the holes to come."""
+        return np.zeros(len(states), int)
+
+    def finished_hole(self, before: np.ndarray, action: int) -> np.ndarray:
+        """How a hole's last move left it, for showing: a real step would also deal the next."""
+        states = before.copy()
+        self.holes_left(states)[:] = 0
+        self.step(states, np.array([action], np.int64))
+        self.holes_left(states)[:] = self.holes_left(before)
+        return states
 
 
 class Match(Game):

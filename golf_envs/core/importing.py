@@ -14,6 +14,12 @@ def names_code(reference: str) -> bool:
     return _REFERENCE.fullmatch(reference) is not None
 
 
+def code_file(reference: str) -> Path | None:
+    """The file of `my_file.py:name`."""
+    found = _REFERENCE.fullmatch(reference)
+    return Path(found["module"]) if found and found["module"].endswith(".py") else None
+
+
 def load_object(reference: str) -> Any:
     """The object that `my_file.py:name` or `package.module:name` refers to."""
     found = _REFERENCE.fullmatch(reference)
@@ -27,6 +33,12 @@ def load_object(reference: str) -> Any:
     if not hasattr(module, name):
         raise ValueError(f"{source} has nothing called {name!r}")
     return getattr(module, name)
+
+
+def source_files(*definitions: Any) -> tuple[Path, ...]:
+    """The files of the modules that define these functions, classes or objects."""
+    modules = (sys.modules.get(getattr(each, "__module__", "")) for each in definitions)
+    return tuple(Path(file) for module in modules if (file := getattr(module, "__file__", None)))
 
 
 def _import(module: str) -> Any:

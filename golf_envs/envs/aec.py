@@ -9,9 +9,11 @@ from pettingzoo import AECEnv
 
 from golf_envs.core.checks import shown
 from golf_envs.core.game import Match
-from golf_envs.envs.base import RENDER_FPS, RENDER_MODES
-from golf_envs.envs.learners import env_game
+from golf_envs.envs.base import RENDER_MODES
+from golf_envs.envs.engine import ENV_OPTIONS
 from golf_envs.envs.one_game import OneGameEnv
+from golf_envs.games.registry import build_game
+from golf_envs.render.frames import RENDER_FPS
 
 # What PettingZoo keeps for each seat, which a saved state must hold beside the game.
 _ACCOUNT = np.dtype([("reward", "f8"), ("owed", "f8"), ("present", "?"), ("selected", "?")])
@@ -20,10 +22,19 @@ _METADATA = {"render_modes": RENDER_MODES, "render_fps": RENDER_FPS, "is_paralle
 
 class TurnBasedEnv(OneGameEnv, AECEnv):
     game: Match
+    metadata = _METADATA
 
     def __init__(
-        self, game: Any, on_illegal: str, render_mode: str | None, render_hidden: bool
+        self,
+        players: int = 2,
+        *,
+        on_illegal: str = "forfeit",
+        render_mode: str | None = None,
+        render_hidden: bool = False,
+        **options: Any,
     ) -> None:
+        name = self.game_name or options.pop("game")
+        game = build_game(name, {"players": players, **options}, ENV_OPTIONS)
         super().__init__(game, on_illegal, render_mode, render_hidden)
         self.possible_agents = [f"player_{seat}" for seat in range(game.players)]
         self._seats = {agent: seat for seat, agent in enumerate(self.possible_agents)}
@@ -37,7 +48,7 @@ class TurnBasedEnv(OneGameEnv, AECEnv):
             for agent in self._seats
         }
         # A box, because PettingZoo's checker warns of any other kind of array.
-        highest = game.state_layout.counts.astype(np.int16) - 1
+        highest = self.game.state_layout.counts.astype(np.int16) - 1
         self.state_space = spaces.Box(0, highest, dtype=np.int16)
         self.agents: list[str] = []
         # Scratch arrays: building them at each step would double its cost.
@@ -171,34 +182,12 @@ class TurnBasedEnv(OneGameEnv, AECEnv):
 class KargoAEC(TurnBasedEnv):
     """Kargo for one to four players. docs/kargo.md lists the options."""
 
+    game_name = "kargo"
     metadata = {"name": "kargo_v0", **_METADATA}
-
-    def __init__(
-        self,
-        players: int = 2,
-        *,
-        on_illegal: str = "forfeit",
-        render_mode: str | None = None,
-        render_hidden: bool = False,
-        **options: Any,
-    ) -> None:
-        game = env_game("kargo", {"players": players, **options})
-        super().__init__(game, on_illegal, render_mode, render_hidden)
 
 
 class GolfMatchAEC(TurnBasedEnv):
     """Golf for two to eight players, each with a pack. docs/golf.md lists the options."""
 
+    game_name = "golf_match"
     metadata = {"name": "golf_match_v0", **_METADATA}
-
-    def __init__(
-        self,
-        players: int = 2,
-        *,
-        on_illegal: str = "forfeit",
-        render_mode: str | None = None,
-        render_hidden: bool = False,
-        **options: Any,
-    ) -> None:
-        game = env_game("golf_match", {"players": players, **options})
-        super().__init__(game, on_illegal, render_mode, render_hidden)

@@ -5,7 +5,7 @@ import logging
 import warnings
 import zlib
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 from gymnasium.error import ResetNeeded
@@ -14,15 +14,18 @@ from golf_envs.core.checks import flag, one_of, shown, suggest, whole_number
 from golf_envs.core.game import Game
 from golf_envs.core.layout import Fields
 from golf_envs.core.streams import MAX_SEED, fresh_seed
+from golf_envs.render.frames import picture
 
 RENDER_MODES = ["ansi", "rgb_array", "human"]
-RENDER_FPS = 3
 
 _log = logging.getLogger("golf_envs")
 
 
 class BaseEnv:
     """A game and the states of it that an env holds."""
+
+    game_name: ClassVar[str | None] = None
+    """Without one, the option `game` names it."""
 
     def __init__(
         self, game: Game, on_illegal: str, render_mode: str | None, render_hidden: bool
@@ -119,5 +122,6 @@ class BaseEnv:
             )
 
     def _drawn(self, state: np.void, seat: int) -> Any:
-        draw = self.game.text if self.render_mode == "ansi" else self.game.picture
-        return draw(state, seat, self._render_hidden)
+        if self.render_mode == "ansi":
+            return self.game.text(state, seat, self._render_hidden)
+        return picture(self.game, state, seat, self._render_hidden)

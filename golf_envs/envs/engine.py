@@ -1,14 +1,22 @@
-"""One learner's seat at each game of a batch: the engine of the Gymnasium and SB3 faces."""
+"""One learner's seat at each game of a batch: the engine of the Gymnasium and SB3 envs."""
 
-from abc import ABC, abstractmethod
-from typing import NamedTuple
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from golf_envs.core.game import Game
+from golf_envs.agents.base import Agent
+from golf_envs.agents.loading import make_agent
+from golf_envs.core.checks import whole_number
+from golf_envs.core.game import Game, take, whole
+from golf_envs.core.importing import load_object
+from golf_envs.core.streams import move_keys
+from golf_envs.games.registry import build_game, describe, find_game
 
 WAIT = -1
 """In place of an action: make no move of the learner's, and just report."""
+ENV_OPTIONS = ("on_illegal", "render_mode", "render_hidden")
 
 
 class Step(NamedTuple):
@@ -23,10 +31,31 @@ class Step(NamedTuple):
     illegal: np.ndarray
 
 
-class SingleAgentEngine(ABC):
-    def __init__(self, game: Game) -> None:
-        self.game = game
-        self.threads = 1
+class SingleAgentEngine:
+    """Plays any game in which every seat gets a turn. Subclasses fuse `step` into one kernel."""
+
+    def __init__(self, game: Game, opponents: Any = None, seat: int | None = None) -> None:
+        self.game, self.threads = game, 1
+        self._seat = None if seat is None else whole_number("seat", seat, 0, game.players - 1)
+        self._places: dict[Agent, list[int]] = {}
+        if default := describe(game).default_opponent:
+            self.seat_opponents(default if opponents is None else opponents)
+
+    def seat_opponents(self, opponents: Any) -> None:
+        """One agent for all other seats, or one for each, from the learner's left round."""
+        others = self.game.players - 1
+        if not isinstance(opponents, list | tuple):
+            agents = [make_agent(opponents, self.game)] * others
+        elif len(opponents) == others:
+            agents = [make_agent(opponent, self.game) for opponent in opponents]
+        else:
+            raise ValueError(
+                f"opponents must be one agent, or a list of {others}: one for each other seat, "
+                f"starting on the learner's left; it has {len(opponents)}"
+            )
+        self._places = {}
+        for place, agent in enumerate(agents, 1):
+            self._places.setdefault(agent, []).append(place)
 
     def empty_step(self, count: int) -> Step:
         return Step(
@@ -40,19 +69,84 @@ class SingleAgentEngine(ABC):
         )
 
     def look(self, states: np.ndarray) -> Step:
-        report = self.empty_step(len(states))
-        self.step(states, np.full(len(states), WAIT, np.int64), report)
-        return report
+        step = self.empty_step(len(states))
+        self.step(states, np.full(len(states), WAIT, np.int64), step)
+        return step
 
-    def seat(self, state: np.void) -> int:
-        return 0
+    def seats(self, states: np.ndarray) -> np.ndarray:
+        """The learner's: the one chosen, or else each in turn."""
+        in_turn = (states["seed"].view(np.int64) + states["episode"]) % self.game.players
+        return in_turn if self._seat is None else np.full(len(states), self._seat)
 
-    def sit_down(self, states: np.ndarray) -> None:  # noqa: B027
+    def sit_down(self, states: np.ndarray) -> None:
         """Take a seat at freshly dealt states."""
 
-    @abstractmethod
-    def step(self, states: np.ndarray, actions: np.ndarray, report: Step) -> int:
+    def step(self, states: np.ndarray, actions: np.ndarray, step: Step) -> int:
         """Play an action in each game, or start its next episode if it had ended.
 
-        Fills in the report, and returns how many games stand forfeited.
+        Fills in `step`, and returns how many games stand forfeited.
         """
+        game, ended = self.game, (actions != WAIT) & states["over"]
+        rewards = np.zeros((len(states), game.players))
+        with undone_on_error(states):
+            fresh = game.start(states["seed"][ended], states["episode"][ended] + 1)
+            whole(states)[ended] = whole(fresh)
+            seats, actions = self.seats(states), np.where(ended, WAIT, actions)
+            while True:
+                moving = take(states, actions != WAIT)
+                rewards[actions != WAIT] += game.step(moving, actions[actions != WAIT])
+                whole(states)[actions != WAIT] = whole(moving)
+                due = (states["to_move"] - seats) % game.players * ~states["over"]
+                if not due.any():
+                    break
+                actions = self._ask_opponents(states, due)
+        game.observe_into(states, seats, step.observations, step.masks)
+        own, (scores, wins) = (np.arange(len(states)), seats), game.results(states)
+        step.rewards[:], step.scores[:], step.successes[:] = rewards[own], scores[own], wins[own]
+        step.terminated[:], step.illegal[:] = states["over"], states["illegal"]
+        return int(states["illegal"].sum())
+
+    def _ask_opponents(self, states: np.ndarray, due: np.ndarray) -> np.ndarray:
+        """Their moves, with one call to each. `due` has each game's waiting place, or 0."""
+        actions = np.full(len(states), WAIT, np.int64)
+        for agent, places in self._places.items():
+            rows = np.flatnonzero(np.logical_or.reduce([due == place for place in places]))
+            if len(rows):
+                waiting = take(states, rows)
+                observations, masks = self.game.observe(waiting)
+                chosen = np.asarray(agent.act(observations, masks, move_keys(waiting)))
+                actions[rows] = _legal(agent, chosen, masks)
+        return actions
+
+
+@contextmanager
+def undone_on_error(states: np.ndarray) -> Iterator[None]:
+    """If an opponent fails, every game is left as it was."""
+    before = whole(states).copy()
+    try:
+        yield
+    except BaseException:
+        whole(states)[:] = before
+        raise
+
+
+def _legal(agent: Agent, actions: np.ndarray, masks: np.ndarray) -> np.ndarray:
+    if actions.dtype.kind not in "iu" or actions.shape != (len(masks),):
+        raise TypeError(f"opponent {agent.name!r} must return one whole number a row")
+    inside = actions.clip(0, masks.shape[1] - 1)
+    illegal = (actions != inside) | (masks[np.arange(len(masks)), inside] == 0)
+    if illegal.any():
+        raise ValueError(
+            f"opponent {agent.name!r} chose the illegal action {actions[illegal.argmax()]}; "
+            "it must keep to the mask"
+        )
+    return actions
+
+
+def make_engine(name: str, /, **options: Any) -> SingleAgentEngine:
+    """From a game's name or env id, and the options of its Gymnasium env."""
+    description, _ = find_game(name)
+    own = ("opponents", "seat") if description.default_opponent else ()
+    seating = {option: options.pop(option) for option in own if option in options}
+    game = build_game(name, options, (*own, *ENV_OPTIONS))
+    return load_object(description.engine)(game, **seating)

@@ -51,9 +51,9 @@ def _step(
 class GolfEngine(SingleAgentEngine):
     game: Golf
 
-    def step(self, states: np.ndarray, actions: np.ndarray, report: Step) -> int:
+    def step(self, states: np.ndarray, actions: np.ndarray, step: Step) -> int:
         game = self.game
         if self.threads == 1:
-            return _step(game.settings, game.packs, states, actions, *report)
-        by_row = (states, actions, *report)
+            return _step(game.settings, game.packs, states, actions, *step)
+        by_row = (states, actions, *step)
         return sum_in_threads(self.threads, _step, (game.settings, game.packs), by_row)

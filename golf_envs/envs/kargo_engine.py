@@ -1,20 +1,15 @@
 """Kargo for one learner: the other seats play until it is the learner's turn again."""
 
-from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
-from golf_envs.agents.base import Agent
 from golf_envs.agents.kargo.heuristics import RANDOM, Greedy, Heuristic, policy_action
-from golf_envs.agents.loading import make_agent
 from golf_envs.agents.random import Random
-from golf_envs.core.checks import whole_number
-from golf_envs.core.game import take, whole
 from golf_envs.core.jit import Record, compiled, kernel
 from golf_envs.core.masks import write_mask
-from golf_envs.core.streams import move_key, move_keys
-from golf_envs.envs.engine import WAIT, SingleAgentEngine, Step
+from golf_envs.core.streams import move_key
+from golf_envs.envs.engine import WAIT, SingleAgentEngine, Step, undone_on_error
 from golf_envs.envs.threads import sum_in_threads
 from golf_envs.kargo import match
 from golf_envs.kargo.cards import DRAW
@@ -132,80 +127,33 @@ def _step(
 class KargoEngine(SingleAgentEngine):
     game: Kargo
 
-    def __init__(self, game: Any, opponents: Any, seat: int | None) -> None:
-        super().__init__(game)
-        self._seatings = np.zeros(1, _SEATING)
-        self._seatings["seat"] = (
-            match.AT_RANDOM if seat is None else whole_number("seat", seat, 0, game.players - 1)
-        )
-        self._nobody_due = np.zeros(0, np.int64)
-        self.seat_opponents(opponents)
+    def __init__(self, game: Kargo, opponents: Any = None, seat: int | None = None) -> None:
+        self._seatings, self._nobody_due = np.zeros(1, _SEATING), np.zeros(0, np.int64)
+        super().__init__(game, opponents, seat)
+        self._seatings["seat"] = match.AT_RANDOM if seat is None else seat
 
     def seat_opponents(self, opponents: Any) -> None:
-        """One agent for all other seats, or one for each, from the learner's left round."""
-        others = self.game.players - 1
-        if not isinstance(opponents, list | tuple):
-            agents = [make_agent(opponents, self.game)] * others
-        elif len(opponents) == others:
-            agents = [make_agent(opponent, self.game) for opponent in opponents]
-        else:
-            raise ValueError(
-                f"opponents must be one agent, or a list of {others}: one for each other seat, "
-                f"starting on the learner's left; it has {len(opponents)}"
-            )
-        policies = [_POLICIES.get(type(agent), _IN_PYTHON) for agent in agents]
-        self._seatings["policies"][0, 1 : others + 1] = policies
-        self._places: dict[Agent, list[int]] = {}
-        for place, agent in enumerate(agents, 1):
-            if type(agent) not in _POLICIES:
-                self._places.setdefault(agent, []).append(place)
+        super().seat_opponents(opponents)
+        for agent, places in list(self._places.items()):
+            self._seatings["policies"][0, places] = _POLICIES.get(type(agent), _IN_PYTHON)
+            if type(agent) in _POLICIES:
+                del self._places[agent]
 
-    def seat(self, state: np.void) -> int:
-        return int(state["learner"])
+    def seats(self, states: np.ndarray) -> np.ndarray:
+        return states["learner"]
 
     def sit_down(self, states: np.ndarray) -> None:
         _sit_down_all(self.game.settings, self._seatings, states)
 
-    def step(self, states: np.ndarray, actions: np.ndarray, report: Step) -> int:
+    def step(self, states: np.ndarray, actions: np.ndarray, step: Step) -> int:
         if not self._places:
-            return self._run(states, actions, self._nobody_due, *report)
-        before, due = whole(states).copy(), np.ones(len(states), np.int64)
-        try:
-            forfeits = self._run(states, actions, due, *report)
+            return self._run(states, actions, self._nobody_due, *step)
+        due = np.ones(len(states), np.int64)
+        with undone_on_error(states):
+            forfeits = self._run(states, actions, due, *step)
             while due.any():
-                forfeits = self._run(states, self._ask(states, due), due, *report)
-        except BaseException:  # An opponent failed: leave every game as it was.
-            whole(states)[:] = before
-            raise
+                forfeits = self._run(states, self._ask_opponents(states, due), due, *step)
         return forfeits
 
     def _run(self, *by_row: np.ndarray) -> int:
         return sum_in_threads(self.threads, _step, (self.game.settings, self._seatings), by_row)
-
-    def _ask(self, states: np.ndarray, due: np.ndarray) -> np.ndarray:
-        """The moves of the agents in Python, with one call to each."""
-        actions = np.full(len(states), WAIT, np.int64)
-        for agent, places in self._places.items():
-            rows = np.flatnonzero(_is_one_of(due, places))
-            if len(rows):
-                waiting = take(states, rows)
-                observations, masks = self.game.observe(waiting)
-                chosen = np.asarray(agent.act(observations, masks, move_keys(waiting)))
-                actions[rows] = self._legal(agent, chosen, masks)
-        return actions
-
-    def _legal(self, agent: Agent, actions: np.ndarray, masks: np.ndarray) -> np.ndarray:
-        if actions.dtype.kind not in "iu" or actions.shape != (len(masks),):
-            raise TypeError(f"opponent {agent.name!r} must return one whole number a row")
-        inside = actions.clip(0, masks.shape[1] - 1)
-        illegal = (actions != inside) | (masks[np.arange(len(masks)), inside] == 0)
-        if illegal.any():
-            raise ValueError(
-                f"opponent {agent.name!r} chose the illegal action {actions[illegal.argmax()]}; "
-                "it must keep to the mask"
-            )
-        return actions
-
-
-def _is_one_of(due: np.ndarray, places: Sequence[int]) -> np.ndarray:
-    return np.logical_or.reduce([due == place for place in places])

@@ -13,12 +13,19 @@ from golf_envs.core.checks import is_list, one_of, shown, whole_number
 from golf_envs.core.game import take, whole
 from golf_envs.core.jit import kernel
 from golf_envs.core.streams import MAX_SEED
-from golf_envs.envs.base import RENDER_FPS, BaseEnv
-from golf_envs.envs.engine import WAIT, SingleAgentEngine, Step
-from golf_envs.envs.learners import golf_learner, kargo_learner
+from golf_envs.envs.base import BaseEnv
+from golf_envs.envs.engine import WAIT, Step, make_engine
 from golf_envs.envs.threads import MAX_THREADS
+from golf_envs.render.frames import RENDER_FPS
 
 MAX_ENVS = 2**22
+VECTOR_OPTIONS: dict[str, Any] = {
+    "autoreset_mode": AutoresetMode.NEXT_STEP,
+    "on_illegal": "forfeit",
+    "render_mode": None,
+    "render_hidden": False,
+    "threads": 1,
+}
 
 _MODES = {mode.value.lower(): mode for mode in AutoresetMode}
 
@@ -32,17 +39,11 @@ def _all_below(actions: np.ndarray, limit: int) -> bool:
 
 
 class VectorEnv(BaseEnv, gymnasium.vector.VectorEnv):
-    def __init__(
-        self,
-        learner: SingleAgentEngine,
-        num_envs: int = 1,
-        autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
-        on_illegal: str = "forfeit",
-        render_mode: str | None = None,
-        render_hidden: bool = False,
-        threads: int = 1,
-    ) -> None:
-        super().__init__(learner.game, on_illegal, render_mode, render_hidden)
+    def __init__(self, num_envs: int = 1, **options: Any) -> None:
+        own = {name: options.pop(name, default) for name, default in VECTOR_OPTIONS.items()}
+        autoreset_mode, threads = own.pop("autoreset_mode"), own.pop("threads")
+        self.engine = make_engine(self.game_name or options.pop("game"), **options)
+        super().__init__(self.engine.game, **own)
         if self.render_mode == "human":
             raise ValueError("a vector env has no window: use render_mode 'rgb_array' or 'ansi'")
         if not isinstance(autoreset_mode, AutoresetMode):
@@ -59,8 +60,7 @@ class VectorEnv(BaseEnv, gymnasium.vector.VectorEnv):
         self.single_action_space = gymnasium.spaces.Discrete(len(self.action_names))
         self.observation_space = batch_space(self.single_observation_space, self.num_envs)
         self.action_space = batch_space(self.single_action_space, self.num_envs)
-        self.learner = learner
-        learner.threads = whole_number("threads", threads, 1, MAX_THREADS)
+        self.engine.threads = whole_number("threads", threads, 1, MAX_THREADS)
         self._everyone = np.ones(self.num_envs, np.bool_)
 
     def reset(
@@ -74,44 +74,44 @@ class VectorEnv(BaseEnv, gymnasium.vector.VectorEnv):
             previous = take(previous, chosen)
         seeds = [each for each, due in zip(self._seeds(seed), chosen.tolist(), strict=True) if due]
         fresh = self._fresh_states(seeds, previous, options)
-        self.learner.sit_down(fresh)
+        self.engine.sit_down(fresh)
         states = fresh
         if not chosen.all():
             states = take(self._states, self._everyone)
             whole(states)[chosen] = whole(fresh)
-        report = self.learner.look(states)
+        step = self.engine.look(states)
         self._states = states
         super().reset(seed=seeds[0] and int(seeds[0]))
-        return report.observations, _partial_info(report, chosen)
+        return step.observations, _partial_info(step, chosen)
 
     def step(self, actions: Any) -> tuple[Any, Any, Any, Any, dict[str, Any]]:
-        report = self.play(actions)
+        step = self.play(actions)
         final: dict[str, Any] = {}
-        if self.autoreset_mode is AutoresetMode.SAME_STEP and report.terminated.any():
-            final, report = _final_info(report), self.restart_ended(report)
+        if self.autoreset_mode is AutoresetMode.SAME_STEP and step.terminated.any():
+            final, step = _final_info(step), self.restart_ended(step)
         truncated = np.zeros(self.num_envs, np.bool_)
-        info = _info(report, self._everyone)
+        info = _info(step, self._everyone)
         info.update(final)
-        return report.observations, report.rewards, report.terminated, truncated, info
+        return step.observations, step.rewards, step.terminated, truncated, info
 
     def play(self, actions: Any) -> Step:
         """A step without Gymnasium's packaging, and without `SAME_STEP`'s restart."""
         actions = self.checked_actions(actions)
-        report = self.learner.empty_step(self.num_envs)
-        if self.learner.step(self._states, actions, report):
+        step = self.engine.empty_step(self.num_envs)
+        if self.engine.step(self._states, actions, step):
             self._warn_of_forfeit()
-        return report
+        return step
 
-    def restart_ended(self, report: Step) -> Step:
+    def restart_ended(self, step: Step) -> Step:
         """Start the next episode where one has just ended, keeping the step's rewards and flags."""
-        restarted = self.learner.empty_step(self.num_envs)
-        self.learner.step(self._states, np.where(report.terminated, 0, WAIT), restarted)
-        return restarted._replace(rewards=report.rewards, terminated=report.terminated)
+        restarted = self.engine.empty_step(self.num_envs)
+        self.engine.step(self._states, np.where(step.terminated, 0, WAIT), restarted)
+        return restarted._replace(rewards=step.rewards, terminated=step.terminated)
 
     def action_masks(self) -> np.ndarray:
         """1 for each legal action, one int8 row an env."""
         self._require_reset()
-        return self.learner.look(self._states).masks
+        return self.engine.look(self._states).masks
 
     def get_state(self) -> bytes:
         self._require_reset()
@@ -125,7 +125,7 @@ class VectorEnv(BaseEnv, gymnasium.vector.VectorEnv):
         if self.render_mode is None:
             return (None,) * self.num_envs
         self._require_reset()
-        return tuple(self._drawn(state, self.learner.seat(state)) for state in self._states)
+        return tuple(map(self._drawn, self._states, self.engine.seats(self._states).tolist()))
 
     def _seeds(self, seed: Any) -> list[Any]:
         if seed is None:
@@ -157,7 +157,7 @@ class VectorEnv(BaseEnv, gymnasium.vector.VectorEnv):
             env = np.flatnonzero((given < 0) | (given >= limit))[0]
             raise ValueError(f"env {env}: action must be from 0 to {limit - 1}, not {given[env]}")
         if self._raises or self.autoreset_mode is AutoresetMode.DISABLED:
-            self._check_turns(checked, self.learner.look(self._states))
+            self._check_turns(checked, self.engine.look(self._states))
         return checked
 
     def _check_turns(self, actions: np.ndarray, now: Step) -> None:
@@ -172,53 +172,44 @@ class VectorEnv(BaseEnv, gymnasium.vector.VectorEnv):
             raise ValueError(f"env {env}: {self._illegal(actions[env], now.masks[env])}")
 
 
-def _info(report: Step, present: np.ndarray) -> dict[str, Any]:
+def _info(step: Step, present: np.ndarray) -> dict[str, Any]:
     return {
-        "action_mask": report.masks,
+        "action_mask": step.masks,
         "_action_mask": present.copy(),
-        "score": report.scores,
+        "score": step.scores,
         "_score": present.copy(),
-        "is_success": report.successes,
+        "is_success": step.successes,
         "_is_success": present.copy(),
-        "illegal_action": report.illegal,
+        "illegal_action": step.illegal,
         "_illegal_action": present.copy(),
     }
 
 
-def _partial_info(report: Step, present: np.ndarray) -> dict[str, Any]:
+def _partial_info(step: Step, present: np.ndarray) -> dict[str, Any]:
     """Info for some envs, with zeros for the others."""
-    return {key: (values.T * present).T for key, values in _info(report, present).items()}
+    return {key: (values.T * present).T for key, values in _info(step, present).items()}
 
 
-def _final_info(report: Step) -> dict[str, Any]:
-    ended = report.terminated
+def _final_info(step: Step) -> dict[str, Any]:
+    ended = step.terminated
     observations = np.full(len(ended), None, object)
     for env in np.flatnonzero(ended):
-        observations[env] = report.observations[env].copy()
+        observations[env] = step.observations[env].copy()
     return {
         "final_obs": observations,
         "_final_obs": ended.copy(),
-        "final_info": _partial_info(report, ended),
+        "final_info": _partial_info(step, ended),
         "_final_info": ended.copy(),
     }
-
-
-def _own_options(options: dict[str, Any]) -> dict[str, Any]:
-    names = ("autoreset_mode", "on_illegal", "render_mode", "render_hidden", "threads")
-    return {name: options.pop(name) for name in names if name in options}
 
 
 class GolfVectorEnv(VectorEnv):
     """`gym.make_vec("GolfSolitaire-v0")`: the single env's options, `autoreset_mode`, `threads`."""
 
-    def __init__(self, num_envs: int = 1, **options: Any) -> None:
-        own = _own_options(options)
-        super().__init__(golf_learner(**options), num_envs, **own)
+    game_name = "golf"
 
 
 class KargoVectorEnv(VectorEnv):
     """`gym.make_vec("Kargo-v0")`: the single env's options, `autoreset_mode`, `threads`."""
 
-    def __init__(self, num_envs: int = 1, **options: Any) -> None:
-        own = _own_options(options)
-        super().__init__(kargo_learner(**options), num_envs, **own)
+    game_name = "kargo"

@@ -7,7 +7,7 @@ from typing import Any
 from golf_envs.core.checks import one_of
 from golf_envs.evaluation.benchmark import run_benchmark
 from golf_envs.evaluation.jobs.work import Work
-from golf_envs.evaluation.kargo.drive import HOLES, run_drive
+from golf_envs.evaluation.kargo.drive import run_drive
 from golf_envs.evaluation.matches.entrants import (
     labelled,
     learning_curves,
@@ -15,16 +15,12 @@ from golf_envs.evaluation.matches.entrants import (
     quick_agents,
 )
 from golf_envs.evaluation.matches.playing import BATCH_SIZE
-from golf_envs.evaluation.results import Benchmark, Drive, RoundRobin
-from golf_envs.evaluation.settings import ANY_KARGO_HOLE, named_game, open_setting
+from golf_envs.evaluation.reports.printing import Benchmark, Drive, RoundRobin
+from golf_envs.evaluation.settings import open_setting
+from golf_envs.games.registry import find_game, game_name
 
 TOURNAMENT_EPISODES = 1_000
 FORMATS = ("round_robin", "drive")
-
-_DRIVE_OPTIONS: dict[str | None, dict[str, Any]] = {
-    "kargo": ANY_KARGO_HOLE | {"holes": HOLES},
-    "golf_match": {"holes": HOLES, "scoring": "holes"},
-}
 
 
 def evaluate(
@@ -49,7 +45,7 @@ def evaluate(
         agents: Anything that `make_agent` opens, such as a function of one observation and mask;
             a list of those; or a dict of them by label, where a list is one method's training
             seeds. None is the quick shipped agents.
-        env: `"golf"`, `"golf_match"` or `"kargo"`; a suite's name or file; or an env.
+        env: A game's name or env id; a suite's name or file; or an env.
         episodes: Deals, 2,000 by default. In a match each is played once from every side.
         seed: Chooses the deals, 0 by default.
         opponents: In a match: one agent for all the other sides, or a list with one for each.
@@ -91,10 +87,10 @@ def tournament(
     is_drive = one_of("format", str(format).replace("-", "_"), FORMATS) == "drive"
     if not is_drive and (tables, rounds) != (None, None):
         raise ValueError("tables and rounds belong to a drive; choose that format")
-    if named_game(env) == "golf":
-        env = "golf_match"
-    if is_drive:
-        options = _DRIVE_OPTIONS.get(named_game(env), {}) | options
+    if game_name(env):
+        description, preset = find_game(env)
+        env = description.for_several or env
+        options = {**(find_game(env)[0].drive_options if is_drive else {}), **preset, **options}
     setting = open_setting(env, options, seed, episodes, TOURNAMENT_EPISODES)
     if setting.game.players == 1:
         raise ValueError("a tournament needs a game for two or more; a game for one has benchmarks")

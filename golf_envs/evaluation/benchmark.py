@@ -12,7 +12,6 @@ from golf_envs.core.checks import whole_number
 from golf_envs.evaluation.jobs.tasks import Matchup
 from golf_envs.evaluation.jobs.work import Work, joined
 from golf_envs.evaluation.matches.entrants import (
-    REFERENCE,
     Entrant,
     labelled,
     learning_curves,
@@ -20,12 +19,13 @@ from golf_envs.evaluation.matches.entrants import (
     quick_agents,
 )
 from golf_envs.evaluation.matches.players import Player
-from golf_envs.evaluation.matches.playing import MAX_EPISODES, Played, one_a_side, scored_by_cards
-from golf_envs.evaluation.results import Benchmark, BenchmarkRow, Pairing, Sampled
+from golf_envs.evaluation.matches.playing import MAX_EPISODES, Played, one_a_side
+from golf_envs.evaluation.reports.printing import Benchmark
+from golf_envs.evaluation.results import BenchmarkRow, Pairing, Sampled
 from golf_envs.evaluation.settings import Setting
 from golf_envs.evaluation.statistics import Tally, across_seeds
+from golf_envs.games.registry import describe
 
-BOUND = "clairvoyant"
 BOUND_HOLES = 500
 """Solving a hole takes as long as hundreds of quick games, so the bound uses the first deals."""
 
@@ -83,18 +83,18 @@ def run_benchmark(
     fewer: Mapping[str, int] | None = None,
 ) -> Benchmark:
     """`fewer` gives slow agents a smaller number of deals, which are the first of the same ones."""
-    game = setting.game
+    game, description = setting.game, describe(setting.game)
     named = labelled(quick_agents(game) if agents is None else agents)
-    baseline = _baseline(named, baseline, REFERENCE[game.name])
+    baseline = _baseline(named, baseline, description.baseline)
     rivals = _opponents(setting, opponents)
     entrants = open_entrants(named, game)
     counts = {
         label: min((fewer or {}).get(label, MAX_EPISODES), setting.episodes) for label in named
     }
-    bound = next((e for e in entrants if e.players[0].kind == "Clairvoyant"), None)
+    bound = next((e for e in entrants if e.players[0].is_best_bound), None)
     if bound is None and (solved := _bound_episodes(setting, bound_episodes)):
-        label = next(reversed(labelled([*named, BOUND])))
-        bound = Entrant(label, [Player(label, BOUND, game)])
+        label = next(reversed(labelled([*named, description.bound_agent])))
+        bound = Entrant(label, [Player(label, description.bound_agent, game)])
         entrants, counts[label] = [*entrants, bound], solved
 
     tasks: list[Matchup] = []
@@ -108,12 +108,12 @@ def run_benchmark(
     curves = learning_curves(entrants)
     pairings = _play(tasks, cards, work, ", ".join(against))
 
-    bound_label = bound.label if bound and scored_by_cards(game) else None
+    bound_label = bound.label if bound else None
     listed = {label: card for label, card in cards.items() if card.listed}
     return work.finish(
         Benchmark,
         **setting.summary(),
-        metric="score" if scored_by_cards(game) else "reward a hole",
+        metric=description.metric,
         results=[_row(card, pairings, baseline, bound_label) for card in listed.values()],
         curves=curves,
         suite=setting.suite.name if setting.suite else None,
@@ -142,17 +142,18 @@ def _opponents(setting: Setting, chosen: Any) -> list[Player]:
         raise ValueError(f"suite {setting.suite.name} fixes the opponents; name the game instead")
     if game.players == 1:
         if chosen is not None:
-            raise ValueError("a game for one has no opponents; use golf_match, or more players")
+            raise ValueError("a game for one has no opponents; choose a match, or more players")
         return []
-    given = next(o for o in (chosen, setting.opponents, REFERENCE[game.name]) if o is not None)
+    usual = describe(game).default_opponent
+    given = next(o for o in (chosen, setting.opponents, usual) if o is not None)
     return one_a_side(game, [Player(label, spec, game) for label, spec in labelled(given).items()])
 
 
 def _bound_episodes(setting: Setting, chosen: int | None) -> int:
     if chosen is None:
-        chosen = BOUND_HOLES // setting.game.options["holes"]
+        chosen = BOUND_HOLES // setting.game.holes
     chosen = whole_number("bound_episodes", chosen, 0, MAX_EPISODES)
-    return min(chosen, setting.episodes) if scored_by_cards(setting.game) else 0
+    return min(chosen, setting.episodes) if describe(setting.game).bound_agent else 0
 
 
 def _play(

@@ -1,13 +1,11 @@
 """What a benchmark, a round robin and a drive report. `results.json` holds one of them."""
 
-import os
 from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field, NonNegativeFloat, TypeAdapter, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, NonNegativeFloat
 
 from golf_envs import __version__
 from golf_envs.core.checks import suggest
-from golf_envs.core.files import read_text
 from golf_envs.core.schemas import FormatVersion
 from golf_envs.evaluation.matches.faults import Fault
 
@@ -97,11 +95,6 @@ class _Report(_Figures):
             raise KeyError(f"no agent {agent!r} in these results; {suggest(str(agent), rows)}")
         return rows[agent]
 
-    def __str__(self) -> str:
-        from golf_envs.evaluation.reports.text import plain_text
-
-        return plain_text(self)  # type: ignore[arg-type]
-
 
 class Benchmark(_Report):
     """`mean` and `ci95` are those of the first agent; `report[name]` gives any agent's row."""
@@ -143,17 +136,3 @@ class Drive(_Report):
 
 
 Report = Benchmark | RoundRobin | Drive
-
-
-def read_results(path: str | os.PathLike[str]) -> Report:
-    """Open a `results.json`."""
-    reader: TypeAdapter[Report] = TypeAdapter(Annotated[Report, Field(discriminator="kind")])
-    try:
-        return reader.validate_json(read_text(path, MAX_RESULTS_BYTES))
-    except ValidationError as error:
-        first = error.errors()[0]
-        problem = first["msg"].removeprefix("Value error, ")
-        if first["type"] == "json_invalid":
-            raise ValueError(f"{path}: is cut off or damaged ({problem}); make it again") from None
-        place = ".".join(map(str, first["loc"][1:])) or "kind"
-        raise ValueError(f"{path}: is not a usable results file: {place}: {problem}") from None

@@ -12,7 +12,8 @@ from golf_envs.evaluation.jobs.work import Work, joined
 from golf_envs.evaluation.matches.players import Player
 from golf_envs.evaluation.matches.playing import side_count
 from golf_envs.evaluation.ratings import ratings
-from golf_envs.evaluation.results import Curve, Pairing, RatedRow, RoundRobin
+from golf_envs.evaluation.reports.printing import RoundRobin
+from golf_envs.evaluation.results import Curve, Pairing, RatedRow
 from golf_envs.evaluation.settings import Setting
 from golf_envs.evaluation.statistics import Tally
 

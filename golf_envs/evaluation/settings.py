@@ -10,15 +10,19 @@ from golf_envs.agents.loading import game_of
 from golf_envs.core.checks import shown, suggest, whole_number
 from golf_envs.core.game import Game
 from golf_envs.core.streams import MAX_SEED, derive_seed
-from golf_envs.envs.learners import GAMES, make_game
 from golf_envs.evaluation.matches.entrants import games_shipping, own_card
 from golf_envs.evaluation.matches.playing import MAX_EPISODES
 from golf_envs.evaluation.suites import Suite, read_suite, shipped_suites
+from golf_envs.games.registry import (
+    DEFAULT_GAME,
+    describe,
+    find_game,
+    game_name,
+    game_names,
+    make_game,
+)
 
 EPISODES = 2_000
-ANY_KARGO_HOLE = {"holes": 1, "course": "random", "first_hole": "random"}
-
-_TITLES = {"golf": "Golf", "golf_match": "Golf match", "kargo": "Kargo"}
 _ALWAYS_IN_TITLE = ("rules", "players", "holes")
 
 
@@ -39,7 +43,7 @@ class Setting:
     def summary(self) -> dict[str, Any]:
         """The fields that every report starts with."""
         return {
-            "game": game_name(self.game),
+            "game": describe(self.game).name,
             "title": self._title(),
             "options": self.game.options,
             "seed": self.seed,
@@ -48,14 +52,14 @@ class Setting:
         }
 
     def _title(self) -> str:
-        name = game_name(self.game)
-        usual = make_game(name).options
+        description = describe(self.game)
+        usual = make_game(description.name).options
         options = ", ".join(
             f"{key}={value if isinstance(value, str | int) else _brief(value)}"
             for key, value in self.game.options.items()
             if key in _ALWAYS_IN_TITLE or value != usual.get(key)
         )
-        title = f"{_TITLES[name]} ({options}), seed {self.seed}"
+        title = f"{description.title} ({options}), seed {self.seed}"
         if self.suite is None:
             return title
         part = "" if self.episodes == self.suite.episodes else "Part of "
@@ -66,11 +70,6 @@ def _brief(value: Any) -> str:
     return shown(value) if len(repr(value)) <= 40 else "custom"
 
 
-def game_name(game: Game) -> str:
-    """The name that `make_game` knows it by."""
-    return "golf_match" if game.name == "golf" and game.players > 1 else game.name
-
-
 def open_setting(
     target: Any,
     options: Mapping[str, Any],
@@ -78,7 +77,7 @@ def open_setting(
     episodes: int | None,
     usual_episodes: int = EPISODES,
 ) -> Setting:
-    """`target` is a game's name, a suite's name or file, or an env."""
+    """`target` is a game's name or env id, a suite's name or file, or an env."""
     if episodes is not None:
         episodes = whole_number("episodes", episodes, 1, MAX_EPISODES)
     if seed is not None:
@@ -90,30 +89,27 @@ def open_setting(
         game = game_of(target)
         if game.players > 1 and getattr(target, "spec", None):
             opponents = target.spec.kwargs.get("opponents")
-    elif (name := named_game(target)) is not None:
-        any_hole = name == "kargo" and not ANY_KARGO_HOLE.keys() & options.keys()
-        game = make_game(name, **(ANY_KARGO_HOLE if any_hole else {}), **options)
+    elif name := game_name(target):
+        description, preset = find_game(name)
+        usual = description.benchmark_options
+        game = make_game(name, **({} if usual.keys() & {*preset, *options} else usual), **options)
     else:
         return _from_suite(target, options, seed, episodes)
     return Setting(game, seed or 0, episodes or usual_episodes, opponents)
-
-
-def named_game(target: Any) -> str | None:
-    name = target.strip().lower().replace("-", "_") if isinstance(target, str) else None
-    return name if name in GAMES else None
 
 
 def home_of(spec: str, game: str | None, options: Mapping[str, Any]) -> tuple[str, dict[str, Any]]:
     """The game, and the options, that an agent was built for, under any that are given."""
     card = own_card(spec)
     if card is None:  # A shipped name finds the card that fits by itself.
-        return game or next(iter(games_shipping(spec)), "golf"), dict(options)
-    if game is not None and named_game(game) != card.game:
+        return game or next(iter(games_shipping(spec)), DEFAULT_GAME), dict(options)
+    if game is not None and (not game_name(game) or find_game(game)[0].name != card.family):
         return game, dict(options)
-    built_for = dict(card.built_for)
-    if card.game == "golf":
+    description, preset = find_game(game or card.game)
+    built_for = card.needs | preset
+    if description.for_several:
         built_for.pop("players", None)
-    return card.game, built_for | dict(options)
+    return game or card.game, built_for | dict(options)
 
 
 def _from_suite(
@@ -127,7 +123,7 @@ def _from_suite(
     if not path.is_file():
         raise ValueError(
             f"no game, suite or suite file is called {shown(name)}; "
-            + suggest(name, [*GAMES, *suites])
+            + suggest(name, [*game_names(), *suites])
         )
     suite, game, opponents = read_suite(path)
     if options or seed not in (None, suite.seed) or (episodes or 0) > suite.episodes:

@@ -1,25 +1,26 @@
 """Suites: files that fix a game's options, opponents and deals, so that figures can be compared."""
 
-import re
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any
 
 from pydantic import Field, field_validator
 
+from golf_envs.agents.cards import GameName
+from golf_envs.agents.specs import AgentSpec
 from golf_envs.core.files import shipped
 from golf_envs.core.game import Game
 from golf_envs.core.schemas import FormatVersion, Schema, lower_keys, read_yaml
 from golf_envs.core.streams import MAX_SEED
-from golf_envs.envs.learners import make_game
 from golf_envs.evaluation.matches.entrants import is_path, labelled
 from golf_envs.evaluation.matches.playing import MAX_EPISODES
+from golf_envs.games.registry import find_game, make_game
 
 
 class Suite(Schema):
     format: FormatVersion = 1
     name: str
     description: str = ""
-    game: Literal["golf", "golf_match", "kargo"]
+    game: GameName
     options: dict[str, Any] = Field(default_factory=dict)
     opponents: list[str] = Field(default_factory=list)
     seed: Annotated[int, Field(ge=0, le=MAX_SEED)]
@@ -34,7 +35,7 @@ class Suite(Schema):
     @classmethod
     def _no_code(cls, opponents: list[str]) -> list[str]:
         for opponent in opponents:
-            if ":" in opponent or re.search(r"@\s*policy", opponent):
+            if AgentSpec.parse(opponent).runs_code:
                 raise ValueError(
                     f"{opponent} names code, which a suite cannot run; "
                     "name the game instead, and pass the opponents yourself"
@@ -51,7 +52,7 @@ def read_suite(path: Path) -> tuple[Suite, Game, dict[str, Any] | None]:
     suite = read_yaml(Suite, path)
     try:
         options = lower_keys(suite.options)
-        for name in ("cards", "course"):
+        for name in find_game(suite.game)[0].file_options:
             if isinstance(options.get(name), str) and (path.parent / options[name]).is_file():
                 options[name] = path.parent / options[name]
         game = make_game(suite.game, **options)

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from golf_envs.core.checks import one_of, require_extra, whole_number
+from golf_envs.core.checks import one_of, whole_number
 from golf_envs.core.game import MAX_HOLES, Match
 from golf_envs.kargo import arranging, match
 from golf_envs.kargo.courses import course_yards, open_course
@@ -112,8 +112,11 @@ class Kargo(Match):
     def text(self, state: np.void, seat: int, reveal: bool = False) -> str:
         return table_text(state, self.options, self.pack, seat, reveal)
 
-    def picture(self, state: np.void, seat: int, reveal: bool = False) -> np.ndarray:
-        require_extra("render")
-        from golf_envs.render.kargo.picture import table_picture
+    def holes_left(self, states: np.ndarray) -> np.ndarray:
+        return states["holes_left"]
 
-        return table_picture(self, state, seat, reveal)
+    def finished_hole(self, before: np.ndarray, action: int) -> np.ndarray:
+        states, after = super().finished_hole(before, action), before.copy()
+        self.step(after, np.array([action], np.int64))
+        states["scorecard"] = after["scorecard"]  # Or the hole would be entered as the last.
+        return states

@@ -8,7 +8,7 @@ import numpy as np
 from golf_envs.core.checks import require_extra, shown, whole_number
 from golf_envs.core.files import replacing
 from golf_envs.recording.history import History
-from golf_envs.recording.hole_ends import final_position
+from golf_envs.render.frames import picture
 
 MAX_FRAMES = 2_000
 """Pillow holds every frame until it writes, at up to a megabyte each."""
@@ -41,13 +41,13 @@ def write_gif(
         )
     # One palette for all the frames lets the file store only what changes between them.
     picks = np.unique(np.linspace(0, len(states) - 1, _PALETTE_SAMPLES).astype(int))
-    sample = np.vstack([history.game.picture(states[pick], seat, reveal) for pick in picks])
+    sample = np.vstack([picture(history.game, states[pick], seat, reveal) for pick in picks])
     palette = Image.fromarray(sample[::2, ::2]).quantize(255, Image.Quantize.MAXCOVERAGE, kmeans=1)
 
     def frames() -> Iterator[Image.Image]:
         for done, state in enumerate(states, 1):
-            picture = Image.fromarray(history.game.picture(state, seat, reveal))
-            yield picture.quantize(palette=palette, dither=Image.Dither.NONE)
+            frame = Image.fromarray(picture(history.game, state, seat, reveal))
+            yield frame.quantize(palette=palette, dither=Image.Dither.NONE)
             progress(done, len(states))
 
     durations = [round(1000 / fps) + _PAUSE_MILLISECONDS * int(state["over"]) for state in states]
@@ -61,7 +61,7 @@ def write_gif(
 def _positions(history: History) -> Iterator[np.void]:
     yield history.first[0]
     for move in history.moves:
-        ending = final_position(history, move)
+        ending = move.finished_hole
         if ending is not None and ending is not move.after:
             yield ending[0]
         yield move.after[0]

@@ -8,10 +8,10 @@ import numpy as np
 
 from golf_envs.agents.base import Agent
 from golf_envs.agents.loading import make_agent
-from golf_envs.core.checks import known_options, one_of, shown, whole_number
+from golf_envs.core.checks import known_options, shown, whole_number
 from golf_envs.core.game import Game
 from golf_envs.core.streams import MAX_SEED, move_keys
-from golf_envs.envs.learners import GAMES, make_game
+from golf_envs.games.registry import describe, make_game, with_options
 
 HUMAN = "human"
 """The player of a seat that no agent has."""
@@ -29,10 +29,12 @@ class Move(NamedTuple):
     before: np.ndarray
     after: np.ndarray
     rewards: np.ndarray
+    finished_hole: np.ndarray | None
+    """For showing only: the hole that the move ended, before the next was dealt."""
 
 
 class History:
-    """A game of `golf`, `golf_match` or `kargo`, which remembers its moves.
+    """A game, given by name or env id, which remembers its moves.
 
     `options` are the env's. The deal is that of `reset(seed=seed, options=set_up)`, or of the
     episode that comes `episode` resets later. `players` names who has each seat.
@@ -48,8 +50,8 @@ class History:
         set_up: Mapping[str, Any] | None = None,
         players: Sequence[str] | None = None,
     ) -> None:
-        self.name = one_of("game", name, GAMES)
-        self.game = make_game(self.name, **(options or {}))
+        self.game = make_game(name, **(options or {}))
+        self.name = describe(self.game).name
         self.seed = whole_number("seed", seed, 0, MAX_SEED)
         self.episode = whole_number("episode", episode, 0, 2**62)
         self.set_up = dict(set_up or {})
@@ -98,9 +100,12 @@ class History:
             raise ValueError(
                 f"{shown(action.strip())} is not a legal move here; those are: {choices}"
             )
-        after = self.states.copy()
-        rewards = self.game.step(after, np.array([number], np.int64))[0]
-        self.moves.append(Move(self.to_move, number, self.states, after, rewards))
+        game, before, after = self.game, self.states, self.states.copy()
+        rewards = game.step(after, np.array([number], np.int64))[0]
+        finished = after if after["over"][0] else None
+        if (game.holes_left(after) != game.holes_left(before)).any():
+            finished = game.finished_hole(before, number)
+        self.moves.append(Move(self.to_move, number, before, after, rewards, finished))
         return self.moves[-1]
 
     def open_agent(self, agent: Any) -> Agent:
@@ -110,7 +115,7 @@ class History:
 
     @cached_property
     def _open_game(self) -> Game:
-        return make_game(self.name, **self.game.options | {"open_stock": True})
+        return with_options(self.game, describe(self.game).revealing_options)
 
     def ask(self, agent: Agent) -> Move:
         """Let an agent make the next move. Its random choices depend on the deal and move alone."""

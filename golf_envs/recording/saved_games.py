@@ -3,13 +3,13 @@
 import json
 import os
 from collections.abc import Iterator
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 from pydantic import field_validator
 
-from golf_envs.core.checks import one_of
-from golf_envs.core.files import read_text, write_file
+from golf_envs.agents.cards import GameName
+from golf_envs.core.files import no_files, read_text, write_file
 from golf_envs.core.schemas import (
     FormatVersion,
     Schema,
@@ -19,7 +19,6 @@ from golf_envs.core.schemas import (
     validate,
     yaml_text,
 )
-from golf_envs.kargo.courses import booklet_courses
 from golf_envs.recording.history import HUMAN, History
 
 FORMAT = 1
@@ -31,7 +30,7 @@ _MOVES_A_LINE = 6
 
 class SavedGame(Schema):
     format: FormatVersion
-    game: Literal["golf", "golf_match", "kargo"]
+    game: GameName
     options: dict[str, Any] | None = None
     seed: int
     episode: int = 0
@@ -94,21 +93,16 @@ def load_game(path: str | os.PathLike[str]) -> History:
 
 
 def _dealt(saved: SavedGame) -> History:
-    options = lower_keys(saved.options or {})
-    for name in ("deals", "cards"):
-        if isinstance(options.get(name), str):
-            raise ValueError(f"the option {name!r} cannot name another file; give its content")
-    if isinstance(options.get("course"), str):  # The env would also take a file's name.
-        spelled = "_".join(options["course"].replace(".", " ").replace("-", " ").split())
-        options["course"] = one_of("course", spelled, (*booklet_courses(), "random"))
-    return History(
-        saved.game,
-        options,
-        seed=saved.seed,
-        episode=saved.episode,
-        set_up=lower_keys(saved.set_up or {}),
-        players=saved.players and [HUMAN if who.lower() == HUMAN else who for who in saved.players],
-    )
+    players = saved.players and [HUMAN if who.lower() == HUMAN else who for who in saved.players]
+    with no_files("a saved game cannot name another file; give its content"):
+        return History(
+            saved.game,
+            lower_keys(saved.options or {}),
+            seed=saved.seed,
+            episode=saved.episode,
+            set_up=lower_keys(saved.set_up or {}),
+            players=players,
+        )
 
 
 def _move_names(saved: SavedGame) -> Iterator[tuple[int, str]]:

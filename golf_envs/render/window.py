@@ -4,7 +4,7 @@ import os
 
 import numpy as np
 
-from golf_envs.envs.base import RENDER_FPS
+from golf_envs.render.frames import RENDER_FPS
 
 os.environ.setdefault("PYGAME_HIDE_SUPPORT_PROMPT", "1")
 

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from golf_envs.core.checks import flag, one_of, require_extra, whole_number
+from golf_envs.core.checks import flag, one_of, whole_number
 from golf_envs.core.game import MAX_HOLES, Game, Match, leaders
 from golf_envs.solitaire import match, rounds
 from golf_envs.solitaire.board import parse_board
@@ -107,12 +107,8 @@ class Golf(GolfGame):
         score = int(self.results(np.array([state]))[0][0, 0])
         return round_text(state, self.holes, score, reveal or self.open_stock)
 
-    def picture(self, state: np.void, seat: int, reveal: bool = False) -> np.ndarray:
-        require_extra("render")
-        from golf_envs.render.golf.picture import round_picture
-
-        score = int(self.results(np.array([state]))[0][0, 0])
-        return round_picture(state, self.holes, score, reveal or self.open_stock)
+    def holes_left(self, states: np.ndarray) -> np.ndarray:
+        return states["hole"]["view"]["holes_left"]
 
 
 class GolfMatch(GolfGame, Match):
@@ -177,8 +173,5 @@ class GolfMatch(GolfGame, Match):
     def text(self, state: np.void, seat: int, reveal: bool = False) -> str:
         return match_text(state, self.options, seat, reveal)
 
-    def picture(self, state: np.void, seat: int, reveal: bool = False) -> np.ndarray:
-        require_extra("render")
-        from golf_envs.render.golf.picture import match_picture
-
-        return match_picture(state, self.options, seat, reveal)
+    def holes_left(self, states: np.ndarray) -> np.ndarray:
+        return states["holes"][:, : self.players]["view"]["holes_left"]

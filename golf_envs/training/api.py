@@ -9,7 +9,7 @@ from typing import Any
 import torch
 
 from golf_envs.core.checks import whole_number
-from golf_envs.envs.learners import make_game
+from golf_envs.games.registry import make_game
 from golf_envs.training.config import Config
 from golf_envs.training.config_files import find_config, open_config, texts_in
 from golf_envs.training.policies import build_policy, policy_recipe

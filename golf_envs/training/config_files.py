@@ -14,7 +14,7 @@ from golf_envs.core.files import read_text, shipped
 from golf_envs.core.game import Game
 from golf_envs.core.importing import load_object, names_code
 from golf_envs.core.schemas import line_of, parse_yaml, validate
-from golf_envs.envs.learners import make_game
+from golf_envs.games.registry import make_game
 from golf_envs.training.config import Config
 
 Keys = Sequence[str | int]

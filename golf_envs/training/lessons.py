@@ -12,8 +12,7 @@ from golf_envs.agents.networks.weights import read_tensors, write_tensors
 from golf_envs.core.game import Game, take
 from golf_envs.core.schemas import FormatVersion, Schema
 from golf_envs.core.streams import derive_seed, move_keys
-from golf_envs.envs.engine import WAIT, SingleAgentEngine
-from golf_envs.envs.learners import golf_learner, kargo_learner
+from golf_envs.envs.engine import WAIT, SingleAgentEngine, make_engine
 from golf_envs.solitaire.augmentation import pile_ranks, with_every_top
 from golf_envs.training.config import Config, Imitation
 from golf_envs.training.opponents import seating
@@ -71,10 +70,10 @@ def _make_part(
 
 def _learner(config: Config, game: Game, player: Agent, part: int) -> SingleAgentEngine:
     if config.game == "golf":
-        return golf_learner(**config.env)
+        return make_engine(config.game, **config.env)
     names = config.opponents
     opponent = make_agent(names[part % len(names)], game) if game.players > 1 else player
-    return kargo_learner(seating(game, player, opponent), **config.env)
+    return make_engine(config.game, opponents=seating(game, player, opponent), **config.env)
 
 
 def _play(

@@ -10,7 +10,7 @@ import torch
 from golf_envs.agents.base import Agent
 from golf_envs.agents.networks.weights import WeightsHeader, read_tensors
 from golf_envs.core.game import Game
-from golf_envs.core.importing import names_code
+from golf_envs.core.importing import names_code, source_files
 from golf_envs.training.config import Policy
 from golf_envs.training.policies import Recipe, build_policy, load_weights, policy_recipe
 
@@ -51,5 +51,5 @@ class CustomPolicyAgent(PolicyAgent):
                 "make_agent(RUN, env, policy=CLASS)"
             )
         super().__init__(game, build_policy(game, recipe))
-        self.weights_file = Path(weights).absolute()
+        self.files = (Path(weights).absolute(), *source_files(recipe[0]))
         load_weights(self.policy, tensors, weights)

@@ -11,8 +11,8 @@ from stable_baselines3.common.utils import set_random_seed
 from golf_envs.agents.loading import make_agent
 from golf_envs.core.game import Game
 from golf_envs.core.streams import derive_seed
-from golf_envs.envs.learners import make_game
-from golf_envs.evaluation.matches.playing import play_deals, scored_by_cards
+from golf_envs.evaluation.matches.playing import play_deals
+from golf_envs.games.registry import describe, make_game
 from golf_envs.training.checkpoints import (
     Checkpoint,
     RunState,
@@ -48,7 +48,7 @@ class Update(NamedTuple):
 
 def lower_is_better(game: Game) -> bool:
     """Validation gives Golf's score, unless wins are what is paid; for Kargo, the mean reward."""
-    return scored_by_cards(game) and game.options["reward"] == "cards"
+    return describe(game).lower_is_better and game.options["reward"] == "cards"
 
 
 class Trainer:
@@ -152,7 +152,7 @@ class Trainer:
 
     def _seat_opponents(self, generator: np.random.Generator) -> None:
         if self.game.players > 1:
-            learners: list[Any] = [part.learner for part in self.env.parts]
+            learners: list[Any] = [part.engine for part in self.env.parts]
             seatings = self.opponents.draw(len(learners), generator)
             for learner, agents in zip(learners, seatings, strict=True):
                 learner.seat_opponents(agents)
@@ -182,7 +182,7 @@ class Trainer:
         game, evaluation, run_state = self.game, self.config.evaluation, self.run_state
         opponents = [make_agent(evaluation.opponent, game)] if game.players > 1 else []
         outcomes = play_deals(game, self.agent, VALIDATION_SEED, evaluation.episodes, opponents)
-        plays_to_win = scored_by_cards(game) and not self.lower_is_better
+        plays_to_win = describe(game).lower_is_better and not self.lower_is_better
         mean = float((outcomes.wins if plays_to_win else outcomes.values).mean())
         sign = -1 if self.lower_is_better else 1
         if run_state.best_mean is None or sign * mean >= sign * run_state.best_mean:

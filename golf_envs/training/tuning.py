@@ -15,7 +15,7 @@ from sqlalchemy.exc import SQLAlchemyError
 
 from golf_envs.core.checks import whole_number
 from golf_envs.core.schemas import write_yaml
-from golf_envs.envs.learners import make_game
+from golf_envs.games.registry import make_game
 from golf_envs.training.api import check_machine, finish
 from golf_envs.training.config import Config, Range
 from golf_envs.training.config_files import find_config, open_config, texts_in

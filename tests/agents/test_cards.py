@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from golf_envs import make_agent
-from golf_envs.envs.learners import make_game
+from golf_envs.games.registry import make_game
 
 SAMPLES = Path(__file__).parents[1] / "samples"
 

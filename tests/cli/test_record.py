@@ -7,6 +7,7 @@ from PIL import Image, ImageSequence
 from golf_envs import solve
 from golf_envs.cli.main import main
 from golf_envs.recording import load_game, save_game, write_gif
+from golf_envs.render.frames import picture as drawn
 from tests.recording.games import kargo_hand, played
 
 
@@ -40,7 +41,7 @@ def test_a_gif_has_every_position(record):
     shown = frames("a.gif")
     assert [duration for _, duration in shown] == [500, 500, 500, 500, 2500]
     for number, (frame, _) in enumerate(shown):
-        errors = [np.abs(frame - history.game.picture(each[0], 0)).mean() for each in positions]
+        errors = [np.abs(frame - drawn(history.game, each[0], 0)).mean() for each in positions]
         assert np.argmin(errors) == number and min(errors) < 4
 
 

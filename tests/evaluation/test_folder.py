@@ -8,7 +8,7 @@ import pytest
 
 from golf_envs import evaluate
 from golf_envs.evaluation.jobs.resuming import PARTS
-from golf_envs.evaluation.results import read_results
+from golf_envs.evaluation.reports.printing import read_results
 
 FILES = ["episodes.csv", "report.html", "results.json", "tables.md", "tables.tex"]
 

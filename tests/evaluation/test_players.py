@@ -4,8 +4,8 @@ from pathlib import Path
 import pytest
 
 from golf_envs.agents.networks.weights import WeightsHeader, read_tensors, write_tensors
-from golf_envs.envs.learners import make_game
 from golf_envs.evaluation.matches.players import Player
+from golf_envs.games.registry import make_game
 
 SAMPLES = Path(__file__).parents[1] / "samples"
 

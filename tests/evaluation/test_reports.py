@@ -14,9 +14,10 @@ from golf_envs.evaluation import ratings
 from golf_envs.evaluation.api import tournament
 from golf_envs.evaluation.jobs.resuming import write_reports
 from golf_envs.evaluation.reports.charts import histograms
+from golf_envs.evaluation.reports.printing import read_results
 from golf_envs.evaluation.reports.tables import tables_of
 from golf_envs.evaluation.reports.text import print_report
-from golf_envs.evaluation.results import Curve, read_results
+from golf_envs.evaluation.results import Curve
 
 SAMPLES = Path(__file__).parents[1] / "samples"
 

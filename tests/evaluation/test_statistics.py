@@ -5,10 +5,10 @@ import pytest
 from scipy import stats
 
 from golf_envs import make_agent
-from golf_envs.envs.learners import make_game
 from golf_envs.evaluation import ratings
 from golf_envs.evaluation.matches.playing import play_deals
 from golf_envs.evaluation.statistics import Tally, across_seeds
+from golf_envs.games.registry import make_game
 
 TRIALS = 1500  # A true coverage of 95% is then measured to within 1.1 points, 19 times in 20.
 

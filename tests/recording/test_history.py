@@ -3,7 +3,6 @@ import pytest
 
 from golf_envs import GolfMatchAEC, KargoAEC
 from golf_envs.recording import History
-from golf_envs.recording.hole_ends import final_position
 from tests.recording.games import FORMATS, kargo_hand, played
 
 
@@ -60,7 +59,7 @@ def test_a_holes_end_is_that_of_a_one_hole_game(form):
     ends = [
         (count, ending)
         for count, move in enumerate(history.moves, 1)
-        if (ending := final_position(history, move)) is not None
+        if (ending := move.finished_hole) is not None
     ]
     assert [count for count, _ in ends] == [len(single.moves), len(history.moves)]
     shown, expected = (
@@ -74,7 +73,7 @@ def test_a_holes_end_is_that_of_a_one_hole_game(form):
 
 def test_a_later_holes_end_keeps_the_scorecard():
     history = played("kargo", {"holes": 3, "scoring": "turns", "course": [50]}, seed=1)
-    endings = [final_position(history, move) for move in history.moves]
+    endings = [move.finished_hole for move in history.moves]
     second = [ending for ending in endings if ending is not None][1][0]
     card = history.states[0]["scorecard"]
     assert second["scorecard"][:2].tolist() == card[:2].tolist()

@@ -3,7 +3,7 @@ import pytest
 from safetensors.numpy import load_file
 
 from golf_envs import make_agent
-from golf_envs.envs.learners import make_game
+from golf_envs.games.registry import make_game
 from golf_envs.solitaire.augmentation import with_every_top
 from golf_envs.solitaire.rules import RULE_SETS
 from golf_envs.training.lessons import _preferences

@@ -13,7 +13,7 @@ import pytest
 
 from golf_envs import make_agent
 from golf_envs.cli.main import main
-from golf_envs.envs.learners import make_game
+from golf_envs.games.registry import make_game
 from golf_envs.training import SB3VecEnv, resume, train
 from golf_envs.training.checkpoints import Checkpoint, optimizer_tensors
 from golf_envs.training.config_files import open_config

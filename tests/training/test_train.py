@@ -8,8 +8,8 @@ from tensorboard.backend.event_processing.event_accumulator import EventAccumula
 from golf_envs import evaluate, make_agent
 from golf_envs.cli.main import main
 from golf_envs.core.schemas import parse_yaml
-from golf_envs.envs.learners import make_game
 from golf_envs.evaluation.matches.players import Player
+from golf_envs.games.registry import make_game
 from golf_envs.training import resume, train
 from golf_envs.training.config_files import open_config
 from golf_envs.training.opponents import Opponents

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from golf_envs.agents.base import Agent
+from golf_envs.agents.base import COMPILED_COST, Agent
 from golf_envs.agents.random import mask_bits, random_action
 from golf_envs.core.jit import Record, compiled, kernel
 from golf_envs.solitaire import runs
@@ -21,6 +21,8 @@ def _greedy(masks: np.ndarray, keys: np.ndarray, actions: np.ndarray) -> None:
 
 class Greedy(Agent):
     """A playable card at random, or else a draw."""
+
+    cost = COMPILED_COST
 
     def choose(self, observations: np.ndarray, masks: np.ndarray, keys: np.ndarray) -> np.ndarray:
         actions = np.empty(len(masks), np.int64)
@@ -48,6 +50,7 @@ class LongestRun(Agent):
     """Starts the longest run, from the taller column on a tie. Draws only when stuck."""
 
     game: GolfGame
+    cost = COMPILED_COST
 
     def choose(self, observations: np.ndarray, masks: np.ndarray, keys: np.ndarray) -> np.ndarray:
         actions = np.empty(len(masks), np.int64)
@@ -129,6 +132,7 @@ class KingAware(Agent):
     """
 
     game: GolfGame
+    cost = COMPILED_COST
     costs = COSTS
 
     def choose(self, observations: np.ndarray, masks: np.ndarray, keys: np.ndarray) -> np.ndarray:

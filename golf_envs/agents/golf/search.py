@@ -80,6 +80,7 @@ class Planner(_Valuer):
     """
 
     solver: Plans
+    cost = 0.05
 
     def __init__(
         self,
@@ -102,6 +103,7 @@ class Optimal(_Valuer):
     """Best play with the stock hidden. The first choice of each hole takes seconds."""
 
     batch_limit = 1
+    cost = 5.0
     solver: HiddenStockSolver
 
     def __init__(
@@ -131,6 +133,7 @@ class Clairvoyant(_Searcher):
     """Best play with the stock known: a fair player with `open_stock`, and otherwise a bound."""
 
     needs_open_stock = True
+    cost = 0.003
 
     def __init__(self, game: GolfGame, seed: int | None = 0) -> None:
         super().__init__(game, seed)

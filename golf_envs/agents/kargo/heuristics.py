@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from golf_envs.agents.base import Agent
+from golf_envs.agents.base import COMPILED_COST, Agent
 from golf_envs.agents.kargo.routes import NO_ROUTE, best_route, putting_turns
 from golf_envs.agents.random import mask_bits, random_action
 from golf_envs.core.intrinsics import lowest_bit
@@ -182,6 +182,7 @@ class CompiledPolicy(Agent):
     """An agent that `Kargo-v0` can also run inside its own kernel."""
 
     game: Kargo
+    cost = COMPILED_COST
     policy: int
 
     def choose(self, observations: np.ndarray, masks: np.ndarray, keys: np.ndarray) -> np.ndarray:

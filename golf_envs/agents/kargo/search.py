@@ -171,6 +171,7 @@ class Ismcts(Agent):
     """Searches `budget` simulated ends of the hole for each decision."""
 
     game: Kargo
+    cost = 0.05
 
     def __init__(self, game: Kargo, seed: int | None = 0, budget: int = 5000) -> None:
         super().__init__(game, seed)

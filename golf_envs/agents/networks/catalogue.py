@@ -6,24 +6,17 @@ from golf_envs.agents.networks.base import Network
 from golf_envs.core.checks import one_of
 from golf_envs.core.game import Game
 from golf_envs.core.importing import load_object
+from golf_envs.games.registry import GAMES, find_game
 
-_MLP = "golf_envs.agents.networks.mlp:Mlp"
 
-NETWORKS = {
-    "golf": {
-        "runs": "golf_envs.agents.golf.runs_network:Runs",
-        "forecast": "golf_envs.agents.golf.forecast_network:Forecast",
-        "columns": "golf_envs.agents.golf.columns_network:Columns",
-        "mlp": _MLP,
-    },
-    "kargo": {"routes": "golf_envs.agents.kargo.routes_network:Routes", "mlp": _MLP},
-}
+def networks_of(family: str) -> dict[str, str]:
+    return {**GAMES[family].networks, "mlp": "golf_envs.agents.networks.mlp:Mlp"}
 
 
 def default_network(game: str) -> str:
-    return next(iter(NETWORKS[game]))
+    return next(iter(networks_of(find_game(game)[0].family)))
 
 
 def make_network(name: str, game: Game, hidden: Sequence[int]) -> Network:
-    choices = NETWORKS[game.name]
+    choices = networks_of(game.name)
     return load_object(choices[one_of(f"{game.name} network", name, choices)])(game, hidden)

@@ -11,7 +11,7 @@ from golf_envs.cli.play.options import BoardFile, Deal, Opponents, Reveal
 
 def command(
     game: Annotated[
-        str, typer.Argument(metavar="GAME", help="golf, kargo, or a saved game to continue.")
+        str, typer.Argument(metavar="GAME", help="A game, an env id, or a saved game to continue.")
     ],
     players: Annotated[
         str | None,

@@ -6,7 +6,6 @@ import numpy as np
 
 from golf_envs.cli.play.guide import Choice, Guide, Hint
 from golf_envs.recording.history import History, Move
-from golf_envs.recording.hole_ends import final_position
 from golf_envs.solitaire.board import Board, card_code, card_face
 from golf_envs.solitaire.game import GolfGame
 from golf_envs.solitaire.rules import legal_in
@@ -84,7 +83,7 @@ class GolfGuide(Guide):
         return f"plays {_name(board, move.action)}"
 
     def hole_report(self, moves: list[Move], seats: list[int]) -> list[str]:
-        ending = final_position(self.history, moves[-1])
+        ending = moves[-1].finished_hole
         assert ending is not None
         alone, lines = self.history.game.players == 1, []
         for seat in range(self.history.game.players):

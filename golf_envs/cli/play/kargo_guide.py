@@ -11,7 +11,6 @@ from golf_envs.kargo.stacks import ball_count
 from golf_envs.kargo.state import REPLYING
 from golf_envs.kargo.text import ball_text
 from golf_envs.recording.history import History, Move
-from golf_envs.recording.hole_ends import final_position
 
 _HINT_BUDGET = 20_000
 _MEANINGS = {
@@ -88,7 +87,7 @@ class KargoGuide(Guide):
         deed = f"plays {self._name(table, move.action)}"
         if _victim(table, move.action) is not None:
             return deed
-        ending = final_position(self.history, move)
+        ending = move.finished_hole
         balls = (move.after if ending is None else ending)[0]["hole"]["table"]["balls"]
         return f"{deed}: {ball_text(balls[move.seat % ball_count(table)])}"
 

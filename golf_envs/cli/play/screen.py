@@ -9,8 +9,8 @@ from rich.text import Text
 
 from golf_envs.cli.play.guide import Guide
 from golf_envs.cli.terminal import console
+from golf_envs.core.importing import load_object
 from golf_envs.recording.history import HUMAN, History, Move
-from golf_envs.recording.hole_ends import final_position
 
 _STYLES = {
     r"(10|[2-9AJQK])[♥♦]": "red",
@@ -18,22 +18,16 @@ _STYLES = {
     r"\AHole .*": "bold",
 }
 _WIPE_SCROLLBACK = "\x1b[3J"
-
-
-def _guide(history: History) -> Guide:
-    if history.game.name == "kargo":
-        from golf_envs.cli.play.kargo_guide import KargoGuide
-
-        return KargoGuide(history)
-    from golf_envs.cli.play.golf_guide import GolfGuide
-
-    return GolfGuide(history)
+_GUIDES = {
+    "golf": "golf_envs.cli.play.golf_guide:GolfGuide",
+    "kargo": "golf_envs.cli.play.kargo_guide:KargoGuide",
+}
 
 
 class Screen:
     def __init__(self, history: History, reveal: bool) -> None:
         self.history, self.reveal = history, reveal
-        self.guide = _guide(history)
+        self.guide: Guide = load_object(_GUIDES[history.game.name])(history)
         self._console = console()
         if isinstance(sys.stdout, io.TextIOWrapper):
             sys.stdout.reconfigure(errors="replace")  # Not every encoding has the suits.
@@ -81,11 +75,11 @@ class Screen:
     def close_hole(self, count: int, viewer: int | None) -> bool:
         """If the game's first `count` moves end with a hole, show its end and say so."""
         moves = self.history.moves[:count]
-        ending = final_position(self.history, moves[-1])
+        ending = moves[-1].finished_hole
         if ending is None:
             return False
         start = count - 1
-        while start and final_position(self.history, moves[start - 1]) is None:
+        while start and moves[start - 1].finished_hole is None:
             start -= 1
         if viewer is not None:
             self.table(ending, viewer)

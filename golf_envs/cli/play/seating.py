@@ -1,32 +1,28 @@
 """From the command line's options to a game with someone in each seat."""
 
-import re
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 from golf_envs.agents.base import Agent
+from golf_envs.agents.specs import AgentSpec
 from golf_envs.cli.options import parse_settings
-from golf_envs.core.checks import one_of, shown, suggest
+from golf_envs.core.checks import shown, suggest
 from golf_envs.core.files import read_text
-from golf_envs.envs.learners import GAMES
-from golf_envs.evaluation.matches.entrants import REFERENCE
+from golf_envs.core.importing import load_object
+from golf_envs.games.registry import find_game, game_name, game_names
 from golf_envs.recording.history import HUMAN, History
 from golf_envs.recording.saved_games import load_game
 from golf_envs.solitaire.board import parse_board
 
-# A name or a path with simple options. Naming code takes a colon, which this has no room for.
-_NAMES_NO_CODE = re.compile(r"[\w ./\\-]+(@\w+=[\w.+-]+)*")
-
 
 def saved_game_path(argument: str) -> Path | None:
     """The file that the argument names, or None if it names a game."""
-    if argument.strip().lower() in GAMES:
+    if game_name(argument):
         return None
     if not Path(argument).exists():
         raise ValueError(
-            f"no game or saved game is called {shown(argument)}; "
-            + suggest(argument, ("golf", "kargo"))
+            f"no game or saved game is called {shown(argument)}; " + suggest(argument, game_names())
         )
     return Path(argument)
 
@@ -50,7 +46,8 @@ def new_game(
     settings: list[str] | None,
 ) -> History:
     """Unless `players` names every seat, `first` has seat 0, and `opponents` have the rest."""
-    name, options = one_of("game", name, GAMES), parse_settings(settings)
+    description, preset = find_game(name)
+    options = preset | parse_settings(settings)
     seats, rivals = _seats(players, opponents), _names(opponents)
     count = len(seats) if seats else int(players) if players else None
     if count is not None and options.setdefault("players", count) != count:
@@ -59,9 +56,9 @@ def new_game(
         options.setdefault("players", 4)
     elif rivals:
         options.setdefault("players", len(rivals) + 1)
-    if name == "golf" and options.get("players", 1) != 1:
-        name = "golf_match"
-    elif name == "golf":
+    if description.for_several and options.get("players", 1) != 1:
+        description = find_game(description.for_several)[0]
+    elif description.for_several:
         options.pop("players", None)
 
     set_up: dict[str, Any] = {}
@@ -69,11 +66,12 @@ def new_game(
         set_up["deal"] = deal
     if board is not None:
         set_up["board"] = parse_board(read_text(board), board).text()
-    if set_up and name == "kargo":
-        raise ValueError("--deal and --board are for Golf; fix Kargo's deals with --seed")
-    history = History(name, options, seed=seed, set_up=set_up)
+    if set_up and not set(set_up) <= set(load_object(description.game_class).set_up_options):
+        raise ValueError(f"--deal and --board are not for {description.title}; use --seed")
+    history = History(description.name, options, seed=seed, set_up=set_up)
     places = history.game.players - 1
-    others = _one_each(rivals, places) if rivals else [REFERENCE[history.game.name]] * places
+    usual = [description.default_opponent or ""] * places
+    others = _one_each(rivals, places) if rivals else usual
     history.players = seats or [first, *others]
     return history
 
@@ -97,7 +95,7 @@ def open_agents(history: History, trusted: bool) -> dict[int, Agent]:
         return {}
     agents = {}
     for seat, who in enumerate(history.players):
-        if not trusted and not _NAMES_NO_CODE.fullmatch(who):
+        if not trusted and AgentSpec.parse(who).runs_code:
             raise ValueError(
                 f"the saved player {shown(who)} may be code to run, which a file cannot ask "
                 "for; name the players yourself with --players"

@@ -4,11 +4,13 @@ import hashlib
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Any, cast
+from typing import Any
 
 from golf_envs import __version__
+from golf_envs.core.importing import load_object
 from golf_envs.evaluation.matches.players import Player
-from golf_envs.evaluation.matches.playing import Played, play_rotations, scored_by_cards
+from golf_envs.evaluation.matches.playing import Played, play_rotations
+from golf_envs.games.registry import describe
 
 BLOCK = 2**14
 """Deals whose results are held, and added up, at once."""
@@ -36,15 +38,15 @@ class Task(ABC):
         """Results with one row a deal."""
 
     @property
-    def pace(self) -> float:
+    def cost(self) -> float:
         """Rough CPU seconds a deal."""
         game = self.players[0].game
-        return game.options["holes"] * game.players * sum(player.pace for player in self.players)
+        return game.holes * game.players * sum(player.cost for player in self.players)
 
     @property
     def part_size(self) -> int:
         """A power of two, so that parts never straddle blocks."""
-        most = min(PART_SECONDS / self.pace, self.count / FEWEST_PARTS, BLOCK)
+        most = min(PART_SECONDS / self.cost, self.count / FEWEST_PARTS, BLOCK)
         return 2 ** (max(int(most), 1).bit_length() - 1)
 
     def details(self) -> Any:
@@ -57,9 +59,7 @@ class Matchup(Task):
 
     def play(self, deals: range, batch_size: int) -> Played:
         game = self.players[0].game
-        if self.players[0].kind == "Clairvoyant" and scored_by_cards(game):
-            from golf_envs.evaluation.golf.bound import play_best_lines
-
-            return play_best_lines(cast(Any, game), self.seed, deals)
+        if self.players[0].is_best_bound and (play_bound := describe(game).play_bound):
+            return load_object(play_bound)(game, self.seed, deals)
         lineup = [player.open() for player in self.players]
         return play_rotations(game, lineup, self.seed, deals, batch_size)

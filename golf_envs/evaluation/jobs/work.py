@@ -70,7 +70,7 @@ class Work:
 
     def blocks(self, tasks: Sequence[Task]) -> Iterator[tuple[int, dict[int, list[Played]]]]:
         """For each block, its first deal, and the parts of each task that reaches so far."""
-        done, total = 0.0, sum(task.count * task.pace for task in tasks)
+        done, total = 0.0, sum(task.count * task.cost for task in tasks)
         jobs = 1 if self.jobs is None and total < WORTH_SHARING_SECONDS else self.jobs
         with closing(self._played(tasks, jobs)) as parts:
             for number, group in groupby(parts, lambda pair: pair[0].deals.start // BLOCK):
@@ -78,7 +78,7 @@ class Work:
                 for part, played in group:
                     block.setdefault(part.index, []).append(played)
                     self._faults = earliest([*self._faults, *played.faults])
-                    done += len(part.deals) * part.task.pace
+                    done += len(part.deals) * part.task.cost
                     if self.progress:
                         self.progress(done, total)
                 yield number * BLOCK, block

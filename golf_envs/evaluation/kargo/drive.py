@@ -13,12 +13,12 @@ from golf_envs.evaluation.jobs.work import Work, joined
 from golf_envs.evaluation.matches.faults import Fault, earliest
 from golf_envs.evaluation.matches.players import Player
 from golf_envs.evaluation.matches.playing import RESULT, Played, play_games, side_count
-from golf_envs.evaluation.results import AgentResult, Curve, Drive
+from golf_envs.evaluation.reports.printing import Drive
+from golf_envs.evaluation.results import AgentResult, Curve
 from golf_envs.evaluation.settings import Setting
 from golf_envs.evaluation.statistics import Tally
 
 ROUNDS = 6
-HOLES = 3
 MAX_ROUNDS = 100
 MAX_TABLES = 64
 
@@ -42,8 +42,8 @@ class Events(Task):
         return self.tables, self.rounds
 
     @property
-    def pace(self) -> float:
-        return super().pace * self.tables * self.rounds / len(self.players)
+    def cost(self) -> float:
+        return super().cost * self.tables * self.rounds / len(self.players)
 
     def play(self, deals: range, batch_size: int) -> Played:
         """Results of shape (event, entry). The value and the score are the holes won."""
@@ -82,7 +82,7 @@ def run_drive(
     rounds: int | None = None,
 ) -> Drive:
     """Hold `setting.episodes` drives, each with a fresh draw for seats and fresh deals."""
-    if setting.game.options["scoring"] != "holes":
+    if setting.game.options.get("scoring") != "holes":
         raise ValueError("a drive counts the holes won, so it needs scoring=holes")
     tables = _tables(tables, len(players), side_count(setting.game))
     rounds = whole_number("rounds", ROUNDS if rounds is None else rounds, 1, MAX_ROUNDS)

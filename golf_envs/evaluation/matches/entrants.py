@@ -10,20 +10,18 @@ from typing import Any
 
 from pydantic import TypeAdapter, ValidationError
 
-from golf_envs.agents.cards import KINDS, AgentCard, shipped_cards
+from golf_envs.agents.cards import AgentCard, shipped_cards
 from golf_envs.agents.loading import RUN_CARD
+from golf_envs.agents.specs import AgentSpec
 from golf_envs.core.files import read_text
 from golf_envs.core.game import Game
 from golf_envs.core.schemas import read_yaml
-from golf_envs.evaluation.matches.players import Player, path_of
+from golf_envs.evaluation.matches.players import Player
 from golf_envs.evaluation.results import MAX_RESULTS_BYTES, Curve, Figure
+from golf_envs.games.registry import GAMES, describe
 
 MAX_AGENTS = 64
 CURVE_POINTS = 400
-SLOW_KINDS = ("planner", "optimal", "clairvoyant", "ismcts")
-REFERENCE = {"golf": "longest_run", "kargo": "heuristic"}
-"""The opponent, and the baseline, unless another is chosen."""
-
 _POINT = TypeAdapter(tuple[Figure, Figure])
 
 
@@ -36,23 +34,22 @@ class Entrant:
 
 def quick_agents(game: Game, trained: bool = True) -> list[str]:
     """The shipped agents that fit the game's options and need no long search."""
-    cards = [card for card in shipped_cards(game.name).values() if trained or not card.weights]
-    names = {card.name for card in cards if card.kind not in SLOW_KINDS and not card.misfits(game)}
-    ladder = ["random", "greedy", REFERENCE[game.name], "king_aware"]
-    return [name for name in ladder if name in names] + sorted(names.difference(ladder))
+    cards = shipped_cards(game.name).values() if trained else ()
+    networks = {card.name for card in cards if card.weights and not card.misfits(game)}
+    return [*describe(game).baselines, *sorted(networks)]
 
 
 def own_card(spec: str) -> AgentCard | None:
     """The card in the file, run folder or folder of training seeds that a spec names."""
-    path = next(iter(seed_folders(spec)), path_of(spec))
+    path = next(iter(seed_folders(spec)), AgentSpec.parse(spec).path)
     path = path / RUN_CARD if path.is_dir() else path
     return read_yaml(AgentCard, path) if is_path(spec) and path.is_file() else None
 
 
 def games_shipping(spec: Any) -> list[str]:
     """The games that have a shipped agent of this name."""
-    name = spec.partition("@")[0].strip().lower() if isinstance(spec, str) else None
-    return [game for game in KINDS if any(c.name == name for c in shipped_cards(game).values())]
+    name = AgentSpec.parse(spec).reference.strip().lower() if isinstance(spec, str) else None
+    return [game for game in GAMES if any(c.name == name for c in shipped_cards(game).values())]
 
 
 def labelled(agents: Any) -> dict[str, Any]:
@@ -84,8 +81,8 @@ def open_entrants(agents: Mapping[str, Any], game: Game) -> list[Entrant]:
 
 def _players(label: str, spec: Any, game: Game) -> list[Player]:
     if runs := seed_folders(spec):
-        _, at, options = ("", "", "") if Path(spec).exists() else os.fspath(spec).partition("@")
-        return [Player(f"{label}/{run.name}", f"{run}{at}{options}", game) for run in runs]
+        options = AgentSpec.parse(spec).suffix
+        return [Player(f"{label}/{run.name}", f"{run}{options}", game) for run in runs]
     if isinstance(spec, list | tuple) and spec:
         return [Player(f"{label}/{index}", run, game) for index, run in enumerate(spec)]
     return [Player(label, spec, game)]
@@ -100,7 +97,7 @@ def seed_folders(spec: Any) -> list[Path]:
     """The runs `seed-0`, `seed-1`, ... inside the folder that a spec names."""
     if not is_path(spec):
         return []
-    runs = [run for run in path_of(spec).glob("seed-*") if run.is_dir()]
+    runs = [run for run in AgentSpec.parse(spec).path.glob("seed-*") if run.is_dir()]
     return sorted(runs, key=lambda run: (len(run.name), run.name))
 
 
@@ -110,7 +107,8 @@ def learning_curves(entrants: Iterable[Entrant]) -> list[Curve]:
         Curve(agent=entrant.label, points=points)
         for entrant in entrants
         for player in entrant.players
-        if is_path(player.spec) and (points := _evaluations(path_of(player.spec) / "progress.csv"))
+        if is_path(player.spec)
+        and (points := _evaluations(AgentSpec.parse(player.spec).path / "progress.csv"))
     ]
 
 

@@ -1,9 +1,11 @@
 """An agent's exception or illegal move, with all that is needed to replay it."""
 
+import traceback
 from collections.abc import Iterable
+from pathlib import Path
 
 import numpy as np
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from golf_envs.core.game import Game
 
@@ -26,6 +28,8 @@ class Fault(BaseModel):
     position: str
     observation: list[int]
     action_mask: list[int]
+    traceback: str = Field(default="", exclude=True)
+    """Not stored, since it is full of the machine's paths."""
 
     def __str__(self) -> str:
         return (
@@ -38,16 +42,21 @@ class Fault(BaseModel):
 
 
 def replay_fault(
-    game: Game, agent: str, seed: int, episode: int, actions: list[int], answer: int | str
+    game: Game, agent: str, seed: int, episode: int, actions: list[int], answer: int | BaseException
 ) -> Fault:
-    """Describe the position after `actions`, where the agent gave an action or an error's text."""
+    """Describe the position after `actions`, where the agent gave an action or raised."""
     states = game.start(seed, episode)
     for action in actions:
         game.step(states, np.array([action], np.int64))
     seat = int(states["to_move"][0])
     observations, masks = game.observe(states)
-    if isinstance(answer, str):
-        problem = f"raised {answer}"
+    frames = ""
+    if isinstance(answer, BaseException):
+        frame = traceback.extract_tb(answer.__traceback__)[-1]
+        place = f"({Path(frame.filename).name}, line {frame.lineno})"
+        notes = getattr(answer, "__notes__", ())
+        problem = " ".join([f"raised {type(answer).__name__}: {answer}", place, *notes])
+        frames = "".join(traceback.format_exception(answer))
     else:
         names = dict(enumerate(game.action_names))
         legal = ", ".join(f"{action} ({names[action]})" for action in masks[0].nonzero()[0])
@@ -59,10 +68,11 @@ def replay_fault(
         episode=episode,
         seat=seat,
         actions=actions,
-        action=None if isinstance(answer, str) else answer,
+        action=None if isinstance(answer, BaseException) else answer,
         position=game.text(states[0], seat),
         observation=observations[0].tolist(),
         action_mask=masks[0].tolist(),
+        traceback=frames,
     )
 
 

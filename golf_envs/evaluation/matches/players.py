@@ -3,7 +3,6 @@
 import copy
 import hashlib
 import os
-import re
 import threading
 import uuid
 from collections.abc import Iterator
@@ -14,17 +13,12 @@ from pathlib import Path
 from typing import Any
 
 from golf_envs.agents.base import Agent
-from golf_envs.agents.loading import RUN_CARD, make_agent
+from golf_envs.agents.loading import make_agent
 from golf_envs.core.game import Game
-from golf_envs.envs.learners import make_game
+from golf_envs.core.importing import load_object
+from golf_envs.games.registry import describe, with_options
 
 AGENTS_KEPT = 1024
-
-# Rough CPU seconds a hole, by class. They size the parts and weight the progress bar.
-_PACE = {"Optimal": 5.0, "Planner": 0.05, "Ismcts": 0.05, "Clairvoyant": 0.003, "Trained": 0.0005}
-_COMPILED_PACE = 1e-5
-_UNKNOWN_PACE = 1e-3
-_COMPILED = ("chance", "golf_heuristics", "kargo_heuristics")
 
 _OPENING = threading.Lock()
 
@@ -36,22 +30,20 @@ class Player:
         self.label, self.spec, self.game = label, spec, game
         self._token, self._folder = uuid.uuid4(), Path.cwd()
         agent = self.open()
-        module = type(agent).__module__
-        self.kind = type(agent).__name__ if module.startswith("golf_envs.") else "FunctionAgent"
-        self.is_bound = agent.needs_open_stock and not game.options.get("open_stock", True)
-        if self.is_bound:
-            self._open_the_stock()
-        compiled = module.removeprefix("golf_envs.agents.") in _COMPILED
-        self.pace = _COMPILED_PACE if compiled else _PACE.get(self.kind, _UNKNOWN_PACE)
-
-    def _open_the_stock(self) -> None:
-        if self.game.players > 1:
+        self.cost, description = agent.cost, describe(game)
+        best_knowing_all = description.agent_kinds.get(description.bound_agent or "")
+        self.is_best_bound = bool(best_knowing_all and type(agent) is load_object(best_knowing_all))
+        revealing = description.revealing_options if agent.needs_open_stock else {}
+        self.game = with_options(game, revealing)
+        self.is_bound = self.game is not game
+        if self.is_bound and game.players > 1:
+            options = ", ".join(f"{name}={value}".lower() for name, value in revealing.items())
             raise ValueError(
-                f"{self.label} sees the hidden stock, so it can join a match only with the option "
-                "open_stock=true"
+                f"{label} sees the hidden stock, so it can join a match only with the option "
+                + options
             )
-        self.game = make_game("golf", **self.game.options | {"open_stock": True})
-        self._token = uuid.uuid4()
+        if self.is_bound:
+            self._token = uuid.uuid4()
 
     def __hash__(self) -> int:
         return hash(self._token)
@@ -72,26 +64,9 @@ class Player:
         if not isinstance(self.spec, str | os.PathLike):
             return self._token.hex
         digest = hashlib.sha256(f"{self.label} {self.spec}".encode(errors="replace"))
-        for path in self._files():
+        for path in self.open().files:
             digest.update(path.read_bytes())
         return digest.hexdigest()
-
-    def _files(self) -> list[Path]:
-        agent = self.open()
-        code = getattr(agent, "function", type(agent).choose)
-        files = [Path(code.__code__.co_filename)] if hasattr(code, "__code__") else []
-        named = path_of(self.spec)
-        if named.exists():
-            files += [named, named / RUN_CARD]
-        files += map(Path, re.findall(r"@\s*policy\s*=\s*(.+?\.py):", os.fspath(self.spec)))
-        if hasattr(agent, "weights_file"):
-            files.append(Path(agent.weights_file))
-        return [path for path in files if path.is_file()]
-
-
-def path_of(spec: str | os.PathLike[str]) -> Path:
-    """The path that a spec would name, less any `@option=value`."""
-    return Path(spec) if Path(spec).exists() else Path(os.fspath(spec).partition("@")[0])
 
 
 @lru_cache(maxsize=AGENTS_KEPT)

@@ -1,10 +1,8 @@
 """Playing many games at once, in this process."""
 
 import time
-import traceback
 from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import Path
 
 import numpy as np
 
@@ -13,23 +11,19 @@ from golf_envs.core.checks import shown, whole_number
 from golf_envs.core.game import Game, take, whole
 from golf_envs.core.streams import MAX_SEED, move_keys
 from golf_envs.evaluation.matches.faults import FAULTS_KEPT, Fault, replay_fault
+from golf_envs.games.registry import describe
 
 BATCH_SIZE = 2048
 MAX_EPISODES = 10**9
 
 RESULT = np.dtype(
     [
-        ("value", np.float64),  # Solo Golf's score; in any other game, the reward a hole.
+        ("value", np.float64),  # The game's metric: its score, or the reward a hole.
         ("score", np.int32),
         ("won", np.bool_),
         ("forfeit", np.bool_),  # This seat raised, or chose an illegal move.
     ]
 )
-
-
-def scored_by_cards(game: Game) -> bool:
-    """Whether a game's value is its score, so that lower is better."""
-    return game.name == "golf" and game.players == 1
 
 
 def side_count(game: Game) -> int:
@@ -132,7 +126,7 @@ class _Batch:
         self.seated = seating[:, game.sides]
         self.present = np.unique(seating)
         self.history: list[tuple[np.ndarray, np.ndarray]] = []
-        self.bad_answers: dict[int, int | str] = {}
+        self.bad_answers: dict[int, int | BaseException] = {}
 
     def play(self, seed: int, episodes: np.ndarray) -> np.ndarray:
         game = self.game
@@ -180,7 +174,7 @@ class _Batch:
         except (Exception, SystemExit) as error:
             if len(rows) > 1:
                 return self._ask_singly(mover, (rows, observations, masks, keys), error)
-            self.bad_answers[int(rows[0])] = _described(error)
+            self.bad_answers[int(rows[0])] = error
             return np.array([_masked_out(masks[0])])
         # The engine checks the mask, but trusts an action to be in range.
         for index in np.flatnonzero(actions.view(np.uint64) >= masks.shape[1]):
@@ -197,8 +191,9 @@ class _Batch:
         singles = zip(*(array[:, None] for array in question), strict=True)
         actions = np.concatenate([self._ask(mover, *single) for single in singles])
         if len(self.bad_answers) == known:  # The error must still be heard of.
-            self.bad_answers[int(rows[0])] = (
-                f"{_described(error)} in a batch of {len(rows)} games that began with this one, "
+            self.bad_answers[int(rows[0])] = error
+            error.add_note(
+                f"in a batch of {len(rows)} games that began with this one, "
                 "but not when asked again; a batch size of 1 will find the game"
             )
             actions[0] = _masked_out(masks[0])
@@ -208,7 +203,7 @@ class _Batch:
         game, sides = self.game, side_count(self.game)
         first_seats = [game.sides.index(side) for side in range(sides)]
         scores, wins = game.results(finals)
-        values = scores if scored_by_cards(game) else rewards / game.options["holes"]
+        values = scores if describe(game).metric == "score" else rewards / game.holes
         movers = np.take(game.sides, finals["to_move"], mode="clip")
         results = np.empty((len(finals), sides), RESULT)
         # Rounded, so that sums of thirds that should be equal are.
@@ -240,9 +235,3 @@ def _as_actions(answer: object, count: int) -> np.ndarray:
 def _masked_out(mask: np.ndarray) -> int:
     """An action that forfeits. Only Golf can allow every action, and it refuses the next number."""
     return int(np.append(mask, 0).argmin())
-
-
-def _described(error: BaseException) -> str:
-    """The error, and the line that raised it."""
-    frame = traceback.extract_tb(error.__traceback__)[-1]
-    return f"{type(error).__name__}: {error} ({Path(frame.filename).name}, line {frame.lineno})"

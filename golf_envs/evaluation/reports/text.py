@@ -67,8 +67,9 @@ def _grid(table: ReportTable, columns: list[int]) -> Table:
     return grid
 
 
-def faults_text(report: Report) -> str:
-    return "\n\n".join("\n".join(map(printable, str(f).split("\n"))) for f in report.faults)
+def faults_text(report: Report, tracebacks: bool = False) -> str:
+    text = "\n\n".join(fault.traceback * tracebacks + str(fault) for fault in report.faults)
+    return "\n".join(map(printable, text.split("\n")))
 
 
 def plain_text(report: Report) -> str:

@@ -1,8 +1,6 @@
 """Golf drawn as a card table."""
 
-from collections.abc import Mapping
 from functools import cache
-from typing import Any
 
 import numpy as np
 from PIL import Image
@@ -10,7 +8,8 @@ from PIL import Image
 from golf_envs.render.drawing import CREAM, FAINT, GOLD, INK, NAVY, Frame, card_back, felt
 from golf_envs.render.golf.card_art import HEIGHT, WIDTH, face
 from golf_envs.solitaire.board import Board
-from golf_envs.solitaire.rules import RULE_SETS, legal_in
+from golf_envs.solitaire.game import Golf, GolfMatch
+from golf_envs.solitaire.rules import legal_in
 from golf_envs.solitaire.state import COLUMNS, DEPTH, DRAW, TABLEAU
 
 ROUND_SIZE = (800, 576)
@@ -77,20 +76,19 @@ def _status(state: np.void, hole: np.void) -> str:
     return "Cleared!" if hole["cards_left"] == 0 else "Finished" if state["over"] else ""
 
 
-def round_picture(state: np.void, holes: int, score: int, show_stock: bool) -> np.ndarray:
+def round_picture(game: Golf, state: np.void, seat: int, reveal: bool) -> np.ndarray:
+    score = int(game.results(np.array([state]))[0][0, 0])
     frame, hole = Frame(_cloth(ROUND_SIZE)), state["hole"]
-    frame.heading("GOLF", _hole_number(hole, holes), _status(state, hole))
-    _draw_hole(frame, hole, int(state["legal"]), show_stock)
+    frame.heading("GOLF", _hole_number(hole, game.holes), _status(state, hole))
+    _draw_hole(frame, hole, int(state["legal"]), reveal or game.open_stock)
     _draw_score(frame, "SCORE", score, int(hole["cards_left"]))
     return frame.pixels()
 
 
-def match_picture(
-    state: np.void, options: Mapping[str, Any], seat: int, reveal: bool
-) -> np.ndarray:
+def match_picture(game: GolfMatch, state: np.void, seat: int, reveal: bool) -> np.ndarray:
     """The seat's own table and the scorecard. With the same deal, others' play stays hidden."""
-    frame, holes = Frame(_cloth(MATCH_SIZE)), state["holes"]
-    legal = 0 if state["over"] else legal_in(holes[seat:], RULE_SETS.index(options["rules"]))
+    frame, holes, options = Frame(_cloth(MATCH_SIZE)), state["holes"], game.options
+    legal = 0 if state["over"] else legal_in(holes[seat:], game.rules)
     detail = f"{_hole_number(holes[seat], options['holes'])}   ·   player_{seat}'s table"
     frame.heading("GOLF", detail, _status(state, holes[seat]))
     _draw_hole(frame, holes[seat], legal, reveal or options["open_stock"])

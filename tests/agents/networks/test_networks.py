@@ -14,7 +14,7 @@ from golf_envs.agents.networks.base import Arithmetic
 from golf_envs.agents.networks.catalogue import make_network
 from golf_envs.agents.networks.weights import WeightsHeader, read_tensors, write_tensors
 from golf_envs.agents.trained import Trained
-from golf_envs.envs.learners import make_game
+from golf_envs.games.registry import make_game
 from golf_envs.training.config import Policy
 from golf_envs.training.policies import build_policy, load_weights, policy_recipe
 

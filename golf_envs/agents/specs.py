@@ -1,0 +1,48 @@
+"""An agent as text: a name, a path or code, then options, as in `ismcts@budget=500`."""
+
+import os
+import re
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from golf_envs.core.checks import shown
+from golf_envs.core.importing import code_file, names_code
+from golf_envs.core.schemas import parse_yaml
+
+_OPTION = re.compile(r"@(?=\s*\w+\s*=)")
+
+
+@dataclass(frozen=True)
+class AgentSpec:
+    reference: str
+    options: dict[str, Any]
+    suffix: str
+    """The options as they were written."""
+
+    @classmethod
+    def parse(cls, spec: str | os.PathLike[str]) -> "AgentSpec":
+        """A path may hold an @ of its own, so the longest start that exists is the reference."""
+        text = os.fspath(spec)
+        ends = [*(found.start() for found in _OPTION.finditer(text)), len(text)]
+        end = next((end for end in reversed(ends) if _exists(text[:end])), ends[0])
+        reference, suffix = text[:end], text[end:]
+        bare = reference.rpartition("@")[2]
+        if "@" in reference and bare.isidentifier() and not _exists(reference):
+            raise ValueError(f"{text}: write an option as @name=value, not {shown(bare)}")
+        settings = (setting.partition("=") for setting in _OPTION.split(suffix)[1:])
+        options = {name.strip(): parse_yaml(value, text) for name, _, value in settings}
+        return cls(reference, options, suffix)
+
+    @property
+    def path(self) -> Path:
+        return Path(self.reference)
+
+    @property
+    def runs_code(self) -> bool:
+        """Only the user may name such an agent: no suite, card, config or saved game can."""
+        return names_code(self.reference) or "policy" in self.options
+
+
+def _exists(reference: str) -> bool:
+    return os.path.exists(code_file(reference) or reference)  # noqa: PTH110 - too long is False.

@@ -1,0 +1,42 @@
+"""Results as users get them: they print as tables, and open from `results.json`."""
+
+import os
+from typing import Annotated, Any
+
+from pydantic import Field, TypeAdapter, ValidationError
+
+from golf_envs.core.files import read_text
+from golf_envs.evaluation import results
+from golf_envs.evaluation.reports.text import plain_text
+from golf_envs.evaluation.results import MAX_RESULTS_BYTES
+
+
+class _PrintsTables:
+    def __str__(self: Any) -> str:
+        return plain_text(self)
+
+
+class Benchmark(_PrintsTables, results.Benchmark): ...
+
+
+class RoundRobin(_PrintsTables, results.RoundRobin): ...
+
+
+class Drive(_PrintsTables, results.Drive): ...
+
+
+Report = Benchmark | RoundRobin | Drive
+
+
+def read_results(path: str | os.PathLike[str]) -> Report:
+    """Open a `results.json`."""
+    reader: TypeAdapter[Report] = TypeAdapter(Annotated[Report, Field(discriminator="kind")])
+    try:
+        return reader.validate_json(read_text(path, MAX_RESULTS_BYTES))
+    except ValidationError as error:
+        first = error.errors()[0]
+        problem = first["msg"].removeprefix("Value error, ")
+        if first["type"] == "json_invalid":
+            raise ValueError(f"{path}: is cut off or damaged ({problem}); make it again") from None
+        place = ".".join(map(str, first["loc"][1:])) or "kind"
+        raise ValueError(f"{path}: is not a usable results file: {place}: {problem}") from None

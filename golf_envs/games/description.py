@@ -1,0 +1,57 @@
+"""All that shared code knows about a game."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+Options = Mapping[str, Any]
+
+
+@dataclass(frozen=True, kw_only=True)
+class GameDescription:
+    """Code is named as `module:name`, so that describing a game imports and compiles nothing."""
+
+    name: str
+    title: str
+    game_class: str
+    family: str
+    """Its `Game.name`. The games of one family share observations, actions and agents."""
+    for_several: str | None = None
+    """For a solo game: the one that several players take instead."""
+    file_options: Sequence[str] = ()
+    """Options that may name a file."""
+    picture: str | None = None
+    """A function of the game, a state, the viewer's seat, and whether to show hidden cards."""
+
+    gymnasium_ids: Mapping[str, Options] = field(default_factory=dict)
+    """Each env id, with the options that it sets."""
+    pettingzoo_ids: Mapping[str, Options] = field(default_factory=dict)
+    env_classes: Mapping[Literal["single", "vector", "aec"], str] = field(default_factory=dict)
+    """Subclasses of the plain envs, for a game that has its own."""
+    engine: str = "golf_envs.envs.engine:SingleAgentEngine"
+
+    agent_kinds: Mapping[str, str] = field(default_factory=dict)
+    """The classes that a card can name, beside those that play any game."""
+    networks: Mapping[str, str] = field(default_factory=dict)
+    """Likewise. The first is training's default."""
+    trained_for: Sequence[str] = ()
+    """Options that a trained agent needs to stay as they were."""
+    baselines: Sequence[str] = ("random",)
+    """Quick hand-written agents, weakest first."""
+    baseline: str = "random"
+    """The one from which differences are measured."""
+    default_opponent: str | None = "random"
+    """None for a game that is only ever played alone."""
+
+    metric: Literal["score", "reward a hole"] = "reward a hole"
+    lower_is_better: bool = False
+    benchmark_options: Options = field(default_factory=dict)
+    """For a benchmark that sets none of them."""
+    drive_options: Options = field(default_factory=dict)
+    revealing_options: Options = field(default_factory=dict)
+    """What shows the hidden cards to an agent that reads them."""
+    bound_agent: str | None = None
+    """The kind of agent that plays best with those cards known."""
+    play_bound: str | None = None
+    """A function of the game, a seed and a range of deals, which plays its games faster."""
+    has_regret: bool = False

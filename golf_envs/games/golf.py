@@ -1,0 +1,42 @@
+"""Golf solitaire."""
+
+from golf_envs.games.description import GameDescription
+
+GOLF = GameDescription(
+    name="golf",
+    title="Golf",
+    game_class="golf_envs.solitaire.game:Golf",
+    family="golf",
+    for_several="golf_match",
+    file_options=("deals",),
+    picture="golf_envs.render.golf.picture:round_picture",
+    gymnasium_ids={"GolfSolitaire-v0": {}},
+    env_classes={
+        "single": "golf_envs.envs.single:GolfEnv",
+        "vector": "golf_envs.envs.vector:GolfVectorEnv",
+    },
+    engine="golf_envs.envs.golf_engine:GolfEngine",
+    agent_kinds={
+        "greedy": "golf_envs.agents.golf.heuristics:Greedy",
+        "longest_run": "golf_envs.agents.golf.heuristics:LongestRun",
+        "king_aware": "golf_envs.agents.golf.heuristics:KingAware",
+        "planner": "golf_envs.agents.golf.search:Planner",
+        "optimal": "golf_envs.agents.golf.search:Optimal",
+        "clairvoyant": "golf_envs.agents.golf.search:Clairvoyant",
+    },
+    networks={
+        "runs": "golf_envs.agents.golf.runs_network:Runs",
+        "forecast": "golf_envs.agents.golf.forecast_network:Forecast",
+        "columns": "golf_envs.agents.golf.columns_network:Columns",
+    },
+    trained_for=("rules",),
+    baselines=("random", "greedy", "longest_run", "king_aware"),
+    baseline="longest_run",
+    default_opponent=None,
+    metric="score",
+    lower_is_better=True,
+    revealing_options={"open_stock": True},
+    bound_agent="clairvoyant",
+    play_bound="golf_envs.evaluation.golf.bound:play_best_lines",
+    has_regret=True,
+)

@@ -1,0 +1,127 @@
+"""A game defined in this one file gets its envs, benchmarks and training."""
+
+import gymnasium as gym
+import numpy as np
+import pettingzoo
+import pytest
+from gymnasium.utils.env_checker import check_env
+from pettingzoo.test import api_test
+
+import golf_envs
+from golf_envs.core.game import HEADER, Match
+from golf_envs.core.layout import Field, Layout
+from golf_envs.games import registry
+from golf_envs.games.description import GameDescription
+from golf_envs.training import train
+
+
+class Nim(Match):
+    """Two players take one to three sticks in turn, and whoever takes the last wins."""
+
+    name = "nim"
+    record = np.dtype([*HEADER, ("sticks", np.int16)])
+    sides = (0, 1)
+    action_names = ("take 1", "take 2", "take 3")
+    layout = state_layout = Layout([Field("sticks", (), 12, "sticks left")])
+
+    def __init__(self, players=2):
+        self.options = {"players": players}
+
+    def _deal(self, states):
+        states["key"] = states["seed"] * np.uint64(2**32 + 1) + states["episode"].astype(np.uint64)
+        states["sticks"] = 9 + states["key"] % 3
+
+    def observe_into(self, states, seats, observations, masks):
+        observations[:, 0] = states["sticks"]
+        masks[:] = (states["sticks"][:, None] > np.arange(3)) & (seats == states["to_move"])[
+            :, None
+        ]
+
+    def step_into(self, states, actions, rewards):
+        live = ~states["over"]
+        states["illegal"] |= live & (actions >= states["sticks"])
+        states["sticks"] -= (actions + 1) * (live & ~states["illegal"])
+        states["moves"] += live
+        states["over"] = states["illegal"] | (states["sticks"] == 0)
+        states["to_move"] ^= ~states["over"]
+        ended = live & states["over"]
+        rewards[ended] = 2 * self.results(states)[0][ended] - 1
+        return (int(states["to_move"][-1]), bool(ended[-1])) if len(states) else (0, False)
+
+    def results(self, states):
+        winner = states["to_move"] ^ states["illegal"]
+        wins = states["over"][:, None] & (winner[:, None] == np.arange(2))
+        return wins.astype(np.int64), wins
+
+    def resample(self, states, seat, key):
+        """Nothing is hidden."""
+
+    def all_seeing(self, states):
+        return states["sticks"].copy()
+
+    def text(self, state, seat, reveal=False):
+        return "|" * state["sticks"]
+
+
+NIM = GameDescription(
+    name="nim",
+    title="Nim",
+    game_class=f"{__name__}:Nim",
+    family="nim",
+    gymnasium_ids={"Nim-v0": {}},
+    pettingzoo_ids={"tests/nim-v0": {}},
+)
+
+
+@pytest.fixture(scope="module", autouse=True)
+def registered():
+    with pytest.MonkeyPatch.context() as patch:
+        for table, key in (
+            (registry.GAMES, "nim"),
+            (gym.registry, "Nim-v0"),
+            *((registry._OPTIONS_BY_NAME, name) for name in ("nim", "Nim-v0", "tests/nim-v0")),
+        ):
+            patch.setitem(table, key, None)  # So that it is taken out again.
+            del table[key]
+        registry.register(NIM)
+        yield
+
+
+def perfect(observation, mask):
+    return max(int(observation[0]) % 4, 1) - 1
+
+
+def test_the_single_env_passes_gymnasiums_checker():
+    check_env(gym.make("Nim-v0").unwrapped, skip_render_check=True)
+
+
+def test_the_vector_env_equals_gymnasiums_own():
+    ours, theirs = (
+        gym.make_vec("Nim-v0", 4, mode, opponents=perfect)
+        for mode in ("vector_entry_point", "sync")
+    )
+    assert np.array_equal(ours.reset(seed=3)[0], theirs.reset(seed=3)[0])
+    for _ in range(20):
+        actions = np.zeros(4, int)
+        for own, other in zip(ours.step(actions)[:4], theirs.step(actions)[:4], strict=True):
+            assert np.array_equal(own, other)
+
+
+@pytest.mark.filterwarnings("ignore::UserWarning")
+def test_the_table_passes_pettingzoos_checker():
+    api_test(pettingzoo.make("aec", "tests/nim-v0"))
+
+
+def test_perfect_play_wins_a_benchmark_and_always_wins_moving_first():
+    assert golf_envs.evaluate(perfect, "Nim-v0", episodes=200).mean > 0.8
+    assert golf_envs.evaluate(perfect, "nim", opponents=perfect, episodes=50).mean == 0
+
+
+def test_a_few_updates_of_ppo_beat_random_play(tmp_path):
+    config = tmp_path / "nim.yaml"
+    config.write_text(
+        "game: Nim-v0\npolicy: {hidden: [16]}\nevaluation: {episodes: 100}\n"
+        "ppo: {total_timesteps: 4096, n_envs: 64, n_steps: 8, batch_size: 64, learning_rate: 0.02}"
+    )
+    run = train(config, out=tmp_path / "run")
+    assert golf_envs.evaluate(run, "nim", episodes=200).mean > 0.5
