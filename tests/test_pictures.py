@@ -17,7 +17,7 @@ from golf_envs.core.game import take
 from golf_envs.kargo.packs import standard_pack
 from golf_envs.recording import History
 from golf_envs.render.drawing import GOLD
-from golf_envs.render.frames import picture as drawn
+from golf_envs.render.frames import picture as picture_of
 from golf_envs.render.golf import card_art as golf_art
 from golf_envs.render.kargo import card_art as kargo_art
 from golf_envs.render.kargo.picture import COLOURS
@@ -27,7 +27,7 @@ IDS = {"GolfSolitaire-v0": {}, "Kargo-v0": {"holes": 1}}
 
 
 def picture(history, seat=0):
-    return drawn(history.game, history.states[0], seat)
+    return picture_of(history.game, history.states[0], seat)
 
 
 def where(pixels, colour):
@@ -43,10 +43,10 @@ def test_hidden_cards_show_only_on_request(form):
         states, seat = history.moves[count].before, count % game.players
         redealt = take(states, [0])
         game.resample(redealt, seat, key=count)
-        frame = drawn(game, states[0], seat)
-        assert np.array_equal(frame, drawn(game, redealt[0], seat))
+        frame = picture_of(game, states[0], seat)
+        assert np.array_equal(frame, picture_of(game, redealt[0], seat))
         if count == 9:
-            revealed = (drawn(game, each[0], seat, reveal=True) for each in (states, redealt))
+            revealed = (picture_of(game, each[0], seat, reveal=True) for each in (states, redealt))
             assert not np.array_equal(*revealed)
         shapes.add((frame.shape, frame.dtype.name))
     ((height, width, channels), dtype), *others = shapes
@@ -63,7 +63,7 @@ def test_every_card_has_a_face_of_its_own():
 def test_golf_marks_the_playable_columns():
     history = played("golf", {}, seed=1, moves=30)
     for move in history.moves[::3]:
-        tableau = drawn(history.game, move.before[0], 0)[84:390]
+        tableau = picture_of(history.game, move.before[0], 0)[84:390]
         rims = [where(column, GOLD)[0].size > 600 for column in np.split(tableau[:, 18:781], 7, 1)]
         assert rims == history.game.observe(move.before)[1][0, :7].astype(bool).tolist()
 

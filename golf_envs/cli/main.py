@@ -5,10 +5,10 @@ import logging
 import sys
 import traceback
 from importlib import import_module
+from inspect import Parameter, Signature, signature
 from typing import Annotated, Any
 
 import typer
-from typer.core import TyperCommand, TyperOption
 
 from golf_envs import __version__
 from golf_envs.core.checks import MissingExtra
@@ -25,13 +25,7 @@ COMMANDS = (
     "agents",
 )
 _log = logging.getLogger("golf_envs")
-_DEBUG = TyperOption(
-    param_decls=["--debug"],
-    is_flag=True,
-    expose_value=False,
-    callback=lambda _, __, asked: _log.setLevel(logging.DEBUG if asked else logging.NOTSET),
-    help="Show errors with their full tracebacks.",
-)
+_Debug = Annotated[bool, typer.Option("--debug", help="Show errors with their full tracebacks.")]
 
 
 def _show_version(asked: bool) -> None:
@@ -51,11 +45,16 @@ def _overview(
     """
 
 
-class _Command(TyperCommand):
-    """Every command takes --debug."""
+def _with_debug(command: Any) -> Any:
+    def run(debug: bool, **arguments: Any) -> None:
+        _log.setLevel(logging.DEBUG if debug else logging.NOTSET)
+        command(**arguments)
 
-    def get_params(self, ctx: Any) -> list[Any]:
-        return [*super().get_params(ctx), _DEBUG]
+    flag = Parameter("debug", Parameter.KEYWORD_ONLY, default=False, annotation=_Debug)
+    parameters = Signature([*signature(command).parameters.values(), flag])
+    vars(run)["__signature__"], run.__annotations__ = parameters, {}
+    run.__doc__ = command.__doc__
+    return run
 
 
 def build_app() -> typer.Typer:
@@ -68,7 +67,7 @@ def build_app() -> typer.Typer:
         context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
     )
     for name in COMMANDS:
-        app.command(name, cls=_Command)(import_module(f"golf_envs.cli.{name}").command)
+        app.command(name)(_with_debug(import_module(f"golf_envs.cli.{name}").command))
     return app
 
 

@@ -168,3 +168,12 @@ def test_a_mistake_is_one_line(run, line, message):
     (error,) = printed.err.removeprefix("loading\n").splitlines()
     assert message in error
     assert not printed.out
+
+
+@pytest.mark.parametrize("code", ["def choose(observation, mask): broken()", "broken()"])
+def test_debug_shows_the_users_own_frames(code, tmp_path, capsys):
+    (tmp_path / "mine.py").write_text(f"def broken(): 1 / 0\n{code}")
+    for debug in (True, False):
+        with pytest.raises(SystemExit):
+            main(["evaluate", f"{tmp_path}/mine.py:choose", "--episodes=1", *["--debug"] * debug])
+        assert ('mine.py", line 2' in capsys.readouterr().err) == debug
