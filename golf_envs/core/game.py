@@ -2,25 +2,27 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
-from typing import Any, ClassVar
+from typing import Any, ClassVar, TypedDict
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from golf_envs.core.layout import Layout
+from golf_envs.core.records import Int8, Int32, Int64
 
 MAX_HOLES = 18
 
-HEADER = [
-    ("seed", np.uint64),
-    ("episode", np.int64),
-    ("key", np.uint64),  # Every random event of the episode branches from this.
-    ("moves", np.int32),
-    ("to_move", np.int8),
-    ("over", np.bool_),
-    ("illegal", np.bool_),  # The seat `to_move` forfeited.
-]
-"""The fields that every game's state starts with."""
+
+class Header(TypedDict):
+    """The fields that every game's state starts with."""
+
+    seed: np.uint64
+    episode: Int64
+    key: np.uint64  # Every random event of the episode branches from this.
+    moves: Int32
+    to_move: Int8
+    over: bool
+    illegal: bool  # The seat `to_move` forfeited.
 
 
 def whole(states: np.ndarray) -> np.ndarray:

@@ -8,21 +8,26 @@ import re
 from collections.abc import Callable
 from functools import cache, partial
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any, TypeVar, overload
 
 import numba
 
-Record: TypeAlias = Any
-"""One element of a NumPy record array, read and written by field name."""
+from golf_envs.core.numba_hooks import lean_options, stamp_cache
+
+_Function = TypeVar("_Function", bound=Callable)
 
 _CONFIG: Any = numba.config
 INTERPRETED = bool(_CONFIG.DISABLE_JIT)
 
 _ROOT = Path(__file__).parents[2]
 _IMPORT = re.compile(rb"^from (golf_envs[\w.]*) import (\([^)]*\)|.*)", re.MULTILINE)
-_OPTIONS: dict[str, Any] = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+_OPTIONS: dict[str, Any] = {"nogil": True, "error_model": "numpy"}
 
 
+@overload
+def compiled(function: _Function) -> _Function: ...
+@overload
+def compiled(*, inline: bool = True, **options: Any) -> Callable[[_Function], _Function]: ...
 def compiled(function: Callable | None = None, *, inline: bool = True, **options: Any) -> Any:
     """Compile a function that only other compiled code calls. It cannot allocate arrays.
 
@@ -30,7 +35,9 @@ def compiled(function: Callable | None = None, *, inline: bool = True, **options
     """
     if function is None:
         return partial(compiled, inline=inline, **options)
-    return _jit(function, _nrt=False, forceinline=inline, no_cpython_wrapper=True, **options)
+    return _jit(
+        function, forceinline=inline, **lean_options(False, called_from_python=False), **options
+    )
 
 
 def kernel(function: Callable | None = None, *, allocates: bool = False, **options: Any) -> Any:
@@ -41,7 +48,7 @@ def kernel(function: Callable | None = None, *, allocates: bool = False, **optio
     """
     if function is None:
         return partial(kernel, allocates=allocates, **options)
-    dispatcher = _jit(function, _nrt=allocates, **options)
+    dispatcher = _jit(function, **lean_options(allocates, called_from_python=True), **options)
     if INTERPRETED:
         return dispatcher
     try:
@@ -49,9 +56,7 @@ def kernel(function: Callable | None = None, *, allocates: bool = False, **optio
     except RuntimeError:  # Nowhere is writable, so each process compiles for itself.
         return dispatcher
     # Numba stamps the cache with the kernel's own file alone, and so would miss an edited rule.
-    stamp = (_fingerprint(function.__module__), _CONFIG.BOUNDSCHECK)
-    index = dispatcher._cache._cache_file
-    index._source_stamp = (index._source_stamp, stamp)
+    stamp_cache(dispatcher, (_fingerprint(function.__module__), _CONFIG.BOUNDSCHECK))
     return dispatcher
 
 

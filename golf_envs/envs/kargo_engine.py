@@ -1,32 +1,36 @@
 """Kargo for one learner: the other seats play until it is the learner's turn again."""
 
-from typing import Any
+from typing import Annotated, Any, TypedDict
 
 import numpy as np
 
 from golf_envs.agents.kargo.heuristics import RANDOM, Greedy, Heuristic, policy_action
 from golf_envs.agents.random import Random
-from golf_envs.core.jit import Record, compiled, kernel
+from golf_envs.core.jit import compiled, kernel
 from golf_envs.core.masks import write_mask
+from golf_envs.core.records import Int64, Int64s, dtype_of
 from golf_envs.core.streams import move_key
 from golf_envs.envs.engine import WAIT, SingleAgentEngine, Step, undone_on_error
 from golf_envs.envs.threads import sum_in_threads
 from golf_envs.kargo import match
 from golf_envs.kargo.cards import DRAW
 from golf_envs.kargo.game import Kargo
+from golf_envs.kargo.match import MatchState
 from golf_envs.kargo.observation import write_observation
 from golf_envs.kargo.seats import seat_on_left, side_of
-from golf_envs.kargo.state import MAX_PLAYERS
+from golf_envs.kargo.state import MAX_PLAYERS, Setting
 
 _IN_PYTHON = -1
 _POLICIES = {Random: RANDOM, Greedy: Greedy.policy, Heuristic: Heuristic.policy}
 
-# `policies` go by seats to the left of the learner.
-_SEATING = np.dtype([("seat", np.int64), ("policies", np.int64, (MAX_PLAYERS,))])
+
+class _Seating(TypedDict):
+    seat: Int64
+    policies: Annotated[Int64s, MAX_PLAYERS]  # By seats to the left of the learner.
 
 
 @compiled
-def _sit_down(state: Record, setting: Record, seating: Record) -> None:
+def _sit_down(state: MatchState, setting: Setting, seating: _Seating) -> None:
     state["learner"] = seating["seat"]
     if seating["seat"] == match.AT_RANDOM:
         state["learner"] = match.draw_lot(state, match.SEAT_LOT, setting["players"])
@@ -40,13 +44,13 @@ def _sit_down_all(settings: np.ndarray, seatings: np.ndarray, states: np.ndarray
 
 
 @compiled
-def _collect(state: Record, hole_ended: bool) -> None:
+def _collect(state: MatchState, hole_ended: bool) -> None:
     if hole_ended:
         state["learner_owed"] += state["rewards"][state["learner"]]
 
 
 @compiled
-def _take_action(state: Record, setting: Record, seating: Record, action: int) -> bool:
+def _take_action(state: MatchState, setting: Setting, seating: _Seating, action: int) -> bool:
     """Play for the learner, or for the agent in Python whose turn it is. False on a restart."""
     if state["over"] and state["learner_asked"]:
         state["episode"] += 1
@@ -66,7 +70,7 @@ def _take_action(state: Record, setting: Record, seating: Record, action: int) -
 
 
 @compiled
-def _play_opponents(state: Record, setting: Record, seating: Record) -> int:
+def _play_opponents(state: MatchState, setting: Setting, seating: _Seating) -> int:
     """Play the compiled seats. Returns the place of an agent in Python that is due, or 0."""
     table = state["hole"]["table"]
     while not state["over"] and state["to_move"] != state["learner"]:
@@ -100,7 +104,7 @@ def _step(
     """With `due`, which gets each game's waiting place, only games that had one are touched."""
     setting, seating, forfeits = settings[0], seatings[0], 0
     for row in range(len(states)):
-        state = states[row]
+        state: MatchState = states[row]
         if len(due) == 0 or due[row]:
             acted = actions[row] != WAIT and _take_action(state, setting, seating, actions[row])
             waiting = _play_opponents(state, setting, seating)
@@ -128,7 +132,7 @@ class KargoEngine(SingleAgentEngine):
     game: Kargo
 
     def __init__(self, game: Kargo, opponents: Any = None, seat: int | None = None) -> None:
-        self._seatings, self._nobody_due = np.zeros(1, _SEATING), np.zeros(0, np.int64)
+        self._seatings, self._nobody_due = np.zeros(1, dtype_of(_Seating)), np.zeros(0, np.int64)
         super().__init__(game, opponents, seat)
         self._seatings["seat"] = match.AT_RANDOM if seat is None else seat
 

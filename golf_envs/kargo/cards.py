@@ -3,7 +3,9 @@
 Cards that are alike share a number. Clubs follow the other cards, shortest first.
 """
 
-import numpy as np
+from typing import Annotated, TypedDict
+
+from golf_envs.core.records import Int8s, Int64, Int64s, UInt8s
 
 OTHER_CARDS = (
     "stymie",
@@ -64,15 +66,12 @@ MAX_KINDS = 60
 """So that a set of cards or of actions fits in one integer, a bit each."""
 MAX_CARDS = 120
 
-PACK = np.dtype(
-    [
-        ("kinds", np.int64),
-        ("size", np.int64),
-        ("playable_from", np.int64, (len(LIES),)),  # Sets of clubs.
-        ("covering", np.int64, (MAX_HOLE_TENS + 1,)),  # Sets of clubs, by exact distance.
-        ("tens", np.int64, (MAX_KINDS,)),
-        ("counts", np.int8, (MAX_KINDS,)),
-        ("cards", np.uint8, (MAX_CARDS,)),
-    ],
-    align=True,
-)
+
+class PackRecord(TypedDict):
+    kinds: Int64
+    size: Int64
+    playable_from: Annotated[Int64s, len(LIES)]  # Sets of clubs.
+    covering: Annotated[Int64s, MAX_HOLE_TENS + 1]  # Sets of clubs, by exact distance.
+    tens: Annotated[Int64s, MAX_KINDS]
+    counts: Annotated[Int8s, MAX_KINDS]
+    cards: Annotated[UInt8s, MAX_CARDS]

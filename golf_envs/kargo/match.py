@@ -1,65 +1,52 @@
 """A match of Kargo: one hole after another, with its scorecard and rewards."""
 
+from typing import Annotated
+
 import numpy as np
 
-from golf_envs.core.game import HEADER, MAX_HOLES
-from golf_envs.core.jit import Record, compiled, kernel
+from golf_envs.core.game import MAX_HOLES, Header
+from golf_envs.core.jit import compiled, kernel
+from golf_envs.core.records import Float64s, Int8, Int8s, Int16s, UInt8, UInt8s, dtype_of
 from golf_envs.core.sides import forfeit_reward
 from golf_envs.core.streams import SET_UP_BRANCH, below, branch, episode_key
 from golf_envs.kargo import rules, scoring
-from golf_envs.kargo.cards import DRAW, MAX_CARDS, PACK
+from golf_envs.kargo.cards import DRAW, MAX_CARDS
 from golf_envs.kargo.seats import side_count, side_of
-from golf_envs.kargo.state import BY_HOLES, FINISHED, HOLE, MAX_PLAYERS
+from golf_envs.kargo.state import BY_HOLES, FINISHED, MAX_PLAYERS, Hole, Setting
 
-MAX_COURSES = 8
 AT_RANDOM = -1
 
-SETTING = np.dtype(
-    [
-        ("pack", PACK),
-        ("players", np.int64),
-        ("partners", np.int64),
-        ("scoring", np.int64),
-        ("holes", np.int64),
-        ("first_hole", np.int64),  # From 0, or `AT_RANDOM`.
-        ("course_count", np.int64),
-        ("course_length", np.int64),
-        ("courses", np.int8, (MAX_COURSES, MAX_HOLES)),  # Tens of yards.
-    ],
-    align=True,
-)
-MATCH = np.dtype(
-    [
-        *HEADER,
-        ("course", np.int8),
-        ("hole_index", np.int8),  # On the course, from 0.
-        ("holes_left", np.int8),
-        ("unfinished", np.bool_),  # Some hole ended with no ball holed.
-        # For the Gymnasium faces, which seat one learner among agents.
-        ("learner", np.int8),
-        ("learner_asked", np.bool_),
-        ("learner_owed", np.float64),
-        ("totals", np.int16, (MAX_PLAYERS,)),  # By side: holes won, strokes or turns.
-        ("hole", HOLE),
-        ("rewards", np.float64, (MAX_PLAYERS,)),  # By seat, for the hole that ended last.
-        ("scorecard", np.int8, (MAX_HOLES, MAX_PLAYERS)),  # `count_hole`, in playing order.
-        # For pictures: the hole's turns that spent a card, each as action * MAX_PLAYERS + seat.
-        ("play_count", np.uint8),
-        ("plays", np.uint8, (MAX_CARDS,)),
-    ],
-    align=True,
-)
+
+class MatchState(Header):
+    course: Int8
+    hole_index: Int8  # On the course, from 0.
+    holes_left: Int8
+    unfinished: bool  # Some hole ended with no ball holed.
+    # For the Gymnasium faces, which seat one learner among agents.
+    learner: Int8
+    learner_asked: bool
+    learner_owed: float
+    totals: Annotated[Int16s, MAX_PLAYERS]  # By side: holes won, strokes or turns.
+    hole: Hole
+    rewards: Annotated[Float64s, MAX_PLAYERS]  # By seat, for the hole that ended last.
+    scorecard: Annotated[Int8s, MAX_HOLES, MAX_PLAYERS]  # `count_hole`, in playing order.
+    # For pictures: the hole's turns that spent a card, each as action * MAX_PLAYERS + seat.
+    play_count: UInt8
+    plays: Annotated[UInt8s, MAX_CARDS]
+
+
+SETTING, MATCH = dtype_of(Setting), dtype_of(MatchState)
 
 COURSE_LOT, FIRST_HOLE_LOT, DEALER_LOT, SEAT_LOT = range(4)
 
 
 @compiled
-def draw_lot(state: Record, lot: int, choices: int) -> int:
-    return below(branch(state["key"], SET_UP_BRANCH), lot, choices)
+def draw_lot(state: MatchState, lot: int, choices: int) -> int:
+    return int(below(branch(state["key"], SET_UP_BRANCH), lot, choices))
 
 
 @compiled
-def start(state: Record, setting: Record) -> None:
+def start(state: MatchState, setting: Setting) -> None:
     """Begin the episode that the state's seed and episode number name."""
     state["key"] = episode_key(state["seed"], state["episode"])
     state["moves"] = 0
@@ -75,12 +62,12 @@ def start(state: Record, setting: Record) -> None:
 
 
 @compiled
-def _holes_played(state: Record, setting: Record) -> int:
+def _holes_played(state: MatchState, setting: Setting) -> int:
     return setting["holes"] - 1 - state["holes_left"]
 
 
 @compiled
-def _start_hole(state: Record, setting: Record, dealer: int) -> None:
+def _start_hole(state: MatchState, setting: Setting, dealer: int) -> None:
     length = setting["courses"][state["course"], state["hole_index"]]
     key = branch(state["key"], _holes_played(state, setting))
     rules.deal(state["hole"], setting["pack"], setting, length, dealer, key)
@@ -88,14 +75,14 @@ def _start_hole(state: Record, setting: Record, dealer: int) -> None:
 
 
 @compiled
-def legal_actions(state: Record, setting: Record) -> int:
+def legal_actions(state: MatchState, setting: Setting) -> int:
     hole = state["hole"]
     held = hole["hands"][np.uint64(state["to_move"])]["held"]
     return rules.legal_actions(hole["table"], held, setting["pack"])
 
 
 @compiled
-def step(state: Record, setting: Record, action: int) -> bool:
+def step(state: MatchState, setting: Setting, action: int) -> bool:
     """Play any action. True if a hole ended, in which case `state["rewards"]` are due."""
     if legal_actions(state, setting) >> action & 1:
         return step_legally(state, setting, action)
@@ -104,7 +91,7 @@ def step(state: Record, setting: Record, action: int) -> bool:
 
 
 @compiled
-def step_legally(state: Record, setting: Record, action: int) -> bool:
+def step_legally(state: MatchState, setting: Setting, action: int) -> bool:
     table = state["hole"]["table"]
     state["moves"] += 1
     if action != DRAW:
@@ -119,7 +106,7 @@ def step_legally(state: Record, setting: Record, action: int) -> bool:
 
 
 @compiled(inline=False)
-def _finish_hole(state: Record, setting: Record) -> None:
+def _finish_hole(state: MatchState, setting: Setting) -> None:
     table, counts = state["hole"]["table"], state["scorecard"][_holes_played(state, setting)]
     scoring.count_hole(table, counts)
     holed = False
@@ -139,7 +126,7 @@ def _finish_hole(state: Record, setting: Record) -> None:
 
 
 @compiled(inline=False)
-def _forfeit(state: Record, setting: Record) -> None:
+def _forfeit(state: MatchState, setting: Setting) -> None:
     table, holes = state["hole"]["table"], int(state["holes_left"]) + 1
     offender, lowest = side_of(table, state["to_move"]), scoring.lowest_reward(table) * holes
     for seat in range(table["players"]):
@@ -152,7 +139,7 @@ def _forfeit(state: Record, setting: Record) -> None:
 
 
 @compiled
-def has_won(state: Record, side: int) -> bool:
+def has_won(state: MatchState, side: int) -> bool:
     """An outright win of a match played to its end; alone, holing out at every hole."""
     if not state["over"] or state["illegal"]:
         return False
@@ -176,7 +163,7 @@ def step_all(
 ) -> tuple[int, bool]:
     to_move, ended = 0, False
     for row in range(len(states)):
-        state = states[row]
+        state: MatchState = states[row]
         ended = not state["over"] and step(state, settings[0], actions[row])
         if ended:
             for seat in range(settings[0]["players"]):
@@ -188,7 +175,7 @@ def step_all(
 @kernel
 def results_all(states: np.ndarray, scores: np.ndarray, wins: np.ndarray) -> None:
     for row in range(len(states)):
-        state = states[row]
+        state: MatchState = states[row]
         for seat in range(scores.shape[1]):
             side = side_of(state["hole"]["table"], seat)
             scores[row, seat], wins[row, seat] = state["totals"][side], has_won(state, side)

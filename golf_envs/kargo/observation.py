@@ -3,20 +3,31 @@
 import numpy as np
 
 from golf_envs.core.intrinsics import clear_record, record_at
-from golf_envs.core.jit import Record, compiled, kernel
+from golf_envs.core.jit import compiled, kernel
+from golf_envs.core.layout import Fields
 from golf_envs.core.masks import write_mask
 from golf_envs.kargo import match
-from golf_envs.kargo.cards import HOLED
+from golf_envs.kargo.cards import HOLED, PackRecord
 from golf_envs.kargo.layout import FIXED
+from golf_envs.kargo.match import MatchState
 from golf_envs.kargo.seats import ball_of, seat_on_left, side_of
-from golf_envs.kargo.state import ALTERNATE, BY_HOLES, HOLE, MAX_PLAYERS, NOTHING, SINGLES
+from golf_envs.kargo.state import (
+    ALTERNATE,
+    BY_HOLES,
+    HOLE,
+    MAX_PLAYERS,
+    NOTHING,
+    SINGLES,
+    Hole,
+    Table,
+)
 
 _VIEW = FIXED.record
 _HAND = FIXED.size
 
 
 @compiled
-def write_observation(state: Record, seat: int, kinds: int, observation: np.ndarray) -> None:
+def write_observation(state: MatchState, seat: int, kinds: int, observation: np.ndarray) -> None:
     view, table = record_at(observation, _VIEW), state["hole"]["table"]
     clear_record(view)
     for place in range(table["players"]):
@@ -95,7 +106,7 @@ def _read_all(observations: np.ndarray, packs: np.ndarray, holes: np.ndarray) ->
 
 
 @compiled
-def _format_is_possible(view: Record) -> bool:
+def _format_is_possible(view: Fields) -> bool:
     players = view["players"]
     return (
         view["to_move"] < players
@@ -106,7 +117,7 @@ def _format_is_possible(view: Record) -> bool:
 
 
 @compiled
-def _holed_balls_were_holed(table: Record) -> bool:
+def _holed_balls_were_holed(table: Table) -> bool:
     """Otherwise play could pass round a table of holed balls for ever."""
     for seat in range(table["players"]):
         order = table["holed_order"][seat]
@@ -118,7 +129,7 @@ def _holed_balls_were_holed(table: Record) -> bool:
 
 
 @compiled
-def _read_table(view: Record, table: Record) -> None:
+def _read_table(view: Fields, table: Table) -> None:
     for seat in range(view["players"]):
         ball = table["balls"][seat]
         spot = ball["spot"]
@@ -141,7 +152,7 @@ def _read_table(view: Record, table: Record) -> None:
 
 
 @compiled
-def _read_cards(observation: np.ndarray, pack: Record, hole: Record) -> bool:
+def _read_cards(observation: np.ndarray, pack: PackRecord, hole: Hole) -> bool:
     """Fill in the viewer's hand and the played cards, and say whether the pack could hold them."""
     table, hand, kinds = hole["table"], hole["hands"][0], pack["kinds"]
     in_hand, unseen = 0, 0

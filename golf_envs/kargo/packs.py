@@ -12,6 +12,7 @@ import numpy as np
 from pydantic import AfterValidator, Field, ValidationInfo, field_validator, model_validator
 
 from golf_envs.core.checks import one_of, shown
+from golf_envs.core.records import dtype_of
 from golf_envs.core.schemas import FormatVersion, Schema, WholeNumber, at_key, read_yaml, validate
 from golf_envs.kargo.cards import (
     CLUB_LIES,
@@ -20,7 +21,7 @@ from golf_envs.kargo.cards import (
     MAX_CLUB_TENS,
     MAX_KINDS,
     OTHER_CARDS,
-    PACK,
+    PackRecord,
 )
 
 MIN_CARDS = 24
@@ -87,7 +88,7 @@ class Pack:
         )
         self.size = sum(self.counts)
         self.action_names = ("draw", "stymie 1", "stymie 2", "stymie 3", *self.names[1:])
-        self.records = np.zeros(1, PACK)
+        self.records = np.zeros(1, dtype_of(PackRecord))
         record = self.records[0]
         record["kinds"], record["size"] = len(self.names), self.size
         record["counts"][: len(self.names)] = self.counts

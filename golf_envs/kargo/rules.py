@@ -3,7 +3,7 @@
 import numpy as np
 
 from golf_envs.core.intrinsics import clear_record, copy_record, lowest_bit
-from golf_envs.core.jit import Record, compiled
+from golf_envs.core.jit import compiled
 from golf_envs.core.streams import shuffle
 from golf_envs.kargo.cards import (
     BAD_BUNKER,
@@ -29,6 +29,7 @@ from golf_envs.kargo.cards import (
     STREAM,
     STYMIE,
     SUNK_PUTT,
+    PackRecord,
 )
 from golf_envs.kargo.seats import ball_of, seat_before, seat_on_left, side_of
 from golf_envs.kargo.state import (
@@ -42,6 +43,10 @@ from golf_envs.kargo.state import (
     NOTHING,
     PLAYING,
     REPLYING,
+    Hole,
+    Setting,
+    Spot,
+    Table,
 )
 
 LIE_HAZARDS = 1 << BUNKER | 1 << BAD_BUNKER | 1 << SLICED | 1 << PULLED | 1 << STREAM
@@ -51,7 +56,7 @@ PENALTY_TURNS = 2
 
 @compiled(inline=False)
 def deal(
-    hole: Record, pack: Record, setting: Record, length: int, dealer: int, key: np.uint64
+    hole: Hole, pack: PackRecord, setting: Setting, length: int, dealer: int, key: np.uint64
 ) -> None:
     """Rules 1 and 2. Hands go by seat, so the cards that a seat gets owe nothing to play."""
     clear_record(hole)
@@ -70,7 +75,7 @@ def deal(
 
 
 @compiled
-def draw(hole: Record, seat: int) -> None:
+def draw(hole: Hole, seat: int) -> None:
     table, hand = hole["table"], hole["hands"][seat]
     table["pack_size"] -= 1
     card = hole["pile"][np.uint64(table["pack_size"])]
@@ -80,7 +85,7 @@ def draw(hole: Record, seat: int) -> None:
 
 
 @compiled
-def legal_actions(table: Record, held: int, pack: Record) -> int:
+def legal_actions(table: Table, held: int, pack: PackRecord) -> int:
     """One bit an action, for the seat to move when it holds the cards `held`."""
     if table["phase"] == FINISHED:
         return 0
@@ -95,7 +100,7 @@ def legal_actions(table: Record, held: int, pack: Record) -> int:
 
 
 @compiled
-def _strokes(spot: Record, held: int, pack: Record) -> int:
+def _strokes(spot: Spot, held: int, pack: PackRecord) -> int:
     """Rules 8, 9, 11 and 14."""
     if spot["lie"] == ON_GREEN:
         return 1 << PUTT | int(spot["stymied"] == 0) << SUNK_PUTT
@@ -104,13 +109,13 @@ def _strokes(spot: Record, held: int, pack: Record) -> int:
 
 
 @compiled
-def _exact_clubs(spot: Record, held: int, pack: Record) -> int:
+def _exact_clubs(spot: Spot, held: int, pack: PackRecord) -> int:
     playable = held & pack["playable_from"][np.uint64(spot["lie"])]
     return playable & pack["covering"][np.uint64(spot["tens"])]
 
 
 @compiled
-def _hazards(table: Record, seat: int) -> int:
+def _hazards(table: Table, seat: int) -> int:
     """Rules 10, 13, 15 and 16: what may go on the player before."""
     if table["players"] == 1:
         return 0
@@ -126,7 +131,7 @@ def _hazards(table: Record, seat: int) -> int:
 
 
 @compiled
-def _stymies(table: Record, seat: int) -> int:
+def _stymies(table: Table, seat: int) -> int:
     """Rules 17 and 19."""
     actions = 0
     for seats_left in range(1, table["players"]):
@@ -138,12 +143,12 @@ def _stymies(table: Record, seat: int) -> int:
 
 
 @compiled
-def putt_holes_out(spot: Record) -> bool:
+def putt_holes_out(spot: Spot) -> bool:
     return spot["putts_left"] == 1 and not spot["stymied"]
 
 
 @compiled(inline=False)
-def play(hole: Record, pack: Record, action: int) -> None:
+def play(hole: Hole, pack: PackRecord, action: int) -> None:
     """Take a legal turn, then move on to the next player who has a choice."""
     table = hole["table"]
     seat, card = int(table["to_move"]), action - CARD_ACTIONS
@@ -171,7 +176,7 @@ def play(hole: Record, pack: Record, action: int) -> None:
 
 
 @compiled
-def _spend(hole: Record, seat: int, card: int) -> None:
+def _spend(hole: Hole, seat: int, card: int) -> None:
     hand, kind = hole["hands"][seat], np.uint64(card)
     hand["counts"][kind] -= 1
     hand["held"] ^= int(hand["counts"][kind] == 0) << card
@@ -180,7 +185,7 @@ def _spend(hole: Record, seat: int, card: int) -> None:
 
 
 @compiled
-def _play_stroke(hole: Record, pack: Record, seat: int, card: int) -> None:
+def _play_stroke(hole: Hole, pack: PackRecord, seat: int, card: int) -> None:
     table = hole["table"]
     ball = ball_of(table, seat)
     spot = ball["spot"]
@@ -200,7 +205,7 @@ def _play_stroke(hole: Record, pack: Record, seat: int, card: int) -> None:
 
 
 @compiled
-def _strike(spot: Record, tens: int) -> None:
+def _strike(spot: Spot, tens: int) -> None:
     """Rules 7 and 14."""
     left = abs(spot["tens"] - tens)
     spot["tens"] = left
@@ -209,7 +214,7 @@ def _strike(spot: Record, tens: int) -> None:
 
 
 @compiled
-def _putt(table: Record, seat: int, spot: Record) -> None:
+def _putt(table: Table, seat: int, spot: Spot) -> None:
     """Rules 14 to 16 and 18."""
     holes_out = putt_holes_out(spot)
     table["last_stroke"] = NOTHING if holes_out and spot["putted"] else MISSABLE_PUTT
@@ -223,19 +228,19 @@ def _putt(table: Record, seat: int, spot: Record) -> None:
 
 
 @compiled
-def _hole_out(table: Record, seat: int, spot: Record) -> None:
+def _hole_out(table: Table, seat: int, spot: Spot) -> None:
     spot["lie"], spot["putts_left"] = HOLED, 0
     table["holed_order"][seat] = _balls_holed(table) + 1
 
 
 @compiled
-def _balls_holed(table: Record) -> int:
+def _balls_holed(table: Table) -> int:
     order = table["holed_order"]
     return max(max(order[0], order[1]), max(order[2], order[3]))
 
 
 @compiled
-def _suffer(table: Record, seat: int, hazard: int) -> None:
+def _suffer(table: Table, seat: int, hazard: int) -> None:
     """Rules 11 to 13, 15 and 18."""
     ball = ball_of(table, seat)
     ball["exposed"] = False
@@ -254,7 +259,7 @@ def _suffer(table: Record, seat: int, hazard: int) -> None:
 
 
 @compiled
-def _pass_the_turn(table: Record) -> None:
+def _pass_the_turn(table: Table) -> None:
     """Play passes left, over holed balls and missed turns (rules 2, 12, 19 and 21)."""
     while not _play_stops(table):
         seat = seat_on_left(table, table["to_move"], 1)
@@ -270,7 +275,7 @@ def _pass_the_turn(table: Record) -> None:
 
 
 @compiled
-def _play_stops(table: Record) -> bool:
+def _play_stops(table: Table) -> bool:
     """After each turn: rules 5, 6 and 16. It sets the phase that follows."""
     holed, seat, dealer = _balls_holed(table), table["to_move"], table["dealer"]
     if holed == 0 and table["passes"] == 0:

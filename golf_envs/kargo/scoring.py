@@ -2,15 +2,15 @@
 
 import numpy as np
 
-from golf_envs.core.jit import Record, compiled
+from golf_envs.core.jit import compiled
 from golf_envs.core.sides import match_play_reward, stroke_play_reward
 from golf_envs.kargo.cards import HOLED
 from golf_envs.kargo.seats import ball_of, side_count, side_of
-from golf_envs.kargo.state import BY_HOLES, BY_STROKES, MAX_PLAYERS, MOST_STROKES, MOST_TURNS
+from golf_envs.kargo.state import BY_HOLES, BY_STROKES, MAX_PLAYERS, MOST_STROKES, MOST_TURNS, Table
 
 
 @compiled
-def worst_count(table: Record) -> int:
+def worst_count(table: Table) -> int:
     """What an unfinished ball counts. Scored by holes, a ball counts 0 if holed and 1 if not."""
     if table["scoring"] == BY_HOLES:
         return 1
@@ -18,7 +18,7 @@ def worst_count(table: Record) -> int:
 
 
 @compiled
-def count_hole(table: Record, counts: np.ndarray) -> None:
+def count_hole(table: Table, counts: np.ndarray) -> None:
     """Each side's count, which is its better ball's."""
     for side in range(side_count(table)):
         counts[side] = worst_count(table)
@@ -30,14 +30,14 @@ def count_hole(table: Record, counts: np.ndarray) -> None:
 
 
 @compiled
-def reward(table: Record, counts: np.ndarray, side: int) -> float:
+def reward(table: Table, counts: np.ndarray, side: int) -> float:
     if table["scoring"] == BY_HOLES:
         return match_play_reward(counts, side_count(table), side)
     return stroke_play_reward(counts, side_count(table), side)
 
 
 @compiled
-def lowest_reward(table: Record) -> float:
+def lowest_reward(table: Table) -> float:
     """The least that a hole can pay, which is what a forfeited one does."""
     if table["scoring"] == BY_HOLES:
         return -1.0 / (side_count(table) - 1)
@@ -46,7 +46,7 @@ def lowest_reward(table: Record) -> float:
 
 
 @compiled
-def next_dealer(table: Record, counts: np.ndarray) -> int:
+def next_dealer(table: Table, counts: np.ndarray) -> int:
     best = worst_count(table)
     for side in range(side_count(table)):
         best = min(best, counts[side])

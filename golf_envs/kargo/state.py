@@ -1,10 +1,13 @@
-"""One hole of Kargo as NumPy records: a public `TABLE`, inside a `HOLE` with the hidden cards."""
+"""One hole of Kargo as NumPy records: a public `Table`, inside a `Hole` with the hidden cards."""
 
-import numpy as np
+from typing import Annotated, TypedDict
 
-from golf_envs.kargo.cards import MAX_CARDS, MAX_KINDS
+from golf_envs.core.game import MAX_HOLES
+from golf_envs.core.records import Int8, Int8s, Int64, UInt8s, dtype_of
+from golf_envs.kargo.cards import MAX_CARDS, MAX_KINDS, PackRecord
 
 MAX_PLAYERS = 4
+MAX_COURSES = 8
 
 PARTNERS = (None, "own_ball", "alternate")
 SINGLES, OWN_BALL, ALTERNATE = range(len(PARTNERS))
@@ -19,50 +22,68 @@ PLAYING, REPLYING, FINISHED = range(3)
 # What the last turn left open to the next player.
 NOTHING, CLUB_STROKE, MISSABLE_PUTT = range(3)
 
-# All that a cancelled stroke puts back.
-SPOT = np.dtype(
-    [
-        ("tens", np.int8),  # Tens of yards to the hole.
-        ("lie", np.int8),
-        ("putts_left", np.int8),  # Not counting the one that a stymie costs.
-        ("putted", np.int8),
-        ("stymied", np.int8),
-    ]
-)
-BALL = np.dtype(
-    [
-        ("spot", SPOT),
-        ("exposed", np.int8),  # The top of its stack is a stroke.
-        ("turns_to_miss", np.int8),
-        ("strokes", np.int8),
-        ("turns", np.int8),
-    ]
-)
-TABLE = np.dtype(
-    [
-        ("players", np.int8),
-        ("partners", np.int8),
-        ("scoring", np.int8),
-        ("length", np.int8),  # Tens of yards.
-        ("dealer", np.int8),
-        ("to_move", np.int8),
-        ("phase", np.int8),
-        ("passes", np.int8),
-        ("pack_size", np.int8),
-        ("last_stroke", np.int8),
-        ("last_spot", SPOT),  # Where that stroke was played from.
-        ("balls", BALL, (MAX_PLAYERS,)),
-        ("hand_sizes", np.int8, (MAX_PLAYERS,)),
-        ("holed_order", np.int8, (MAX_PLAYERS,)),  # By seat, from 1; 0 without a holing stroke.
-        ("played", np.int8, (MAX_KINDS,)),
-    ]
-)
-HAND = np.dtype([("held", np.int64), ("counts", np.int8, (MAX_KINDS,))], align=True)
-HOLE = np.dtype(
-    [
-        ("hands", HAND, (MAX_PLAYERS,)),  # `held` has a bit for each card with a count above 0.
-        ("table", TABLE),
-        ("pile", np.uint8, (MAX_CARDS,)),  # Its top card is at `pack_size - 1`.
-    ],
-    align=True,
-)
+
+class Spot(TypedDict):
+    """All that a cancelled stroke puts back."""
+
+    tens: Int8  # Tens of yards to the hole.
+    lie: Int8
+    putts_left: Int8  # Not counting the one that a stymie costs.
+    putted: Int8
+    stymied: Int8
+
+
+class Ball(TypedDict):
+    spot: Spot
+    exposed: Int8  # The top of its stack is a stroke.
+    turns_to_miss: Int8
+    strokes: Int8
+    turns: Int8
+
+
+class Table(TypedDict):
+    players: Int8
+    partners: Int8
+    scoring: Int8
+    length: Int8  # Tens of yards.
+    dealer: Int8
+    to_move: Int8
+    phase: Int8
+    passes: Int8
+    pack_size: Int8
+    last_stroke: Int8
+    last_spot: Spot  # Where that stroke was played from.
+    balls: Annotated[list[Ball], MAX_PLAYERS]
+    hand_sizes: Annotated[Int8s, MAX_PLAYERS]
+    holed_order: Annotated[Int8s, MAX_PLAYERS]  # By seat, from 1; 0 without a holing stroke.
+    played: Annotated[Int8s, MAX_KINDS]
+
+
+class Hand(TypedDict):
+    held: Int64
+    counts: Annotated[Int8s, MAX_KINDS]
+
+
+class Hole(TypedDict):
+    hands: Annotated[
+        list[Hand], MAX_PLAYERS
+    ]  # `held` has a bit for each card with a count above 0.
+    table: Table
+    pile: Annotated[UInt8s, MAX_CARDS]  # Its top card is at `pack_size - 1`.
+
+
+class Setting(TypedDict):
+    """The options of a match."""
+
+    pack: PackRecord
+    players: Int64
+    partners: Int64
+    scoring: Int64
+    holes: Int64
+    first_hole: Int64  # From 0, or -1 for a random one.
+    course_count: Int64
+    course_length: Int64
+    courses: Annotated[Int8s, MAX_COURSES, MAX_HOLES]  # Tens of yards.
+
+
+HOLE = dtype_of(Hole)

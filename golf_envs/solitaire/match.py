@@ -1,35 +1,36 @@
 """Golf as a match: each player has a pack, and they move in turn until all have finished a hole."""
 
 from dataclasses import replace
+from typing import Annotated
 
 import numpy as np
 
-from golf_envs.core.game import HEADER, MAX_HOLES
-from golf_envs.core.jit import Record, compiled, kernel
+from golf_envs.core.game import MAX_HOLES, Header
+from golf_envs.core.jit import compiled, kernel
 from golf_envs.core.layout import Field, Layout
 from golf_envs.core.masks import write_eight
+from golf_envs.core.records import Int16s, dtype_of
 from golf_envs.core.sides import forfeit_reward, match_play_reward, stroke_play_reward
 from golf_envs.core.streams import branch, episode_key
 from golf_envs.solitaire import rules
 from golf_envs.solitaire.observation import write_observation
-from golf_envs.solitaire.rounds import deal_hole
-from golf_envs.solitaire.state import HOLE, OPEN_LAYOUT, STOCK, TABLEAU
+from golf_envs.solitaire.rounds import Setting, deal_hole
+from golf_envs.solitaire.state import OPEN_LAYOUT, STOCK, TABLEAU, Hole
 
 MAX_PLAYERS = 8
 
-MATCH = np.dtype(
-    [
-        *HEADER,
-        ("holes", HOLE, (MAX_PLAYERS,)),
-        ("hole_scores", np.int16, (MAX_PLAYERS,)),  # Of the last finished hole.
-        ("totals", np.int16, (MAX_PLAYERS,)),  # Holes won, or cards, as the scoring has it.
-    ],
-    align=True,
-)
+
+class MatchState(Header):
+    holes: Annotated[list[Hole], MAX_PLAYERS]
+    hole_scores: Annotated[Int16s, MAX_PLAYERS]  # Of the last finished hole.
+    totals: Annotated[Int16s, MAX_PLAYERS]  # Holes won, or cards, as the scoring has it.
+
+
+MATCH = dtype_of(MatchState)
 
 
 @compiled(inline=False)
-def _start_hole(state: Record, setting: Record, packs: np.ndarray, holes_left: int) -> None:
+def _start_hole(state: MatchState, setting: Setting, packs: np.ndarray, holes_left: int) -> None:
     key = branch(state["key"], setting["holes"] - 1 - holes_left)
     for seat in range(setting["players"]):
         # Seat 0 gets the solo env's deal.
@@ -40,13 +41,13 @@ def _start_hole(state: Record, setting: Record, packs: np.ndarray, holes_left: i
 
 
 @compiled
-def _legal_actions(state: Record, setting: Record, seat: int) -> int:
+def _legal_actions(state: MatchState, setting: Setting, seat: int) -> int:
     return rules.legal_actions(state["holes"][seat]["view"], setting["rules"])
 
 
 @compiled
 def _step(
-    state: Record, setting: Record, packs: np.ndarray, action: int, rewards: np.ndarray
+    state: MatchState, setting: Setting, packs: np.ndarray, action: int, rewards: np.ndarray
 ) -> bool:
     """Play an action, and say whether it ended the hole."""
     seat, players = int(state["to_move"]), setting["players"]
@@ -69,7 +70,7 @@ def _step(
 
 
 @compiled
-def _pay(state: Record, setting: Record, rewards: np.ndarray) -> None:
+def _pay(state: MatchState, setting: Setting, rewards: np.ndarray) -> None:
     scores, players = state["hole_scores"], setting["players"]
     for seat in range(players):
         scores[seat] = rules.score(state["holes"][seat], setting["stock_bonus"])
@@ -83,7 +84,7 @@ def _pay(state: Record, setting: Record, rewards: np.ndarray) -> None:
 
 
 @compiled
-def _forfeit(state: Record, setting: Record, holes: int, rewards: np.ndarray) -> None:
+def _forfeit(state: MatchState, setting: Setting, holes: int, rewards: np.ndarray) -> None:
     players, offender = setting["players"], state["to_move"]
     lowest = -1.0 / (players - 1) if setting["pays_wins"] else -float(TABLEAU + STOCK)
     for seat in range(players):
@@ -97,7 +98,7 @@ def _forfeit(state: Record, setting: Record, holes: int, rewards: np.ndarray) ->
 def start_all(states: np.ndarray, settings: np.ndarray, packs: np.ndarray) -> None:
     """Deal the first hole in states that are zero but for seed and episode."""
     for row in range(len(states)):
-        state = states[row]
+        state: MatchState = states[row]
         state["key"] = episode_key(state["seed"], state["episode"])
         _start_hole(state, settings[0], packs, settings[0]["holes"] - 1)
 
@@ -112,7 +113,7 @@ def step_all(
 ) -> tuple[int, bool]:
     to_move, ended = 0, False
     for row in range(len(states)):
-        state = states[row]
+        state: MatchState = states[row]
         ended = not state["over"] and _step(state, settings[0], packs, actions[row], rewards[row])
         to_move = int(state["to_move"])
     return to_move, ended

@@ -3,15 +3,15 @@
 import numpy as np
 
 from golf_envs.core.intrinsics import copy_record
-from golf_envs.core.jit import Record, compiled, kernel
+from golf_envs.core.jit import compiled, kernel
 from golf_envs.solitaire.rules import rank_of
-from golf_envs.solitaire.state import COLUMNS, DEPTH, LAYOUT, PACK, RANKS, STOCK
+from golf_envs.solitaire.state import COLUMNS, DEPTH, LAYOUT, PACK, RANKS, STOCK, Hole
 
 _VIEW_SIZE = LAYOUT.size
 
 
 @compiled
-def write_observation(hole: Record, observation: np.ndarray) -> None:
+def write_observation(hole: Hole, observation: np.ndarray) -> None:
     """The view, then the stock if the array has room for it."""
     copy_record(observation, hole["view"])
     if len(observation) > _VIEW_SIZE:

@@ -1,40 +1,40 @@
 """A solo round of Golf: one hole after another, with its score and rewards."""
 
+from typing import TypedDict
+
 import numpy as np
 
-from golf_envs.core.game import HEADER
-from golf_envs.core.jit import Record, compiled, kernel
+from golf_envs.core.game import Header
+from golf_envs.core.jit import compiled, kernel
 from golf_envs.core.masks import write_eight
+from golf_envs.core.records import Int8, Int16, Int64, dtype_of
 from golf_envs.core.streams import below, branch, episode_key
 from golf_envs.solitaire import rules
 from golf_envs.solitaire.observation import write_observation
-from golf_envs.solitaire.state import HOLE, PACK, TABLEAU
+from golf_envs.solitaire.state import PACK, TABLEAU, Hole
 
-SETTING = np.dtype(
-    [
-        ("rules", np.int64),
-        ("holes", np.int64),
-        ("players", np.int64),
-        ("stock_bonus", np.bool_),
-        ("pays_wins", np.bool_),  # Solo: a cleared hole, not each card. Match: holes, not totals.
-        ("same_deal", np.bool_),
-    ],
-    align=True,
-)
-ROUND = np.dtype(
-    [
-        *HEADER,
-        ("holes_cleared", np.int8),
-        ("legal", np.int16),  # `legal_actions`, kept because every step needs it twice.
-        ("earlier_score", np.int16),
-        ("hole", HOLE),
-    ],
-    align=True,
-)
+
+class Setting(TypedDict):
+    rules: Int64
+    holes: Int64
+    players: Int64
+    stock_bonus: bool
+    pays_wins: bool  # Solo: a cleared hole, not each card. Match: holes, not totals.
+    same_deal: bool
+
+
+class RoundState(Header):
+    holes_cleared: Int8
+    legal: Int16  # `legal_actions`, kept because every step needs it twice.
+    earlier_score: Int16
+    hole: Hole
+
+
+SETTING, ROUND = dtype_of(Setting), dtype_of(RoundState)
 
 
 @compiled(inline=False)
-def deal_hole(hole: Record, key: np.uint64, packs: np.ndarray) -> None:
+def deal_hole(hole: Hole, key: np.uint64, packs: np.ndarray) -> None:
     """Shuffle, or pick one of the listed deals if there are any."""
     if len(packs) == 0:
         rules.deal(hole, key)
@@ -46,7 +46,7 @@ def deal_hole(hole: Record, key: np.uint64, packs: np.ndarray) -> None:
 
 
 @compiled
-def start(state: Record, setting: Record, packs: np.ndarray) -> None:
+def start(state: RoundState, setting: Setting, packs: np.ndarray) -> None:
     """Begin the episode that the state's seed and episode number name."""
     state["key"] = episode_key(state["seed"], state["episode"])
     state["moves"] = state["earlier_score"] = state["holes_cleared"] = 0
@@ -55,7 +55,7 @@ def start(state: Record, setting: Record, packs: np.ndarray) -> None:
 
 
 @compiled
-def _start_hole(state: Record, setting: Record, packs: np.ndarray, holes_left: int) -> None:
+def _start_hole(state: RoundState, setting: Setting, packs: np.ndarray, holes_left: int) -> None:
     hole = state["hole"]
     deal_hole(hole, branch(state["key"], setting["holes"] - 1 - holes_left), packs)
     hole["view"]["holes_left"] = holes_left
@@ -63,7 +63,7 @@ def _start_hole(state: Record, setting: Record, packs: np.ndarray, holes_left: i
 
 
 @compiled
-def step(state: Record, setting: Record, packs: np.ndarray, action: int) -> float:
+def step(state: RoundState, setting: Setting, packs: np.ndarray, action: int) -> float:
     """Play an action and return its reward."""
     hole = state["hole"]
     holes_left = hole["view"]["holes_left"]
@@ -89,13 +89,13 @@ def step(state: Record, setting: Record, packs: np.ndarray, action: int) -> floa
 
 
 @compiled
-def total_score(state: Record, setting: Record) -> int:
+def total_score(state: RoundState, setting: Setting) -> int:
     """The finished holes, plus what the hole in play would score if it ended now."""
     return state["earlier_score"] + rules.score(state["hole"], setting["stock_bonus"])
 
 
 @compiled
-def succeeded(state: Record, setting: Record) -> bool:
+def succeeded(state: RoundState, setting: Setting) -> bool:
     return state["holes_cleared"] == setting["holes"]
 
 

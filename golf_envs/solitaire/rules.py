@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from golf_envs.core.jit import Record, compiled, kernel
+from golf_envs.core.jit import compiled, kernel
 from golf_envs.core.streams import shuffle
 from golf_envs.solitaire.state import (
     COLUMNS,
@@ -13,6 +13,8 @@ from golf_envs.solitaire.state import (
     RANKS,
     STOCK,
     TABLEAU,
+    Hole,
+    View,
 )
 
 RULE_SETS = ("strict", "queens_on_kings", "wrap")
@@ -48,7 +50,7 @@ def goes_on(rules: int, top: int, rank: int) -> int:
 
 
 @compiled
-def legal_actions(view: Record, rules: int) -> int:
+def legal_actions(view: View, rules: int) -> int:
     """One bit an action. With none set, the hole is over."""
     playable = PLAYABLE_RANKS[np.uint64(rules), np.uint64(view["top"])]
     actions, occupied = 0, 0
@@ -71,7 +73,7 @@ def rank_of(card: int) -> int:
 
 
 @compiled
-def deal(hole: Record, key: np.uint64) -> None:
+def deal(hole: Hole, key: np.uint64) -> None:
     for card in range(PACK):
         hole["cards"][card] = card
     shuffle(hole["cards"], PACK, key)
@@ -79,7 +81,7 @@ def deal(hole: Record, key: np.uint64) -> None:
 
 
 @compiled
-def lay_out(hole: Record) -> None:
+def lay_out(hole: Hole) -> None:
     """Start a hole from the whole pack, in the order of `hole["cards"]`."""
     view, cards = hole["view"], hole["cards"]
     for column in range(COLUMNS):
@@ -96,7 +98,7 @@ def lay_out(hole: Record) -> None:
 
 
 @compiled
-def play(hole: Record, action: int) -> None:
+def play(hole: Hole, action: int) -> None:
     """Make a legal move."""
     view = hole["view"]
     if action == DRAW:
@@ -114,13 +116,13 @@ def play(hole: Record, action: int) -> None:
 
 
 @compiled
-def _put_on_pile(hole: Record, card: int) -> None:
+def _put_on_pile(hole: Hole, card: int) -> None:
     hole["top_card"] = card
     hole["view"]["top"] = rank_of(card)
 
 
 @compiled
-def score(hole: Record, stock_bonus: bool) -> int:
+def score(hole: Hole, stock_bonus: bool) -> int:
     """The cards left; with the bonus, a cleared tableau scores minus the cards in the stock."""
     if stock_bonus and hole["cards_left"] == 0:
         return -int(hole["view"]["stock_left"])

@@ -1,33 +1,37 @@
 """Walking through every run that can be played from a position without drawing.
 
-The walk is depth first, and changes a `WALK` record in place:
+The walk is depth first, and changes a `Walk` record in place:
 
     begin(walk, view)
     while advance(walk, view, rules):
         ...  # walk["path"][: walk["length"]] are the columns played so far
 """
 
+from typing import Annotated, TypedDict
+
 import numpy as np
 
 from golf_envs.core.intrinsics import lowest_bit
-from golf_envs.core.jit import Record, compiled
+from golf_envs.core.jit import compiled
+from golf_envs.core.records import Int64, Int64s, dtype_of
 from golf_envs.solitaire.rules import goes_on
-from golf_envs.solitaire.state import COLUMNS, DEPTH, RANKS, TABLEAU
+from golf_envs.solitaire.state import COLUMNS, DEPTH, RANKS, TABLEAU, View
 
-WALK = np.dtype(
-    [
-        ("length", np.int64),
-        ("path", np.int64, (TABLEAU,)),
-        ("tops", np.int64, (TABLEAU + 1,)),  # The pile's rank after each number of cards.
-        ("taken", np.int64, (COLUMNS,)),
-        ("exposed", np.int64, (COLUMNS,)),
-        ("remaining", np.int64, (RANKS + 2,)),  # Tableau cards by rank.
-    ]
-)
+
+class Walk(TypedDict):
+    length: Int64
+    path: Annotated[Int64s, TABLEAU]
+    tops: Annotated[Int64s, TABLEAU + 1]  # The pile's rank after each number of cards.
+    taken: Annotated[Int64s, COLUMNS]
+    exposed: Annotated[Int64s, COLUMNS]
+    remaining: Annotated[Int64s, RANKS + 2]  # Tableau cards by rank.
+
+
+WALK = dtype_of(Walk)
 
 
 @compiled
-def begin(walk: Record, view: Record) -> None:
+def begin(walk: Walk, view: View) -> None:
     walk["length"] = 0
     walk["tops"][0] = view["top"]
     for rank in range(RANKS + 2):
@@ -41,7 +45,7 @@ def begin(walk: Record, view: Record) -> None:
 
 
 @compiled
-def advance(walk: Record, view: Record, rules: int) -> bool:
+def advance(walk: Walk, view: View, rules: int) -> bool:
     """Move to the next run. False once all are seen, with the walk back at its start."""
     first = 0
     while True:
@@ -62,7 +66,7 @@ def advance(walk: Record, view: Record, rules: int) -> bool:
 
 
 @compiled
-def _playable_columns(walk: Record, rules: int, top: int) -> int:
+def _playable_columns(walk: Walk, rules: int, top: int) -> int:
     columns = 0
     for column in range(COLUMNS):
         columns |= goes_on(rules, top, walk["exposed"][column]) << column
@@ -70,7 +74,7 @@ def _playable_columns(walk: Record, rules: int, top: int) -> int:
 
 
 @compiled
-def _take(walk: Record, view: Record, column: int, rank: int, cards: int) -> None:
+def _take(walk: Walk, view: View, column: int, rank: int, cards: int) -> None:
     place = np.uint64(column)
     taken = walk["taken"][place] + cards
     walk["taken"][place] = taken
@@ -80,7 +84,7 @@ def _take(walk: Record, view: Record, column: int, rank: int, cards: int) -> Non
 
 
 @compiled
-def longest_from(column: int, walk: Record, view: Record, rules: int, spare: Record) -> int:
+def longest_from(column: int, walk: Walk, view: View, rules: int, spare: Walk) -> int:
     """The longest run that a column's exposed card would start, where the walk now stands."""
     for other in range(COLUMNS):
         spare["taken"][other], spare["exposed"][other] = (
@@ -95,7 +99,7 @@ def longest_from(column: int, walk: Record, view: Record, rules: int, spare: Rec
 
 
 @compiled
-def height(view: Record, column: int) -> int:
+def height(view: View, column: int) -> int:
     cards = 0
     for depth in range(DEPTH):
         cards += view["columns"][column, depth] > 0

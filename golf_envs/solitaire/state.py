@@ -1,9 +1,12 @@
 """One hole of Golf as a NumPy record, and the part of it that a player sees."""
 
+from typing import Annotated, TypedDict
+
 import numpy as np
 
 from golf_envs.core.game import MAX_HOLES
 from golf_envs.core.layout import Field, Layout
+from golf_envs.core.records import Int16, UInt8, UInt8s, dtype_of
 
 COLUMNS = 7
 DEPTH = 5
@@ -35,18 +38,29 @@ OPEN_LAYOUT = Layout(
         Field("stock", (STOCK,), RANKS, "with `open_stock` only: its ranks, next card first"),
     ]
 )
-VIEW = LAYOUT.record
+
+
+class View(TypedDict):
+    """The fields of `LAYOUT`, as mypy sees them."""
+
+    columns: np.ndarray
+    top: int
+    unseen: np.ndarray
+    stock_left: int
+    holes_left: int
+
 
 # A card is 4 * (rank - 1) + suit. `cards` holds the columns one after another, each from its
 # exposed card inward, then the first card of the pile, then the stock in drawing order.
 FIRST_PILE_CARD = TABLEAU
-HOLE = np.dtype(
-    [
-        ("view", VIEW),
-        ("cards", np.uint8, (PACK,)),
-        ("taken", np.uint8, (COLUMNS,)),  # Places at the front of each column that are empty.
-        ("top_card", np.uint8),
-        ("cards_left", np.int16),
-    ],
-    align=True,
-)
+
+
+class Hole(TypedDict):
+    view: Annotated[View, LAYOUT.record]
+    cards: Annotated[UInt8s, PACK]
+    taken: Annotated[UInt8s, COLUMNS]  # Places at the front of each column that are empty.
+    top_card: UInt8
+    cards_left: Int16
+
+
+HOLE = dtype_of(Hole)

@@ -2,44 +2,45 @@
 
 from collections.abc import Callable
 from functools import partial
+from typing import Annotated, TypedDict
 
 import numpy as np
 
 from golf_envs.agents.networks.moves import ONE, MoveScorer, sixteenths, thermometer
 from golf_envs.core.intrinsics import clear_record, copy_record
-from golf_envs.core.jit import Record, compiled, kernel
+from golf_envs.core.jit import compiled, kernel
+from golf_envs.core.records import UInt8, UInt8s, dtype_of
 from golf_envs.solitaire import runs
 from golf_envs.solitaire.game import GolfGame
 from golf_envs.solitaire.observation import views_of
 from golf_envs.solitaire.rules import goes_on
-from golf_envs.solitaire.state import COLUMNS, DEPTH, DRAW, RANKS, STOCK
+from golf_envs.solitaire.state import COLUMNS, DEPTH, DRAW, RANKS, STOCK, View
 
-_POOLED = np.dtype(
-    [
-        ("cards_left", np.uint8),
-        ("longest_run", np.uint8),
-        ("top", np.uint8, (RANKS,)),
-        ("exposed", np.uint8, (RANKS,)),
-        ("remaining", np.uint8, (RANKS,)),
-        ("unseen", np.uint8, (RANKS,)),
-        ("stock", np.uint8, (STOCK,)),
-    ]
-)
-_FEATURES = np.dtype(
-    [
-        ("run", np.uint8),  # The longest that this column starts.
-        ("pooled", _POOLED),
-        ("draw", np.uint8),
-        ("run_levels", np.uint8, (6,)),
-        ("ranks", np.uint8, (DEPTH, RANKS)),
-        ("goes_on_unseen", np.uint8, (DEPTH,)),
-    ]
-)
+
+class _Pooled(TypedDict):
+    cards_left: UInt8
+    longest_run: UInt8
+    top: Annotated[UInt8s, RANKS]
+    exposed: Annotated[UInt8s, RANKS]
+    remaining: Annotated[UInt8s, RANKS]
+    unseen: Annotated[UInt8s, RANKS]
+    stock: Annotated[UInt8s, STOCK]
+
+
+class _Features(TypedDict):
+    run: UInt8  # The longest that this column starts.
+    pooled: _Pooled
+    draw: UInt8
+    run_levels: Annotated[UInt8s, 6]
+    ranks: Annotated[UInt8s, DEPTH, RANKS]
+    goes_on_unseen: Annotated[UInt8s, DEPTH]
+
+
 _SCRATCH = np.dtype([("walk", runs.WALK), ("longest", np.int64, (COLUMNS,))])
 
 
 @compiled
-def _pool(pooled: Record, view: Record, walk: Record, longest: int) -> None:
+def _pool(pooled: _Pooled, view: View, walk: runs.Walk, longest: int) -> None:
     pooled["longest_run"], pooled["top"][view["top"] - 1] = longest, ONE
     thermometer(pooled["stock"], view["stock_left"])
     for column in range(COLUMNS):
@@ -52,7 +53,7 @@ def _pool(pooled: Record, view: Record, walk: Record, longest: int) -> None:
 
 
 @compiled
-def _describe_column(move: Record, view: Record, rules: int, column: int, run: int) -> None:
+def _describe_column(move: _Features, view: View, rules: int, column: int, run: int) -> None:
     move["run"] = run
     thermometer(move["run_levels"], run - 1)
     for depth in range(runs.height(view, column)):
@@ -102,7 +103,7 @@ class Columns(MoveScorer):
     """Sees a playable column's cards and longest run, beside counts pooled over all columns."""
 
     game: GolfGame
-    features = _FEATURES
+    features = dtype_of(_Features)
     most_moves = COLUMNS + 1
     usual_moves = 3
 

@@ -6,47 +6,56 @@ the next tick's pile, so runs go on. No draw is tried and no move is chosen.
 """
 
 from collections.abc import Callable
+from typing import Annotated, TypedDict
 
 import numpy as np
 
-from golf_envs.agents.golf.runs_network import Runs
+from golf_envs.agents.golf.runs_network import RunFeatures, Runs
 from golf_envs.agents.networks.moves import sixteenths
 from golf_envs.core.intrinsics import clear_record, copy_record
-from golf_envs.core.jit import Record, compiled, kernel
+from golf_envs.core.jit import compiled, kernel
+from golf_envs.core.records import Float32s, Int64, UInt8, UInt8s, dtype_of
 from golf_envs.solitaire import runs
 from golf_envs.solitaire.observation import views_of
 from golf_envs.solitaire.solvers.tableaux import RANK_ROWS, neighbours_of
-from golf_envs.solitaire.state import COLUMNS, DEPTH, RANKS, TABLEAU
+from golf_envs.solitaire.state import COLUMNS, DEPTH, RANKS, TABLEAU, View
 
 _TICKS_AFTER_STOCK = 4
 _LEVELS, _LEVEL = 7, 0.6
 
-_OUTLOOK = np.dtype(
-    [
-        ("cards_left", np.uint8),
-        ("left", np.uint8, (RANKS,)),
-        ("wasted", np.uint8, (RANKS,)),  # Top cards that took nothing.
-        ("heights", np.uint8, (_LEVELS,)),  # The cards left, by height in their columns.
-    ]
-)
-_FEATURES = np.dtype([("run", Runs.features), ("halfway", _OUTLOOK), ("end", _OUTLOOK)])
 
-_BY_RANK = ("pile", "wasted", "showing", "none_showing", "offered", "taking", "left")
-_FLOW = np.dtype(
-    [
-        ("cards", np.int64),
-        ("ranks", np.uint8, (TABLEAU,)),  # Column after column, each from its exposed card.
-        ("covers", np.float32, (TABLEAU,)),  # 1 if the next card lies beneath this one.
-        ("exposed", np.float32, (TABLEAU,)),  # The chance that the card is its column's first.
-        *((name, np.float32, (RANK_ROWS,)) for name in _BY_RANK),
-    ],
-    align=True,
-)
+class _Outlook(TypedDict):
+    cards_left: UInt8
+    left: Annotated[UInt8s, RANKS]
+    wasted: Annotated[UInt8s, RANKS]  # Top cards that took nothing.
+    heights: Annotated[UInt8s, _LEVELS]  # The cards left, by height in their columns.
+
+
+class _Features(TypedDict):
+    run: RunFeatures
+    halfway: _Outlook
+    end: _Outlook
+
+
+class _Flow(TypedDict):
+    cards: Int64
+    ranks: Annotated[UInt8s, TABLEAU]  # Column after column, each from its exposed card.
+    covers: Annotated[Float32s, TABLEAU]  # 1 if the next card lies beneath this one.
+    exposed: Annotated[Float32s, TABLEAU]  # The chance that the card is its column's first.
+    pile: Annotated[Float32s, RANK_ROWS]
+    wasted: Annotated[Float32s, RANK_ROWS]
+    showing: Annotated[Float32s, RANK_ROWS]
+    none_showing: Annotated[Float32s, RANK_ROWS]
+    offered: Annotated[Float32s, RANK_ROWS]
+    taking: Annotated[Float32s, RANK_ROWS]
+    left: Annotated[Float32s, RANK_ROWS]
+
+
 _ONE, _TINY = np.float32(1), np.float32(1e-4)
 
 
 @compiled
-def _lay_out(flow: Record, view: Record, tableau: int) -> None:
+def _lay_out(flow: _Flow, view: View, tableau: int) -> None:
     clear_record(flow)
     card = 0
     for column in range(COLUMNS - 1, -1, -1):
@@ -60,7 +69,7 @@ def _lay_out(flow: Record, view: Record, tableau: int) -> None:
 
 
 @compiled
-def _tick(flow: Record, neighbours: np.ndarray) -> None:
+def _tick(flow: _Flow, neighbours: np.ndarray) -> None:
     showing, none_showing, pile = flow["showing"], flow["none_showing"], flow["pile"]
     for row in range(RANK_ROWS):
         showing[row], none_showing[row] = 0, 1
@@ -85,7 +94,7 @@ def _tick(flow: Record, neighbours: np.ndarray) -> None:
 
 
 @compiled
-def _describe(outlook: Record, flow: Record) -> None:
+def _describe(outlook: _Outlook, flow: _Flow) -> None:
     left, remains, height, total = flow["left"], 0.0, 0.0, 0.0
     for row in range(RANK_ROWS):
         left[row] = 0
@@ -133,7 +142,7 @@ def _add_forecasts(
 
 
 class Forecast(Runs):
-    features = _FEATURES
+    features = dtype_of(_Features)
 
     def _lister(self, observations: np.ndarray) -> Callable[..., int]:
         views, neighbours = views_of(observations), neighbours_of(self.game.rules)
@@ -141,7 +150,7 @@ class Forecast(Runs):
         def fill(features: np.ndarray, rows: np.ndarray, actions: np.ndarray) -> int:
             described, tableaux = np.empty(len(rows), Runs.features), np.empty_like(rows)
             count = self._list(views, tableaux, described, rows, actions)
-            listed, scratch = rows[: max(count, 0)], np.zeros(1, _FLOW)
+            listed, scratch = rows[: max(count, 0)], np.zeros(1, dtype_of(_Flow))
             _add_forecasts(views, neighbours, listed, tableaux, described, scratch, features)
             return count
 

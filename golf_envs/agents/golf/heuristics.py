@@ -4,12 +4,12 @@ import numpy as np
 
 from golf_envs.agents.base import COMPILED_COST, Agent
 from golf_envs.agents.random import mask_bits, random_action
-from golf_envs.core.jit import Record, compiled, kernel
+from golf_envs.core.jit import compiled, kernel
 from golf_envs.solitaire import runs
 from golf_envs.solitaire.game import GolfGame
 from golf_envs.solitaire.observation import views_of
 from golf_envs.solitaire.rules import KING, PLAYABLE_RANKS, goes_on
-from golf_envs.solitaire.state import COLUMNS, DEPTH, DRAW, RANKS, STOCK
+from golf_envs.solitaire.state import COLUMNS, DEPTH, DRAW, RANKS, STOCK, View
 
 
 @kernel
@@ -66,7 +66,7 @@ STRANDED, SCARCE, BURIED, TALL, MISSES, KINGS, UNLINKED, NO_DRAW_FITS = range(le
 
 
 @compiled
-def _cost(walk: Record, view: Record, rules: int, costs: np.ndarray, risks: np.ndarray) -> float:
+def _cost(walk: runs.Walk, view: View, rules: int, costs: np.ndarray, risks: np.ndarray) -> float:
     """How badly placed the cards are that the walk's run leaves, when a draw comes next."""
     remaining, stock = walk["remaining"], view["stock_left"]
     cost = 0.0

@@ -1,58 +1,67 @@
 """Golf's `runs` network: it scores the tableau that each run would leave before the next draw."""
 
 from collections.abc import Callable
+from typing import Annotated, TypedDict
 
 import numpy as np
 
 from golf_envs.agents.networks.moves import ONE, MoveScorer, sixteenths, thermometer
 from golf_envs.core.intrinsics import clear_record, count_bits
-from golf_envs.core.jit import Record, compiled, kernel
+from golf_envs.core.jit import compiled, kernel
+from golf_envs.core.records import Int64s, UInt8, UInt8s, dtype_of
 from golf_envs.solitaire import runs
 from golf_envs.solitaire.game import GolfGame
 from golf_envs.solitaire.observation import views_of
 from golf_envs.solitaire.rules import PLAYABLE_RANKS, goes_on
-from golf_envs.solitaire.state import COLUMNS, DEPTH, DRAW, RANKS, STOCK
+from golf_envs.solitaire.state import COLUMNS, DEPTH, DRAW, RANKS, STOCK, View
 
 _MOST_RUNS = 128
 """A position lists this many tableaux at most; past that, only each column's first card."""
 
-_BY_RANK = (RANKS,)
 _LEVELS = 6
 _LANES = sum(1 << RANKS * card for card in range(DEPTH - 1))
 
-# A card's supports are the cards that it can go on.
-_FEATURES = np.dtype(
-    [
-        ("length", np.uint8),
-        ("cards_before", np.uint8),
-        ("cards_left", np.uint8),
-        ("cleared", np.uint8),
-        ("stuck", np.uint8),  # Cards with no support, and those beneath them.
-        ("draws_that_fit", np.uint8),
-        ("stock", np.uint8, (STOCK,)),
-        ("heights", np.uint8, (DEPTH,)),
-        ("breaks", np.uint8, (DEPTH,)),  # Columns, by the separate runs that they are made of.
-        ("unseen", np.uint8, _BY_RANK),
-        ("none_unseen", np.uint8, _BY_RANK),
-        ("fits", np.uint8, _BY_RANK),  # Unseen cards that would take an exposed one.
-        ("shortage", np.uint8, _BY_RANK),  # Cards for each support.
-        ("stranded", np.uint8, _BY_RANK),  # Cards beyond their supports.
-        ("at_depth", np.uint8, (DEPTH, RANKS)),
-        ("longest_run", np.uint8, _BY_RANK),  # That an exposed card of this rank would start.
-        ("opens", np.uint8, _BY_RANK),  # The longest of those that could follow an unseen card.
-        ("mean_opened", np.uint8),
-        ("beneath", np.uint8, _BY_RANK),
-        ("last", np.uint8, _BY_RANK),
-        ("follows", np.uint8, (2, RANKS)),  # Lies just under a support: a lower one, a higher one.
-        ("follows_later", np.uint8, _BY_RANK),  # Lies further under one.
-        ("two_from_cover", np.uint8, _BY_RANK),
-        ("buries", np.uint8, _BY_RANK),  # Its own supports.
-        ("by_draws", np.uint8, (DEPTH, _LEVELS)),  # Cards that start a run, by unseen supports.
-        ("by_supports", np.uint8, (_LEVELS,)),  # Cards and those beneath, by usable supports.
-    ]
-)
-_SUPPORTS = np.dtype([("unseen", np.int64, (RANKS + 1,)), ("all", np.int64, (RANKS + 1,))])
-_SCRATCH = np.dtype([("supports", _SUPPORTS), ("walk", runs.WALK), ("spare", runs.WALK)])
+
+class RunFeatures(TypedDict):
+    """A card's supports are the cards that it can go on."""
+
+    length: UInt8
+    cards_before: UInt8
+    cards_left: UInt8
+    cleared: UInt8
+    stuck: UInt8  # Cards with no support, and those beneath them.
+    draws_that_fit: UInt8
+    stock: Annotated[UInt8s, STOCK]
+    heights: Annotated[UInt8s, DEPTH]
+    breaks: Annotated[UInt8s, DEPTH]  # Columns, by the separate runs that they are made of.
+    unseen: Annotated[UInt8s, RANKS]
+    none_unseen: Annotated[UInt8s, RANKS]
+    fits: Annotated[UInt8s, RANKS]  # Unseen cards that would take an exposed one.
+    shortage: Annotated[UInt8s, RANKS]  # Cards for each support.
+    stranded: Annotated[UInt8s, RANKS]  # Cards beyond their supports.
+    at_depth: Annotated[UInt8s, DEPTH, RANKS]
+    longest_run: Annotated[UInt8s, RANKS]  # That an exposed card of this rank would start.
+    opens: Annotated[UInt8s, RANKS]  # The longest of those that could follow an unseen card.
+    mean_opened: UInt8
+    beneath: Annotated[UInt8s, RANKS]
+    last: Annotated[UInt8s, RANKS]
+    follows: Annotated[UInt8s, 2, RANKS]  # Lies just under a support: a lower one, a higher one.
+    follows_later: Annotated[UInt8s, RANKS]  # Lies further under one.
+    two_from_cover: Annotated[UInt8s, RANKS]
+    buries: Annotated[UInt8s, RANKS]  # Its own supports.
+    by_draws: Annotated[UInt8s, DEPTH, _LEVELS]  # Cards that start a run, by unseen supports.
+    by_supports: Annotated[UInt8s, _LEVELS]  # Cards and those beneath, by usable supports.
+
+
+class _Supports(TypedDict):
+    unseen: Annotated[Int64s, RANKS + 1]
+    all: Annotated[Int64s, RANKS + 1]
+
+
+class _Scratch(TypedDict):
+    supports: _Supports
+    walk: runs.Walk
+    spare: runs.Walk
 
 
 @compiled
@@ -67,7 +76,9 @@ def _opens(rules: int, top: int) -> int:
 
 
 @compiled
-def _describe_ranks(move: Record, view: Record, walk: Record, rules: int, supports: Record) -> None:
+def _describe_ranks(
+    move: RunFeatures, view: View, walk: runs.Walk, rules: int, supports: _Supports
+) -> None:
     fitting, exposed = 0, 0
     for column in range(COLUMNS):
         exposed |= 1 << walk["exposed"][column]
@@ -90,7 +101,7 @@ def _describe_ranks(move: Record, view: Record, walk: Record, rules: int, suppor
 
 @compiled
 def _describe_column(
-    move: Record, ranks: np.ndarray, first: int, end: int, rules: int, supports: Record
+    move: RunFeatures, ranks: np.ndarray, first: int, end: int, rules: int, supports: _Supports
 ) -> None:
     breaks, stuck, cover, opened_above, opened_below = 0, 0, 0, 0, 0
     # One lane of bits a card, so that a single count finds the supports that a card buries.
@@ -120,7 +131,9 @@ def _describe_column(
 
 
 @compiled
-def _describe_runs(move: Record, view: Record, walk: Record, rules: int, spare: Record) -> None:
+def _describe_runs(
+    move: RunFeatures, view: View, walk: runs.Walk, rules: int, spare: runs.Walk
+) -> None:
     longest, total = move["longest_run"], 0
     for column in range(COLUMNS):
         rank = walk["exposed"][column]
@@ -137,7 +150,7 @@ def _describe_runs(move: Record, view: Record, walk: Record, rules: int, spare: 
 
 
 @compiled(inline=False)
-def _describe(move: Record, view: Record, walk: Record, rules: int, work: Record) -> None:
+def _describe(move: RunFeatures, view: View, walk: runs.Walk, rules: int, work: _Scratch) -> None:
     supports = work["supports"]
     clear_record(move)
     thermometer(move["stock"], view["stock_left"])
@@ -191,7 +204,7 @@ class Runs(MoveScorer):
     """A move is a run of any length, a draw being the empty one. It never looks past a draw."""
 
     game: GolfGame
-    features = _FEATURES
+    features = dtype_of(RunFeatures)
     most_moves = _MOST_RUNS + COLUMNS
     usual_moves = 6
 
@@ -203,4 +216,6 @@ class Runs(MoveScorer):
 
     def _list(self, views: np.ndarray, tableaux: np.ndarray, *outputs: np.ndarray) -> int:
         """Also fills `tableaux` with each run's cards from each column, as digits in base 6."""
-        return _list_runs(views, self.game.rules, np.zeros(1, _SCRATCH), tableaux, *outputs)
+        return _list_runs(
+            views, self.game.rules, np.zeros(1, dtype_of(_Scratch)), tableaux, *outputs
+        )

@@ -6,7 +6,7 @@ from golf_envs.agents.base import COMPILED_COST, Agent
 from golf_envs.agents.kargo.routes import NO_ROUTE, best_route, putting_turns
 from golf_envs.agents.random import mask_bits, random_action
 from golf_envs.core.intrinsics import lowest_bit
-from golf_envs.core.jit import Record, compiled, kernel
+from golf_envs.core.jit import compiled, kernel
 from golf_envs.kargo.cards import (
     BAD_BUNKER,
     BUNKER,
@@ -23,12 +23,13 @@ from golf_envs.kargo.cards import (
     SLICED,
     STREAM,
     SUNK_PUTT,
+    PackRecord,
 )
 from golf_envs.kargo.game import Kargo
 from golf_envs.kargo.observation import holes_of
 from golf_envs.kargo.rules import STROKE_CANCELLERS, putt_holes_out
 from golf_envs.kargo.seats import ball_of, seat_before, seat_on_left, side_count
-from golf_envs.kargo.state import ALTERNATE, BY_STROKES, OWN_BALL
+from golf_envs.kargo.state import ALTERNATE, BY_STROKES, OWN_BALL, Ball, Hand, Spot, Table
 
 RANDOM, GREEDY, HEURISTIC = range(3)
 
@@ -40,7 +41,7 @@ _SAFE_LAY_UP = 8
 
 @compiled(inline=False)
 def policy_action(
-    policy: int, table: Record, hand: Record, legal: int, pack: Record, key: np.uint64
+    policy: int, table: Table, hand: Hand, legal: int, pack: PackRecord, key: np.uint64
 ) -> int:
     if policy == RANDOM:
         return random_action(legal, key)
@@ -53,7 +54,7 @@ def policy_action(
 
 
 @compiled
-def _holing_card(spot: Record, cards: int) -> int:
+def _holing_card(spot: Spot, cards: int) -> int:
     """A card that holes out now, or 0. A lone putt comes last, since it can be missed."""
     if cards & 1 << HOLED_APPROACH:
         return HOLED_APPROACH
@@ -63,7 +64,7 @@ def _holing_card(spot: Record, cards: int) -> int:
 
 
 @compiled
-def _nearest_club(spot: Record, cards: int, pack: Record, lay_up: int) -> int:
+def _nearest_club(spot: Spot, cards: int, pack: PackRecord, lay_up: int) -> int:
     """The club that gets nearest while leaving at least `lay_up`, or 0.
 
     From a hazard any club will do.
@@ -85,7 +86,7 @@ def _action(card: int) -> int:
 
 
 @compiled
-def _greedy(spot: Record, cards: int, pack: Record) -> int:
+def _greedy(spot: Spot, cards: int, pack: PackRecord) -> int:
     holing = _holing_card(spot, cards)
     if holing:
         return _action(holing)
@@ -93,7 +94,7 @@ def _greedy(spot: Record, cards: int, pack: Record) -> int:
 
 
 @compiled
-def _turns_away(ball: Record) -> int:
+def _turns_away(ball: Ball) -> int:
     """A guess from the table alone, in half turns, at how long a ball needs."""
     spot = ball["spot"]
     if spot["lie"] >= ON_GREEN:
@@ -103,7 +104,7 @@ def _turns_away(ball: Record) -> int:
 
 
 @compiled
-def _stymie_leader(table: Record, legal: int) -> int:
+def _stymie_leader(table: Table, legal: int) -> int:
     action, nearest = DRAW, NO_ROUTE
     for seats_left in range(1, table["players"]):
         away = _turns_away(ball_of(table, seat_on_left(table, table["to_move"], seats_left)))
@@ -121,7 +122,7 @@ def _worst_hazard(cards: int) -> int:
 
 
 @compiled
-def _attack_pays(table: Record, hazard: int, own_turns: int) -> bool:
+def _attack_pays(table: Table, hazard: int, own_turns: int) -> bool:
     """Whether a hazard is worth the turn that it costs."""
     if side_count(table) == 2 and table["partners"] != OWN_BALL:
         return True
@@ -137,7 +138,7 @@ def _attack_pays(table: Record, hazard: int, own_turns: int) -> bool:
 
 
 @compiled
-def _heuristic(table: Record, spot: Record, hand: Record, legal: int, pack: Record) -> int:
+def _heuristic(table: Table, spot: Spot, hand: Hand, legal: int, pack: PackRecord) -> int:
     cards = legal >> CARD_ACTIONS
     hazard = _worst_hazard(cards)
     if hazard == MISSED_PUTT and table["holed_order"][seat_before(table, table["to_move"])]:

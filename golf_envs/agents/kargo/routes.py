@@ -8,8 +8,16 @@ lands in it, short or long.
 import numpy as np
 
 from golf_envs.core.intrinsics import lowest_bit
-from golf_envs.core.jit import Record, compiled
-from golf_envs.kargo.cards import GREEN_TENS, HOLED_APPROACH, ON_FAIRWAY, PUTT, SUNK_PUTT
+from golf_envs.core.jit import compiled
+from golf_envs.kargo.cards import (
+    GREEN_TENS,
+    HOLED_APPROACH,
+    ON_FAIRWAY,
+    PUTT,
+    SUNK_PUTT,
+    PackRecord,
+)
+from golf_envs.kargo.state import Hand, Spot
 
 NO_ROUTE = 99
 MISSING_PUTT_TURNS = 3
@@ -54,14 +62,14 @@ def _strokes_from(reach: Reach, tens: int) -> int:
 
 
 @compiled
-def putting_turns(hand: Record, putts_needed: int) -> int:
+def putting_turns(hand: Hand, putts_needed: int) -> int:
     if hand["counts"][SUNK_PUTT]:
         return 1
     return putts_needed + MISSING_PUTT_TURNS * max(0, putts_needed - int(hand["counts"][PUTT]))
 
 
 @compiled
-def best_route(spot: Record, hand: Record, pack: Record) -> tuple[int, int]:
+def best_route(spot: Spot, hand: Hand, pack: PackRecord) -> tuple[int, int]:
     """The turns that holing out should take by up to four clubs, and the club to play first.
 
     Clubs go longest first, but for one that recovers from a hazard.

@@ -2,13 +2,15 @@
 
 from collections.abc import Callable
 from functools import partial
+from typing import Annotated, TypedDict
 
 import numpy as np
 
 from golf_envs.agents.kargo.routes import best_route, putting_turns
 from golf_envs.agents.networks.moves import ONE, MoveScorer, sixteenths, thermometer
 from golf_envs.core.intrinsics import clear_record, copy_record, lowest_bit
-from golf_envs.core.jit import Record, compiled, kernel
+from golf_envs.core.jit import compiled, kernel
+from golf_envs.core.records import Int8s, UInt8, UInt8s, dtype_of
 from golf_envs.kargo import rules
 from golf_envs.kargo.cards import (
     CARD_ACTIONS,
@@ -24,11 +26,12 @@ from golf_envs.kargo.cards import (
     PUTT,
     STYMIE,
     SUNK_PUTT,
+    PackRecord,
 )
 from golf_envs.kargo.game import Kargo
 from golf_envs.kargo.observation import holes_of
 from golf_envs.kargo.seats import ball_of
-from golf_envs.kargo.state import FINISHED, HAND, HOLE, MAX_PLAYERS, SPOT
+from golf_envs.kargo.state import FINISHED, MAX_PLAYERS, Ball, Hand, Hole, Spot, Table
 
 _MOST_ACTIONS = MAX_KINDS + CARD_ACTIONS
 _FAR = 10
@@ -37,62 +40,62 @@ _BANDS = 7
 _BAND_TENS = 4
 _DISTANCES = (4, 8, 13, 19, 25, 32, 40)
 
-_BALL = np.dtype(
-    [
-        ("lie", np.uint8, (len(LIES),)),
-        ("distance", np.uint8, (len(_DISTANCES),)),
-        ("putts_left", np.uint8, (2,)),
-        ("turns_to_miss", np.uint8, (2,)),
-        ("putted", np.uint8),
-        ("stymied", np.uint8),
-        ("exposed", np.uint8),
-        ("hand_size", np.uint8),
-        ("turns", np.uint8),
-        ("strokes", np.uint8),
-        # Unseen clubs that it could play, that reach the green, and that reach the pin.
-        ("unseen_clubs", np.uint8, (3,)),
-        ("chance_of_club", np.uint8, (3,)),  # That a hand of this size holds one.
-    ]
-)
-_CARDS = np.dtype(
-    [
-        ("others", np.uint8, (FIRST_CLUB,)),
-        ("clubs_by_lie", np.uint8, (ON_GREEN,)),
-        ("clubs_by_length", np.uint8, (_BANDS,)),
-    ]
-)
-_FEATURES = np.dtype(
-    [
-        ("finished", np.uint8),
-        ("holed", np.uint8),
-        ("played", np.uint8, (FIRST_CLUB + 2,)),  # Each other card, any club, a draw.
-        ("balls", _BALL, (MAX_PLAYERS,)),  # The viewer's, then those to its right.
-        ("to_move", np.uint8, (MAX_PLAYERS,)),
-        ("dealer", np.uint8, (MAX_PLAYERS,)),
-        ("phase", np.uint8),
-        ("last_stroke", np.uint8, (2,)),
-        ("passes", np.uint8),
-        ("pack_size", np.uint8),
-        ("pack_levels", np.uint8, (3,)),
-        ("hand", _CARDS),
-        ("putts", np.uint8, (3,)),
-        ("unseen", _CARDS),
-        ("unseen_total", np.uint8),
-        ("route", np.uint8, (_FAR,)),  # Turns to hole out.
-        ("clubs_to_green", np.uint8, (5,)),
-        ("clubs_to_pin", np.uint8, (5,)),
-        ("delays", np.uint8, (3, 3)),  # What the rough, a bunker and a bad bunker would cost.
-        ("delay_if_cancelled", np.uint8, (3,)),
-        ("useful_draws", np.uint8, (3,)),  # The share of unseen cards that save 1, 2 and 4 turns.
-    ]
-)
-_SCRATCH = np.dtype(
-    [("after", HOLE), ("hand", HAND), ("unseen", np.int8, (MAX_KINDS,)), ("spot", SPOT)], align=True
-)
+
+class _BallFeatures(TypedDict):
+    lie: Annotated[UInt8s, len(LIES)]
+    distance: Annotated[UInt8s, len(_DISTANCES)]
+    putts_left: Annotated[UInt8s, 2]
+    turns_to_miss: Annotated[UInt8s, 2]
+    putted: UInt8
+    stymied: UInt8
+    exposed: UInt8
+    hand_size: UInt8
+    turns: UInt8
+    strokes: UInt8
+    # Unseen clubs that it could play, that reach the green, and that reach the pin.
+    unseen_clubs: Annotated[UInt8s, 3]
+    chance_of_club: Annotated[UInt8s, 3]  # That a hand of this size holds one.
+
+
+class _CardFeatures(TypedDict):
+    others: Annotated[UInt8s, FIRST_CLUB]
+    clubs_by_lie: Annotated[UInt8s, ON_GREEN]
+    clubs_by_length: Annotated[UInt8s, _BANDS]
+
+
+class _Features(TypedDict):
+    finished: UInt8
+    holed: UInt8
+    played: Annotated[UInt8s, FIRST_CLUB + 2]  # Each other card, any club, a draw.
+    balls: Annotated[list[_BallFeatures], MAX_PLAYERS]  # The viewer's, then those to its right.
+    to_move: Annotated[UInt8s, MAX_PLAYERS]
+    dealer: Annotated[UInt8s, MAX_PLAYERS]
+    phase: UInt8
+    last_stroke: Annotated[UInt8s, 2]
+    passes: UInt8
+    pack_size: UInt8
+    pack_levels: Annotated[UInt8s, 3]
+    hand: _CardFeatures
+    putts: Annotated[UInt8s, 3]
+    unseen: _CardFeatures
+    unseen_total: UInt8
+    route: Annotated[UInt8s, _FAR]  # Turns to hole out.
+    clubs_to_green: Annotated[UInt8s, 5]
+    clubs_to_pin: Annotated[UInt8s, 5]
+    delays: Annotated[UInt8s, 3, 3]  # What the rough, a bunker and a bad bunker would cost.
+    delay_if_cancelled: Annotated[UInt8s, 3]
+    useful_draws: Annotated[UInt8s, 3]  # The share of unseen cards that save 1, 2 and 4 turns.
+
+
+class _Scratch(TypedDict):
+    after: Hole
+    hand: Hand
+    unseen: Annotated[Int8s, MAX_KINDS]
+    spot: Spot
 
 
 @compiled(inline=False)
-def _turns(spot: Record, hand: Record, pack: Record) -> int:
+def _turns(spot: Spot, hand: Hand, pack: PackRecord) -> int:
     if spot["lie"] == HOLED:
         return 0
     if spot["lie"] == ON_GREEN:
@@ -101,7 +104,9 @@ def _turns(spot: Record, hand: Record, pack: Record) -> int:
 
 
 @compiled
-def _describe_cards(cards: Record, counts: np.ndarray, pack: Record, weight: int) -> None:
+def _describe_cards(
+    cards: _CardFeatures, counts: np.ndarray, pack: PackRecord, weight: int
+) -> None:
     for card in range(FIRST_CLUB):
         cards["others"][card] = min(counts[card] * (ONE // 4 if card == PUTT else ONE), 255)
     for club in range(FIRST_CLUB, pack["kinds"]):
@@ -114,7 +119,7 @@ def _describe_cards(cards: Record, counts: np.ndarray, pack: Record, weight: int
 
 
 @compiled
-def _describe_ball(shown: Record, ball: Record, hand_size: int) -> None:
+def _describe_ball(shown: _BallFeatures, ball: Ball, hand_size: int) -> None:
     spot = ball["spot"]
     shown["lie"][spot["lie"]] = ONE
     for level, tens in enumerate(_DISTANCES):
@@ -128,7 +133,12 @@ def _describe_ball(shown: Record, ball: Record, hand_size: int) -> None:
 
 @compiled
 def _describe_chances(
-    shown: Record, spot: Record, hand_size: int, unseen: np.ndarray, total: int, pack: Record
+    shown: _BallFeatures,
+    spot: Spot,
+    hand_size: int,
+    unseen: np.ndarray,
+    total: int,
+    pack: PackRecord,
 ) -> None:
     clubs, playable, to_green, to_pin = pack["playable_from"][spot["lie"]], 0, 0, 0
     while clubs:
@@ -145,7 +155,7 @@ def _describe_chances(
 
 @compiled
 def _describe_table(
-    move: Record, table: Record, unseen: np.ndarray, total: int, pack: Record
+    move: _Features, table: Table, unseen: np.ndarray, total: int, pack: PackRecord
 ) -> None:
     players = table["players"]
     for place in range(players):
@@ -163,7 +173,7 @@ def _describe_table(
 
 
 @compiled
-def _describe_risks(move: Record, work: Record, turns: int, pack: Record) -> None:
+def _describe_risks(move: _Features, work: _Scratch, turns: int, pack: PackRecord) -> None:
     table, hand, spot = work["after"]["table"], work["after"]["hands"][0], work["spot"]
     if table["last_stroke"]:
         delay = _turns(table["last_spot"], hand, pack) - turns
@@ -176,7 +186,7 @@ def _describe_risks(move: Record, work: Record, turns: int, pack: Record) -> Non
 
 
 @compiled
-def _describe_clubs_needed(move: Record, work: Record, spot: Record, pack: Record) -> None:
+def _describe_clubs_needed(move: _Features, work: _Scratch, spot: Spot, pack: PackRecord) -> None:
     """Lend the hand a card that ends the hole at once, so that a route counts only clubs."""
     lent = work["hand"]
     copy_record(lent, work["after"]["hands"][0])
@@ -188,7 +198,7 @@ def _describe_clubs_needed(move: Record, work: Record, spot: Record, pack: Recor
 
 @compiled
 def _describe_draws(
-    move: Record, work: Record, spot: Record, turns: int, total: int, pack: Record
+    move: _Features, work: _Scratch, spot: Spot, turns: int, total: int, pack: PackRecord
 ) -> None:
     lent, hand, one, two, four = work["hand"], work["after"]["hands"][0], 0, 0, 0
     copy_record(lent, hand)
@@ -209,7 +219,7 @@ def _describe_draws(
 
 
 @compiled(inline=False)
-def _describe(move: Record, work: Record, action: int, total: int, pack: Record) -> None:
+def _describe(move: _Features, work: _Scratch, action: int, total: int, pack: PackRecord) -> None:
     table, hand = work["after"]["table"], work["after"]["hands"][0]
     spot, card = ball_of(table, 0)["spot"], max(action - CARD_ACTIONS, STYMIE)
     clear_record(move)
@@ -264,10 +274,12 @@ class Routes(MoveScorer):
     """Cards are described by what they can do, and routes are planned as `heuristic` plans them."""
 
     game: Kargo
-    features = _FEATURES
+    features = dtype_of(_Features)
     most_moves = _MOST_ACTIONS
     usual_moves = 6
 
     def _lister(self, observations: np.ndarray) -> Callable[..., int]:
         packs = self.game.pack.records
-        return partial(_list_actions, holes_of(observations, packs), packs, np.zeros(1, _SCRATCH))
+        return partial(
+            _list_actions, holes_of(observations, packs), packs, np.zeros(1, dtype_of(_Scratch))
+        )

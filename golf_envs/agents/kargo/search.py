@@ -5,18 +5,22 @@ found by a hash of all that it has seen since the root. The other seats, and the
 the tree, play as `heuristic` does.
 """
 
+from typing import Annotated, TypedDict
+
 import numpy as np
 
 from golf_envs.agents.base import Agent
 from golf_envs.agents.kargo.heuristics import HEURISTIC, policy_action
 from golf_envs.core.checks import whole_number
 from golf_envs.core.intrinsics import copy_record, count_bits, lowest_bit
-from golf_envs.core.jit import Record, compiled, kernel
+from golf_envs.core.jit import compiled, kernel
+from golf_envs.core.records import Int8s, Int64s, dtype_of
 from golf_envs.core.streams import random_bits, shuffle
 from golf_envs.kargo import rules, scoring
+from golf_envs.kargo.cards import PackRecord
 from golf_envs.kargo.game import Kargo
 from golf_envs.kargo.observation import holes_of
-from golf_envs.kargo.state import BY_HOLES, FINISHED, HOLE, MAX_PLAYERS
+from golf_envs.kargo.state import BY_HOLES, FINISHED, MAX_PLAYERS, Hole
 
 MAX_BUDGET = 1_000_000
 
@@ -29,10 +33,14 @@ _HEURISTIC_PRIOR = 4.0
 _MAX_DEPTH = 8
 
 _NODE = np.dtype([("key", np.uint64), ("visits", np.int64), ("total", np.float64)])
-_SCRATCH = np.dtype(
-    [("hole", HOLE), ("path", np.int64, (2 * _MAX_DEPTH,)), ("counts", np.int8, (MAX_PLAYERS,))],
-    align=True,
-)
+
+
+class _Scratch(TypedDict):
+    hole: Hole
+    path: Annotated[Int64s, 2 * _MAX_DEPTH]
+    counts: Annotated[Int8s, MAX_PLAYERS]
+
+
 _ROOT = np.uint64(1)
 
 
@@ -51,7 +59,7 @@ def _edge(history: np.uint64, action: int) -> np.uint64:
 
 
 @compiled
-def _gather_unseen(root: Record, pack: Record) -> int:
+def _gather_unseen(root: Hole, pack: PackRecord) -> int:
     """Put every card that the viewer cannot see in the pile, and count them."""
     unseen = 0
     for card in range(pack["kinds"]):
@@ -63,7 +71,7 @@ def _gather_unseen(root: Record, pack: Record) -> int:
 
 
 @compiled
-def _redeal(hole: Record, root: Record, unseen: int, key: np.uint64) -> None:
+def _redeal(hole: Hole, root: Hole, unseen: int, key: np.uint64) -> None:
     copy_record(hole, root)
     shuffle(hole["pile"], unseen, key)
     table = hole["table"]
@@ -107,7 +115,9 @@ def _visit(nodes: np.ndarray, key: np.uint64) -> np.int64:
 
 
 @compiled
-def _simulate(work: Record, pack: Record, nodes: np.ndarray, first: int, spread: float) -> None:
+def _simulate(
+    work: _Scratch, pack: PackRecord, nodes: np.ndarray, first: int, spread: float
+) -> None:
     """Play the redealt hole out from the root action `first`, and credit the edges taken."""
     hole, path = work["hole"], work["path"]
     table, history = hole["table"], _edge(_ROOT, first)
@@ -196,6 +206,6 @@ class Ismcts(Agent):
         values, visits = np.full(shape, np.nan), np.zeros(shape, np.int64)
         # A simulation adds at most a decision and an edge.
         nodes = np.empty(1 << (3 * self.budget + 64).bit_length(), _NODE)
-        roots, scratch = holes_of(observations, packs), np.zeros(1, _SCRATCH)
+        roots, scratch = holes_of(observations, packs), np.zeros(1, dtype_of(_Scratch))
         _search_all(roots, packs, keys, self.budget, skip_forced, scratch, nodes, values, visits)
         return values, visits

@@ -6,18 +6,19 @@ Blocks of stocks are solved smallest first. Each adds its results to the sums of
 one more card, and is then spent, so the table is a ring that later blocks overwrite.
 """
 
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypedDict
 
 import numpy as np
 
+from golf_envs.core.intrinsics import count_bits
 from golf_envs.core.jit import compiled, kernel
+from golf_envs.core.records import Int32, Int64, dtype_of
 from golf_envs.solitaire.solvers.goal import Goal
 from golf_envs.solitaire.solvers.lanes import (
     LANE_BITS,
     LANES,
     ROW_BYTES,
     Lanes,
-    count_bits,
     divided,
     larger,
     load,
@@ -32,8 +33,8 @@ from golf_envs.solitaire.solvers.position import Position
 from golf_envs.solitaire.solvers.reach import WORD_BITS, live_tableaux
 from golf_envs.solitaire.solvers.stocks import Stocks, locate, stocks_of
 from golf_envs.solitaire.solvers.tableaux import (
-    NEIGHBOURS,
     RANK_ROWS,
+    Neighbours,
     Tableaux,
     best_play,
     hand_on,
@@ -134,17 +135,17 @@ def _furthest_fed(stocks: Stocks, order: np.ndarray) -> np.ndarray:
     return np.maximum.accumulate(furthest[order])[places]
 
 
-# A block with one more card, to whose sums the block being solved adds.
-_FED = np.dtype(
-    [
-        ("live", np.uint64),  # Its current word,
-        ("row", np.int64),  # and the row of that word's first live tableau.
-        ("block", np.uint64),
-        ("copies", np.int32),  # How many cards it has of the added rank.
-        *NEIGHBOURS.descr,
-    ],
-    align=True,
-)
+class _Fed(TypedDict):
+    """A block with one more card, to whose sums the block being solved adds."""
+
+    neighbours: Neighbours  # Those of the added rank.
+    copies: Int32  # How many cards it has of the added rank.
+    live: np.uint64  # Its current word,
+    row: Int64  # and the row of that word's first live tableau.
+    block: np.uint64
+
+
+_FED = dtype_of(_Fed)
 
 
 class _Work(NamedTuple):
@@ -202,7 +203,7 @@ def _solve_blocks(
             if copies < stocks.counts[digit, -1]:
                 fed, takes = work.fed[count], tableaux.neighbours[stocks.ranks[digit]]["takes"]
                 fed["block"], fed["copies"] = block + stocks.strides[digit], copies + 1
-                fed["takes"][0], fed["takes"][1] = takes[0], takes[1]
+                fed["neighbours"]["takes"][0], fed["neighbours"]["takes"][1] = takes[0], takes[1]
                 count += 1
         _solve_block(tableaux, rows, table, work, work.fed[:count], block, cards)
     return zeroed
@@ -244,7 +245,7 @@ def _solve_block(
             row += 1
 
             for fed in feds:
-                worth = times(larger(stopping, best_play(offers, fed)), fed["copies"])
+                worth = times(larger(stopping, best_play(offers, fed["neighbours"])), fed["copies"])
                 target = fed["row"] + count_bits(fed["live"] & earlier)
                 target = target if fed["live"] & bit else spare_row  # Quicker than a branch.
                 store(table, target, plus(load(table, target), worth))

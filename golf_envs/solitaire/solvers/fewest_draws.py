@@ -9,9 +9,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from golf_envs.core.intrinsics import count_bits
 from golf_envs.core.jit import compiled, kernel
 from golf_envs.solitaire.rules import PLAYABLE_RANKS
-from golf_envs.solitaire.solvers.lanes import count_bits
 from golf_envs.solitaire.solvers.position import Position
 from golf_envs.solitaire.solvers.tableaux import count_tableaux, ranks_of, strides_of
 from golf_envs.solitaire.state import COLUMNS, DEPTH, STOCK, TABLEAU

@@ -11,8 +11,9 @@ from typing import Any, TypeAlias
 import numpy as np
 from llvmlite import ir
 from numba import types
-from numba.core.typing.templates import ConcreteTemplate, infer_global
 from numba.extending import lower_builtin, models, register_model
+
+from golf_envs.core.numba_hooks import declare_signature
 
 Lanes: TypeAlias = Any
 
@@ -44,8 +45,7 @@ def _compiles(function: Callable, signature: Any) -> Callable:
     """Have compiled code run the decorated LLVM in place of `function`."""
 
     def register(build: Callable) -> Callable:
-        template = type(function.__name__, (ConcreteTemplate,), {"cases": [signature]})
-        infer_global(function)(template)
+        declare_signature(function, signature)
 
         @lower_builtin(function, *signature.args)
         def lower(context: Any, builder: Any, _: Any, values: Any) -> Any:
@@ -170,12 +170,3 @@ def _sum_below(builder: Any, *arguments: Any) -> Any:
         for lanes, sources in zip(arguments, _LESS_BIT, strict=True)
     )
     return builder.add(builder.add(first, second), builder.add(third, fourth))
-
-
-def count_bits(word: np.uint64) -> int:
-    return int(word).bit_count()
-
-
-@_compiles(count_bits, _int(types.uint64))
-def _count_bits(builder: Any, word: Any) -> Any:
-    return builder.ctpop(word)

@@ -5,10 +5,10 @@ Both sweeps here handle sets of stocks, held as one 16-bit word a block and one 
 
 import numpy as np
 
-from golf_envs.core.jit import Record, compiled, kernel
+from golf_envs.core.jit import compiled, kernel
 from golf_envs.solitaire.solvers.lanes import LANE_BITS, LANES
 from golf_envs.solitaire.solvers.stocks import Stocks
-from golf_envs.solitaire.solvers.tableaux import RANK_ROWS, Tableaux
+from golf_envs.solitaire.solvers.tableaux import RANK_ROWS, Tableau, Tableaux
 from golf_envs.solitaire.state import COLUMNS
 
 WORD_BITS = 64
@@ -123,7 +123,7 @@ def _mark_clearable(
 
 
 @compiled
-def _any_waiting(waiting: np.ndarray, tableau: Record) -> bool:
+def _any_waiting(waiting: np.ndarray, tableau: Tableau) -> bool:
     found = False
     for column in range(COLUMNS):
         found |= waiting[tableau["slots"][column]]

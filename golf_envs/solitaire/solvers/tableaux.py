@@ -11,11 +11,12 @@ a tableau's slot is given by the digits below c. A sweep reads a slot, then refi
 from functools import cache
 from math import prod
 from operator import mul
-from typing import NamedTuple
+from typing import Annotated, NamedTuple, TypedDict
 
 import numpy as np
 
-from golf_envs.core.jit import Record, compiled, kernel
+from golf_envs.core.jit import compiled, kernel
+from golf_envs.core.records import UInt8, UInt8s, UInt16s, dtype_of
 from golf_envs.solitaire.rules import can_play
 from golf_envs.solitaire.solvers.lanes import Lanes, filled, larger, load, store
 from golf_envs.solitaire.solvers.position import Position
@@ -24,17 +25,25 @@ from golf_envs.solitaire.state import COLUMNS, DEPTH, RANKS
 NO_RANK = RANKS + 1  # Pads the lists of neighbours. Rank 0 is no card.
 RANK_ROWS = NO_RANK + 1
 
-# Every field is a sum over the columns, so records can be added as four 64-bit words.
 _WORDS = 4
-TABLEAU = np.dtype(
-    {
-        "names": ["slots", "exposed", "last_taken", "cards_left"],
-        "formats": [(np.uint16, COLUMNS), (np.uint8, COLUMNS), (np.uint8, COLUMNS), np.uint8],
-        "itemsize": 8 * _WORDS,
-    },
-    align=True,
-)
-NEIGHBOURS = np.dtype([("takes", np.uint8, 2), ("goes_on", np.uint8, 2)])
+
+
+class Tableau(TypedDict):
+    """Every field is a sum over the columns, so records can be added as four 64-bit words."""
+
+    slots: Annotated[UInt16s, COLUMNS]
+    exposed: Annotated[UInt8s, COLUMNS]
+    last_taken: Annotated[UInt8s, COLUMNS]
+    cards_left: UInt8
+    padding: Annotated[UInt8s, 3]
+
+
+class Neighbours(TypedDict):
+    takes: Annotated[UInt8s, 2]
+    goes_on: Annotated[UInt8s, 2]
+
+
+TABLEAU, NEIGHBOURS = dtype_of(Tableau), dtype_of(Neighbours)
 
 
 class Tableaux(NamedTuple):
@@ -114,14 +123,14 @@ def offer(offers: np.ndarray, rank: int, worth: Lanes) -> None:
 
 
 @compiled
-def best_play(offers: np.ndarray, top: Record) -> Lanes:
+def best_play(offers: np.ndarray, top: Neighbours) -> Lanes:
     """What the best play is worth, or 0 if there is none, given the top card's neighbours."""
     return larger(load(offers, top["takes"][0]), load(offers, top["takes"][1]))
 
 
 @compiled
 def hand_on(
-    tableau: Record,
+    tableau: Tableau,
     neighbours: np.ndarray,
     stopping: Lanes,
     offers: np.ndarray,
