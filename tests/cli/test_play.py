@@ -170,7 +170,7 @@ def test_a_saved_game_runs_no_code_unless_the_user_names_it(play):
     ("arguments", "message"),
     [
         ("kargp", "did you mean 'kargo'"),
-        ("kargo --deal 3", "are for Golf"),
+        ("kargo --deal 3", "are not for Kargo"),
         ("kargo --players 5", "players must be from 1 to 4"),
         ("kargo --players 3 --set players=2", "--players seats 3"),
         ("kargo --players 4 --opponents random,greedy", "names 2 agents for 3 seats"),

@@ -99,7 +99,7 @@ def test_a_retyped_file_is_the_same_game(load, retype):
     ("old", "new", "message"),
     [
         ("format: 1", "format: 2", "line 2: format: this release reads format 1, not 2"),
-        ("game: kargo", "game: chess", "line 3: game: should be 'golf'"),
+        ("game: kargo", "game: chess", "line 3: game: unknown game 'chess'"),
         ("seed: 1", "seed: 1\nseed: 2", 'line 13: not valid YAML: found duplicate key "seed"'),
         ("seed: 1", "sead: 1", "line 12: sead: unknown key; did you mean 'seed'"),
         ("seed: 1", "seed: -1", "seed must be from 0"),
@@ -108,7 +108,7 @@ def test_a_retyped_file_is_the_same_game(load, retype):
         ("- heuristic", "", "players needs 2 names"),
         ("iron 150", "iron 140", "line 19: move 3: 'iron 140' is not a legal move here"),
         ("cards: null", "cards: pack.yaml", "cannot name another file"),
-        ("st_andrews", "course.yaml", "unknown course"),
+        ("st_andrews", "course.yaml", "cannot name another file"),
         ("seed: 1", "seed: !!python/object/apply:os.getpid []", "not valid YAML"),
         ("set_up: {}", "set_up: " + "[" * 50 + "]" * 50, "limit of 20 levels"),
         ("set_up: {}", "#" * MAX_CHARACTERS, "limit of 200,000 characters"),

@@ -31,6 +31,9 @@ class Fault(BaseModel):
     traceback: str = Field(default="", exclude=True)
     """Not stored, since it is full of the machine's paths."""
 
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Fault) and self.model_dump() == other.model_dump()
+
     def __str__(self) -> str:
         return (
             f"{self.agent} {self.problem}\n"
