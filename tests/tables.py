@@ -66,7 +66,7 @@ def play_randomly(env, generator, moves=10**6):
 def view(env):
     """All that the player to move is shown. The env must render as `ansi`."""
     if isinstance(env, gym.Env):
-        return tuple(env._learner.look(env._states)), env.render()
+        return tuple(env._engine.look(env._states)), env.render()
     return env.agent_selection, env.last(), env.render()
 
 
