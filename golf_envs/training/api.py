@@ -14,8 +14,9 @@ from golf_envs.training.config import Config
 from golf_envs.training.config_files import find_config, open_config, texts_in
 from golf_envs.training.policies import build_policy, policy_recipe
 from golf_envs.training.run_folder import CONFIG, RunFolder, new_folder, runs_in
+from golf_envs.training.stage import Update
 from golf_envs.training.stopping import Stopped, stop_requests
-from golf_envs.training.trainer import Trainer, Update
+from golf_envs.training.trainer import Trainer
 
 Progress = Callable[[Path, Update], None]
 
@@ -92,7 +93,7 @@ def resume(
     return Path(run)
 
 
-def finish(run: RunFolder, progress: Progress | None, resume_from: Path) -> Trainer:
+def finish(run: RunFolder, progress: Progress | None, resume_from: Path) -> None:
     """Train to the end, or to a signal, and save."""
     with run.in_use(), _threads(run.config.threads), stop_requests() as signals:
         trainer = Trainer(run)
@@ -104,7 +105,6 @@ def finish(run: RunFolder, progress: Progress | None, resume_from: Path) -> Trai
         trainer.save()
     if signals:
         raise Stopped(resume_from, signals[0])
-    return trainer
 
 
 def check_machine(config: Config, source: Path) -> None:

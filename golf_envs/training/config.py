@@ -1,7 +1,5 @@
 """What a training config can say. docs/training.md explains each key."""
 
-import math
-from collections.abc import Mapping
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, model_validator
@@ -9,10 +7,9 @@ from pydantic import BeforeValidator, Field, model_validator
 from golf_envs.agents.cards import Options, as_options
 from golf_envs.agents.networks.catalogue import default_network
 from golf_envs.agents.networks.weights import Hidden
-from golf_envs.core.checks import shown
 from golf_envs.core.schemas import FormatVersion, Schema
-
-MAX_ROLLOUT = 2**24
+from golf_envs.training.algorithm import Algorithm, Schedule, Scheduled
+from golf_envs.training.ppo import Ppo
 
 
 def _as_list(value: Any) -> Any:
@@ -28,62 +25,11 @@ _OptionalSection = BeforeValidator(
 )
 
 
-class Schedule(Schema):
-    """A value that changes as training goes on. A plain number is a constant."""
-
-    start: float = Field(ge=0)
-    end: float = Field(ge=0)
-    shape: Literal["linear", "cosine"] = "linear"
-
-    def at(self, done: float) -> float:
-        """The value once this share of training is done."""
-        if self.shape == "cosine":
-            done = (1 - math.cos(math.pi * done)) / 2
-        return self.start + (self.end - self.start) * done
-
-
-def _as_schedule(value: Any) -> Any:
-    if isinstance(value, Mapping | Schedule):
-        return value
-    if isinstance(value, bool) or not isinstance(value, int | float) or not 0 <= value < math.inf:
-        raise ValueError(f"needs a number from 0 up, or a start and an end, not {shown(value)}")
-    return {"start": value, "end": value}
-
-
-Scheduled = Annotated[Schedule, BeforeValidator(_as_schedule)]
-
-
 class Policy(Schema):
     network: str | None = None
     hidden: Hidden = [128, 64]
     precision: Literal["float32", "bfloat16"] = "float32"
     options: Annotated[dict[str, Any], _Section] = {}
-
-
-class Ppo(Schema):
-    total_timesteps: int = Field(default=1_000_000, ge=1, le=10**13)
-    n_envs: int = Field(default=512, ge=1, le=2**20)
-    n_steps: int = Field(default=32, ge=1)
-    batch_size: int = Field(default=1024, ge=2)
-    n_epochs: int = Field(default=2, ge=1, le=1000)
-    learning_rate: Scheduled = Schedule(start=2e-3, end=0)
-    ent_coef: Scheduled = Schedule(start=3e-3, end=3e-3)
-    gamma: float = Field(default=1.0, ge=0, le=1)
-    gae_lambda: float = Field(default=0.8, ge=0, le=1)
-    clip_range: float = Field(default=0.2, gt=0, le=1e6)
-    vf_coef: float = Field(default=0.5, ge=0)
-    max_grad_norm: float = Field(default=0.5, gt=0)
-
-    @model_validator(mode="after")
-    def _batches_fit(self) -> Self:
-        rollout = self.n_envs * self.n_steps
-        if rollout > MAX_ROLLOUT:
-            raise ValueError(f"n_envs x n_steps is {rollout:,}; the limit is {MAX_ROLLOUT:,}")
-        if rollout % self.batch_size:
-            raise ValueError(
-                f"batch_size ({self.batch_size}) must divide n_envs x n_steps ({rollout})"
-            )
-        return self
 
 
 class Imitation(Schema):
@@ -160,15 +106,19 @@ class Config(Schema):
 
     @model_validator(mode="after")
     def _parts_agree(self) -> Self:
-        if self.ppo is None and self.imitation is None:
+        if self.algorithm is None and self.imitation is None:
             raise ValueError("there is nothing to train: add a 'ppo:' or an 'imitation:' section")
         if self.game == "golf" and self.opponents != ["heuristic"]:
             raise ValueError("Golf is played alone: remove 'opponents:'")
         if self.game != "golf" and self.imitation and self.imitation.every_top:
             raise ValueError("every_top is for Golf: remove it")
-        if self.self_play and (self.game != "kargo" or self.ppo is None):
+        if self.self_play and (self.game != "kargo" or self.algorithm is None):
             raise ValueError("self_play needs 'game: kargo' and a 'ppo:' section")
         return self
+
+    @property
+    def algorithm(self) -> Algorithm | None:
+        return next((section for _, section in self if isinstance(section, Algorithm)), None)
 
     @property
     def network(self) -> str:

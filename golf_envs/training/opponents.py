@@ -2,6 +2,7 @@
 
 from collections import deque
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
@@ -11,14 +12,6 @@ from golf_envs.core.game import Game
 from golf_envs.training.config import Config
 from golf_envs.training.policies import build_policy, load_weights, policy_recipe, weights_of
 from golf_envs.training.policy_agents import PolicyAgent
-
-
-def group_count(config: Config) -> int:
-    """How many groups the envs are split into. A group's tables share their opponent."""
-    if config.game != "kargo" or config.ppo is None:
-        return 1
-    wanted = config.self_play.groups if config.self_play else len(config.opponents)
-    return min(wanted, config.ppo.n_envs)
 
 
 def seating(game: Game, own: Agent, opponent: Agent) -> list[Agent]:
@@ -44,16 +37,19 @@ class Opponents:
     def snapshots(self) -> list[dict[str, np.ndarray]]:
         return [weights_of(agent.policy) for agent in self.pool]
 
+    def seat(self, groups: Sequence[Any], generator: np.random.Generator) -> None:
+        """Fill the other seats of each vector env, for one rollout."""
+        if self._fixed:
+            for group, agents in zip(groups, self.draw(len(groups), generator), strict=True):
+                group.learner.seat_opponents(agents)
+
     def draw(self, groups: int, generator: np.random.Generator) -> Sequence[list[Agent]]:
-        """A seating for each group, for one rollout."""
         self_play, seatings = self._config.self_play, []
         past = 0 if self_play is None else int(self_play.share * groups + generator.random())
-        turn = int(generator.integers(len(self._fixed)))
+        selves, turn = [*self.pool, self._learner], int(generator.integers(len(self._fixed)))
         for group in range(groups):
             if group < past:
-                opponent: Agent = [*self.pool, self._learner][
-                    generator.integers(len(self.pool) + 1)
-                ]
+                opponent: Agent = selves[generator.integers(len(selves))]
             else:
                 opponent = self._fixed[(turn + group) % len(self._fixed)]
             seatings.append(seating(self._game, self._learner, opponent))

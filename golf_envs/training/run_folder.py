@@ -4,7 +4,7 @@ import os
 import platform
 import re
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from importlib.metadata import version
 from itertools import count
 from pathlib import Path
@@ -28,15 +28,7 @@ BEST = "best.safetensors"
 _HALF_WRITTEN = re.compile(r"\.\d+\.\w+\.(safetensors|yaml|csv)")
 """The scratch file that `write_file` leaves if it is killed."""
 
-_LIBRARIES = (
-    "golf-envs",
-    "numpy",
-    "numba",
-    "gymnasium",
-    "torch",
-    "stable-baselines3",
-    "sb3-contrib",
-)
+_LIBRARIES = ("numpy", "numba", "gymnasium", "torch", "stable-baselines3", "sb3-contrib")
 _DEPENDS_ON = {"golf": ("rules",), "kargo": ("players", "partners", "scoring", "cards")}
 
 
@@ -47,15 +39,12 @@ def new_folder(out: str | os.PathLike[str] | None, default: Path) -> Path:
         if any(Path(out).iterdir()):
             raise ValueError(f"{out}: is not empty; choose another folder, or use --resume {out}")
         return Path(out)
-    default.parent.mkdir(parents=True, exist_ok=True)
-    for number in count(1):
-        folder = default if number == 1 else default.with_name(f"{default.name}-{number}")
-        try:
-            folder.mkdir()
-        except FileExistsError:
-            continue
-        break
-    return folder
+    folder, numbers = default, count(2)
+    while True:
+        with suppress(FileExistsError):
+            folder.mkdir(parents=True)
+            return folder
+        folder = default.with_name(f"{default.name}-{next(numbers)}")
 
 
 def runs_in(folder: Path) -> list[Path]:
@@ -70,15 +59,14 @@ class RunFolder:
     def __init__(self, path: Path, config: Config) -> None:
         self.path, self.config = path, config
         self.checkpoint = path / "checkpoint.safetensors"
-        self.lessons = path / "lessons"
+        self.demonstrations = path / "lessons"
 
     def create(self) -> None:
         self.path.mkdir(exist_ok=True)
-        versions = {"python": platform.python_version()} | {
-            name: version(name) for name in _LIBRARIES
-        }
+        versions = {name: version(name) for name in ("golf-envs", *_LIBRARIES)}
         self.write_config()
-        write_file(self.path / VERSIONS, yaml_text({"format": 1} | versions))
+        header = {"format": 1, "python": platform.python_version()}
+        write_file(self.path / VERSIONS, yaml_text(header | versions))
 
     def write_config(self) -> None:
         write_yaml(self.config, self.path / CONFIG)
@@ -104,7 +92,7 @@ class RunFolder:
         except Timeout:
             raise ValueError(f"{self.path}: another process is training this run") from None
         try:
-            for hidden in (*self.path.glob(".*"), *self.lessons.glob(".*")):
+            for hidden in (*self.path.glob(".*"), *self.demonstrations.glob(".*")):
                 if _HALF_WRITTEN.fullmatch(hidden.name):
                     hidden.unlink()
             yield

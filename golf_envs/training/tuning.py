@@ -20,7 +20,8 @@ from golf_envs.training.api import check_machine, finish
 from golf_envs.training.config import Config, Range
 from golf_envs.training.config_files import find_config, open_config, texts_in
 from golf_envs.training.run_folder import RunFolder, new_folder
-from golf_envs.training.trainer import Update, lower_is_better
+from golf_envs.training.stage import Update
+from golf_envs.training.trainer import lower_is_better
 
 _FINISHED = (TrialState.COMPLETE, TrialState.PRUNED)
 _REPORTS_BEFORE_PRUNING = 1

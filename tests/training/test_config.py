@@ -1,7 +1,8 @@
 import pytest
 
 from golf_envs.core.files import shipped
-from golf_envs.training.config import Config, Schedule
+from golf_envs.training.algorithm import Schedule
+from golf_envs.training.config import Config
 from golf_envs.training.config_files import find_config, open_config
 from tests.training import tiny
 

@@ -6,7 +6,7 @@ from golf_envs import make_agent
 from golf_envs.games.registry import make_game
 from golf_envs.solitaire.augmentation import with_every_top
 from golf_envs.solitaire.rules import RULE_SETS
-from golf_envs.training.lessons import _preferences
+from golf_envs.training.demonstrations import _preferences
 from tests.reference.golf import RANKS, GolfHole
 from tests.reference.golf_search import board_text
 from tests.training import tiny
@@ -50,14 +50,14 @@ def test_ppo_goes_on_from_imitation(tmp_path):
     assert later == pytest.approx([taught] * 2, abs=0.3)
 
 
-def lessons(tmp_path, out, **imitation):
+def shown(tmp_path, out, **imitation):
     settings = {"imitation": {"episodes": 40, "epochs": 1} | imitation, "ppo": False}
     return load_file(trained(tmp_path, settings=settings, out=out) / "lessons/00000.safetensors")
 
 
 def test_the_teacher_is_asked_about_a_share_of_the_player_s_choices(tmp_path):
-    played = lessons(tmp_path, "played", teacher="random")
-    asked = lessons(tmp_path, "asked", teacher="longest_run", player="random", share=0.25)
+    played = shown(tmp_path, "played", teacher="random")
+    asked = shown(tmp_path, "asked", teacher="longest_run", player="random", share=0.25)
     choices = {row.tobytes() for row in played["observations"][played["masks"].sum(axis=1) > 1]}
     assert {row.tobytes() for row in asked["observations"]} <= choices
     assert len(asked["masks"]) / len(choices) == pytest.approx(0.25, abs=0.07)
@@ -78,7 +78,7 @@ def test_a_planner_s_values_teach_good_play(tmp_path):
 
 def test_too_small_a_share_says_so(tmp_path):
     with pytest.raises(ValueError, match="asked about no position"):
-        lessons(tmp_path, "run", teacher="greedy", player="greedy", share=0.001, episodes=1)
+        shown(tmp_path, "run", teacher="greedy", player="greedy", share=0.001, episodes=1)
 
 
 @pytest.mark.parametrize("rules", RULE_SETS)

@@ -1,7 +1,6 @@
 """Games played by a teacher, kept in parts so that a stopped run plays none of them again."""
 
 from collections.abc import Iterator
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -16,11 +15,11 @@ from golf_envs.envs.engine import WAIT, SingleAgentEngine, make_engine
 from golf_envs.solitaire.augmentation import pile_ranks, with_every_top
 from golf_envs.training.config import Config, Imitation
 from golf_envs.training.opponents import seating
+from golf_envs.training.stage import Stream, Trainee
 
 _PART_EPISODES = 50
-_LESSONS_STREAM = 1
 
-Lessons = dict[str, np.ndarray]
+Demonstrations = dict[str, np.ndarray]
 """`observations`, `masks`, `returns` and `preferences` (higher is better), one row a move."""
 
 
@@ -29,34 +28,28 @@ class _Header(Schema):
     teacher: str
 
 
-def part_episodes(imitation: Imitation) -> int:
-    """The games in a part, which gives the teacher about the same work at any `share`."""
-    return round(_PART_EPISODES / imitation.share)
-
-
-def lesson_parts(
-    config: Config, imitation: Imitation, game: Game, folder: Path
-) -> Iterator[Lessons]:
+def demonstration_parts(
+    trainee: Trainee, imitation: Imitation
+) -> Iterator[tuple[int, Demonstrations]]:
+    """Each part, after the number of games played so far."""
+    folder = trainee.folder.demonstrations
     folder.mkdir(exist_ok=True)
-    size = part_episodes(imitation)
+    size = round(_PART_EPISODES / imitation.share)  # About the same work at any `share`.
     for part, first in enumerate(range(0, imitation.episodes, size)):
-        path = folder / f"{part:05}.safetensors"
+        path, last = folder / f"{part:05}.safetensors", min(first + size, imitation.episodes)
         if not path.exists():
-            lessons = _make_part(
-                config, imitation, game, part, min(size, imitation.episodes - first)
-            )
-            write_tensors(path, _Header(teacher=imitation.teacher), lessons)
-        yield read_tensors(path, _Header)[1]
+            made = _make_part(trainee, imitation, part, last - first)
+            write_tensors(path, _Header(teacher=imitation.teacher), made)
+        yield last, read_tensors(path, _Header)[1]
 
 
-def joined(parts: list[Lessons]) -> Lessons:
+def joined(parts: list[Demonstrations]) -> Demonstrations:
     return {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
 
 
-def _make_part(
-    config: Config, imitation: Imitation, game: Game, part: int, episodes: int
-) -> Lessons:
-    seed = derive_seed("training", config.seed, _LESSONS_STREAM, part)
+def _make_part(trainee: Trainee, imitation: Imitation, part: int, episodes: int) -> Demonstrations:
+    config, game = trainee.config, trainee.game
+    seed = derive_seed("training", config.seed, Stream.DEMONSTRATIONS, part)
     teacher = make_agent(imitation.teacher, game, seed)
     player = make_agent(imitation.player, game, seed) if imitation.player else teacher
     learner, generator = _learner(config, game, player, part), np.random.default_rng(seed)
@@ -78,7 +71,7 @@ def _learner(config: Config, game: Game, player: Agent, part: int) -> SingleAgen
 
 def _play(
     learner: SingleAgentEngine, player: Agent, soft: bool, seed: int, episodes: range
-) -> Lessons:
+) -> Demonstrations:
     states = learner.game.start(seed, np.array(episodes))
     learner.sit_down(states)
     report, moves, rewards = learner.look(states), [], []
@@ -101,11 +94,11 @@ def _play(
 
 
 def _ask(
-    teacher: Any, games: Lessons, imitation: Imitation, generator: np.random.Generator
-) -> Lessons:
+    teacher: Any, games: Demonstrations, imitation: Imitation, generator: np.random.Generator
+) -> Demonstrations:
     """The teacher's view of a share of another player's choices."""
     observations, masks, returns = games["observations"], games["masks"], games["returns"]
-    # A small pile gives few lessons, and comes early, when a plan costs the most.
+    # A small pile gives few positions, and comes early, when a plan costs the most.
     weights = pile_ranks(observations).mean(axis=1) if imitation.every_top else 1.0
     rows = np.flatnonzero(generator.random(len(masks)) < imitation.share * weights)
     observations, masks, returns = observations[rows], masks[rows], returns[rows]

@@ -1,0 +1,70 @@
+"""What a stage of training is given, and what it reports."""
+
+from collections.abc import Callable, Iterator
+from enum import IntEnum
+from typing import Any, NamedTuple
+
+import numpy as np
+from stable_baselines3.common.logger import Logger
+from stable_baselines3.common.utils import set_random_seed
+
+from golf_envs.core.streams import derive_seed
+from golf_envs.envs.vector import GolfVectorEnv, KargoVectorEnv
+from golf_envs.training.checkpoints import RunState
+from golf_envs.training.opponents import Opponents
+from golf_envs.training.policies import policy_recipe
+from golf_envs.training.policy_agents import PolicyAgent
+from golf_envs.training.ppo import Ppo
+from golf_envs.training.run_folder import RunFolder
+from golf_envs.training.vec_env import SB3VecEnv
+
+_IDLE = Ppo(n_envs=1, n_steps=2, batch_size=2)
+"""Imitation alone still takes its policy and optimiser from a model."""
+
+Stream = IntEnum("Stream", "WEIGHTS DEMONSTRATIONS EPOCHS DEALS ROLLOUTS", start=0)
+"""Each use of the run's seed has a stream of its own."""
+
+
+class Update(NamedTuple):
+    """Where a stage stands after a piece of work."""
+
+    stage: str
+    done: int
+    total: int
+    mean: float | None = None
+    """The validation result, which the trainer fills in if the stage set `validate`."""
+    metrics: dict[str, float] | None = None
+    validate: bool = False
+
+
+class Trainee:
+    """The model in training, its envs and opponents, and how far it has got."""
+
+    def __init__(self, folder: RunFolder) -> None:
+        self.folder, self.config, self.run_state = folder, folder.config, RunState()
+        config, algorithm = self.config, self.config.algorithm or _IDLE
+        self.seed(Stream.WEIGHTS)
+        # The tables of a group share their opponent.
+        groups = config.self_play.groups if config.self_play else len(config.opponents)
+        sizes = [len(group) for group in np.array_split(range(algorithm.n_envs), groups)]
+        native = GolfVectorEnv if config.game == "golf" else KargoVectorEnv
+        self.env = SB3VecEnv(*(native(size, **config.env) for size in sizes if size))
+        self.game = self.env.game
+        policy, arguments = policy_recipe(self.game, config.policy)
+        self.model = algorithm.build(
+            policy=policy, env=self.env, policy_kwargs=arguments, device=config.device
+        )
+        self.model.set_logger(Logger(None, []))
+        self.policy: Any = self.model.policy
+        self.agent = PolicyAgent(self.game, self.policy)
+        self.opponents = Opponents(config, self.game, self.agent)
+
+    def seed(self, *stream: int) -> np.random.Generator:
+        """Seed everything afresh, so that no random state needs saving."""
+        seed = derive_seed("training", self.config.seed, *stream)
+        set_random_seed(seed % 2**32)
+        return np.random.default_rng(seed)
+
+
+Stage = Callable[[Trainee], Iterator[Update]]
+"""It goes on from `run_state`, and yields wherever the run can be saved and left."""
