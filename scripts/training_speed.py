@@ -1,6 +1,7 @@
 """Training speed, native and on DummyVecEnv: python scripts/training_speed.py golf_quick"""
 
 import time
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -11,7 +12,9 @@ from stable_baselines3.common.env_util import make_vec_env
 from stable_baselines3.common.vec_env import VecEnvWrapper
 
 from golf_envs.training.config_files import find_config, open_config
-from golf_envs.training.ppo import build_env, build_model, iterate
+from golf_envs.training.reinforcement import measured_update
+from golf_envs.training.run_folder import RunFolder
+from golf_envs.training.stage import Trainee
 
 ENV_IDS = {"golf": "golf_envs:GolfSolitaire-v0", "kargo": "golf_envs:Kargo-v0"}
 
@@ -49,7 +52,10 @@ def main(names: list[str], rollouts: int = 8) -> None:
     for name in names:
         config = open_config(find_config(name))
         assert config.ppo
-        native, watched = build_env(config), ("score", "is_success", "illegal_action")
+        native, watched = (
+            Trainee(RunFolder(Path(), config)).env,
+            ("score", "is_success", "illegal_action"),
+        )
         dummy = make_vec_env(
             ENV_IDS[config.game],
             config.ppo.n_envs,
@@ -57,13 +63,14 @@ def main(names: list[str], rollouts: int = 8) -> None:
             monitor_kwargs={"info_keywords": watched},
         )
         envs = [Timed(native), Timed(dummy)]
-        models = [build_model(config, native.game, env) for env in envs]
+        models = [Trainee(RunFolder(Path(), config)).model for _ in envs]
         for model, env in zip(models, envs, strict=True):
-            iterate(model, config.ppo)
+            model.set_env(env)
+            measured_update(model, config.ppo)
             env.seconds = 0.0
         speeds = np.array(
             [
-                [iterate(model, config.ppo)["time/steps_per_second"] for model in models]
+                [measured_update(model, config.ppo)["time/steps_per_second"] for model in models]
                 for _ in range(rollouts)
             ]
         )

@@ -24,7 +24,7 @@ Trust = Annotated[
     typer.Option(metavar="FILE.py:NAME", help="Code that the config names and may run."),
 ]
 
-_STAGES = {"teacher": "teacher's games", "imitation": "imitation", "ppo": "PPO"}
+_STAGES = {"teacher": "teacher's games", "ppo": "PPO"}
 
 
 def command(
@@ -95,7 +95,7 @@ def _progress() -> Iterator[Callable[[Path, Any], None]]:
         bars: dict[str, Callable[[float, float], None]] = {}
 
         def report(run: Path, update: Any) -> None:
-            title = f"{run.name}: {_STAGES[update.stage]}"
+            title = f"{run.name}: {_STAGES.get(update.stage, update.stage)}"
             if title not in bars:
                 shown.close()
                 bars[title] = shown.enter_context(progress_bar(title))

@@ -30,6 +30,7 @@ GOLF = GameDescription(
         "columns": "golf_envs.agents.golf.columns_network:Columns",
     },
     trained_for=("rules",),
+    every_top="golf_envs.solitaire.augmentation:sample_every_top",
     baselines=("random", "greedy", "longest_run", "king_aware"),
     baseline="longest_run",
     default_opponent=None,

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from golf_envs.solitaire.game import GolfGame
 from golf_envs.solitaire.observation import views_of
 from golf_envs.solitaire.rules import PLAYABLE_RANKS
 from golf_envs.solitaire.state import DRAW, LAYOUT, PACK, RANKS
@@ -24,3 +25,12 @@ def with_every_top(
     exposed = views_of(observations)["columns"][:, :, 0]
     masks[:, :DRAW] = PLAYABLE_RANKS[rules, tops] >> exposed & 1
     return observations, masks, rows
+
+
+def sample_every_top(
+    game: GolfGame, observations: np.ndarray, masks: np.ndarray, draws: np.ndarray
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """A small pile gives few positions, and comes early, when a plan costs the most."""
+    kept = np.flatnonzero(draws < pile_ranks(observations).mean(axis=1))
+    observations, masks, rows = with_every_top(observations[kept], masks[kept], game.rules)
+    return observations, masks, kept[rows]

@@ -9,10 +9,7 @@ from typing import Any
 import torch
 
 from golf_envs.core.checks import whole_number
-from golf_envs.games.registry import make_game
-from golf_envs.training.config import Config
 from golf_envs.training.config_files import find_config, open_config, texts_in
-from golf_envs.training.policies import build_policy, policy_recipe
 from golf_envs.training.run_folder import CONFIG, RunFolder, new_folder, runs_in
 from golf_envs.training.stage import Update
 from golf_envs.training.stopping import Stopped, stop_requests
@@ -46,7 +43,6 @@ def train(
     path = find_config(config)
     opened = open_config(path, settings, [*trust, *texts_in(settings)])
     opened = opened.model_copy(update={"tune": None})
-    check_machine(opened, path)
     if seeds is not None and (not seeds or len(set(seeds)) < len(seeds)):
         raise ValueError(f"seeds must be one or more different numbers, not {list(seeds)}")
     configs = [
@@ -82,7 +78,6 @@ def resume(
         RunFolder(path, open_config(path / CONFIG, settings, trust)) for path in runs_in(Path(run))
     ]
     for folder in folders:
-        check_machine(folder.config, folder.path / CONFIG)
         folder.check_resumable()
     if settings:  # For every seed now, or a stop would leave the later ones without them.
         for folder in folders:
@@ -105,22 +100,6 @@ def finish(run: RunFolder, progress: Progress | None, resume_from: Path) -> None
         trainer.save()
     if signals:
         raise Stopped(resume_from, signals[0])
-
-
-def check_machine(config: Config, source: Path) -> None:
-    """The checks that need torch: the device is there, and the policy can be built."""
-    try:
-        if config.device != "auto":
-            torch.zeros(1, device=config.device).cpu()
-    except (RuntimeError, AssertionError, ImportError):
-        raise ValueError(
-            f"{source}: device: torch cannot use {config.device!r} here; try cpu or auto"
-        ) from None
-    game = make_game(config.game, **config.env)
-    try:
-        build_policy(game, policy_recipe(game, config.policy))
-    except (TypeError, ValueError) as error:
-        raise ValueError(f"{source}: policy: {error}") from error
 
 
 @contextmanager

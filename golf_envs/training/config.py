@@ -4,19 +4,16 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
-from golf_envs.agents.cards import Options, as_options
+from golf_envs.agents.cards import GameName, Options, as_options
 from golf_envs.agents.networks.catalogue import default_network
 from golf_envs.agents.networks.weights import Hidden
 from golf_envs.core.schemas import FormatVersion, Schema
+from golf_envs.games.registry import find_game
 from golf_envs.training.algorithm import Algorithm, Schedule, Scheduled
 from golf_envs.training.ppo import Ppo
 
-
-def _as_list(value: Any) -> Any:
-    return [value] if isinstance(value, str) else value
-
-
-Agents = Annotated[list[str], BeforeValidator(_as_list), Field(min_length=1, max_length=64)]
+_ONE_OR_MORE = BeforeValidator(lambda value: [value] if isinstance(value, str) else value)
+Agents = Annotated[list[str], _ONE_OR_MORE, Field(min_length=1, max_length=64)]
 
 # A heading with nothing under it means the defaults, and `false` leaves a section out.
 _Section = BeforeValidator(lambda value: {} if value is None else value)
@@ -61,7 +58,7 @@ class SelfPlay(Schema):
 class Evaluation(Schema):
     every: int = Field(default=250_000, ge=1)
     episodes: int = Field(default=2000, ge=1, le=10**7)
-    opponent: str = "heuristic"
+    opponent: str | None = None
 
 
 class Range(Schema):
@@ -90,14 +87,14 @@ class Tune(Schema):
 
 class Config(Schema):
     format: FormatVersion = 1
-    game: Literal["golf", "kargo"]
+    game: GameName
     env: Options = {}
     seed: int = Field(default=0, ge=0, lt=2**63)
     device: str = "cpu"
     threads: int = Field(default=1, ge=1, le=1024)
     checkpoint_seconds: float = Field(default=60.0, ge=0)
     policy: Annotated[Policy, _Section] = Policy()
-    opponents: Agents = ["heuristic"]
+    opponents: Agents | None = None
     self_play: Annotated[SelfPlay | None, _OptionalSection] = None
     imitation: Annotated[Imitation | None, _OptionalSection] = None
     ppo: Annotated[Ppo | None, _OptionalSection] = None
@@ -108,12 +105,14 @@ class Config(Schema):
     def _parts_agree(self) -> Self:
         if self.algorithm is None and self.imitation is None:
             raise ValueError("there is nothing to train: add a 'ppo:' or an 'imitation:' section")
-        if self.game == "golf" and self.opponents != ["heuristic"]:
-            raise ValueError("Golf is played alone: remove 'opponents:'")
-        if self.game != "golf" and self.imitation and self.imitation.every_top:
-            raise ValueError("every_top is for Golf: remove it")
-        if self.self_play and (self.game != "kargo" or self.algorithm is None):
-            raise ValueError("self_play needs 'game: kargo' and a 'ppo:' section")
+        game = find_game(self.game)[0]
+        # Stored configs of solo games all name `heuristic`, which was once the default.
+        if not game.default_opponent and self.opponents not in (None, ["heuristic"]):
+            raise ValueError(f"{game.title} is played alone: remove 'opponents:'")
+        if self.imitation and self.imitation.every_top and not game.every_top:
+            raise ValueError(f"{game.title} has no every_top: remove it")
+        if self.self_play and self.algorithm is None:
+            raise ValueError("self_play needs a 'ppo:' section")
         return self
 
     @property

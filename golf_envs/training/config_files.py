@@ -7,15 +7,17 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+import torch
+
 from golf_envs.agents.loading import make_agent
-from golf_envs.agents.networks.catalogue import make_network
+from golf_envs.agents.specs import AgentSpec
 from golf_envs.core.checks import suggest
 from golf_envs.core.files import read_text, shipped
-from golf_envs.core.game import Game
-from golf_envs.core.importing import load_object, names_code
+from golf_envs.core.importing import names_code
 from golf_envs.core.schemas import line_of, parse_yaml, validate
-from golf_envs.games.registry import make_game
+from golf_envs.games.registry import describe, make_game
 from golf_envs.training.config import Config
+from golf_envs.training.policies import build_policy, policy_recipe
 
 Keys = Sequence[str | int]
 
@@ -57,20 +59,23 @@ def open_config(
             raise ValueError(f"{place}: {'.'.join(map(str, keys))}: {error}") from None
 
     with at("env"):
-        game = make_game(config.game, **config.env)
+        config, game = resolved(config), make_game(config.game, **config.env)
     if config.self_play and game.players == 1:
         with at("self_play"):
             raise ValueError("needs two players or more")
     with at("policy", "network"):
         _require_trust(config.network, trust)
-        if names_code(config.network):
-            load_object(config.network)
-        else:
-            make_network(config.network, game, config.policy.hidden)
-    if config.policy.options and not names_code(config.network):
-        with at("policy", "options"):
+        recipe = policy_recipe(game, config.policy)
+    with at("policy", "options"):
+        if config.policy.options and not names_code(config.network):
             raise ValueError("are for a policy class of your own; a built-in network takes none")
-    for keys, agent in _agents(config, game):
+        build_policy(game, recipe)
+    with at("device"):
+        try:
+            torch.zeros(1, device=config.device.replace("auto", "cpu")).cpu()
+        except (RuntimeError, AssertionError, ImportError):
+            raise ValueError(f"torch cannot use {config.device!r} here; try cpu or auto") from None
+    for keys, agent in _agents(config):
         with at(*keys):
             _require_trust(agent, trust)
             if make_agent(agent, game).needs_open_stock and not game.options.get("open_stock"):
@@ -79,7 +84,7 @@ def open_config(
         with at("imitation", "temperature"):
             if not hasattr(make_agent(config.imitation.teacher, game), "action_values"):
                 raise ValueError("must be 0, since this teacher gives no action_values")
-    return _resolved(config, game)
+    return config
 
 
 def overridden(values: Mapping[str, Any], settings: Mapping[str, Any]) -> dict[str, Any]:
@@ -98,14 +103,14 @@ def overridden(values: Mapping[str, Any], settings: Mapping[str, Any]) -> dict[s
     return changed
 
 
-def _agents(config: Config, game: Game) -> Iterator[tuple[Keys, str]]:
+def _agents(config: Config) -> Iterator[tuple[Keys, str]]:
     if config.imitation:
         yield ("imitation", "teacher"), config.imitation.teacher
         if config.imitation.player:
             yield ("imitation", "player"), config.imitation.player
-    if game.players > 1:
+    if config.evaluation.opponent:
         yield ("evaluation", "opponent"), config.evaluation.opponent
-        yield from ((("opponents", index), name) for index, name in enumerate(config.opponents))
+    yield from ((("opponents", index), name) for index, name in enumerate(config.opponents or ()))
 
 
 def texts_in(values: Any) -> Iterator[str]:
@@ -118,17 +123,23 @@ def texts_in(values: Any) -> Iterator[str]:
 
 
 def _require_trust(reference: str, trust: Collection[str]) -> None:
-    name, *options = reference.split("@")
-    sets_policy = any(option.partition("=")[0].strip() == "policy" for option in options)
-    if (names_code(reference) or names_code(name) or sets_policy) and reference not in trust:
+    if AgentSpec.parse(reference).runs_code and reference not in trust:
         raise ValueError(f"this would run code; if you trust it, add --trust {reference}")
 
 
-def _resolved(config: Config, game: Game) -> Config:
+def resolved(config: Config) -> Config:
     """With the defaults spelt out, so that a later release or an edited pack changes nothing."""
+    game = make_game(config.game, **config.env)
     env = dict(game.options)
     if "deals" in env:  # A list of deals can be far longer than a config may be.
         env["deals"] = config.env["deals"]
     network = config.network if names_code(config.network) else config.network.lower()
-    policy = config.policy.model_copy(update={"network": network})
-    return config.model_copy(update={"env": env, "policy": policy})
+    opponent = describe(game).default_opponent if game.players > 1 else None
+    judge = {"opponent": opponent and (config.evaluation.opponent or opponent)}
+    spelt_out = {
+        "env": env,
+        "policy": config.policy.model_copy(update={"network": network}),
+        "opponents": opponent and (config.opponents or [opponent]),
+        "evaluation": config.evaluation.model_copy(update=judge),
+    }
+    return config.model_copy(update=spelt_out)

@@ -8,12 +8,13 @@ import numpy as np
 from golf_envs.agents.base import Agent
 from golf_envs.agents.loading import make_agent
 from golf_envs.agents.networks.weights import read_tensors, write_tensors
-from golf_envs.core.game import Game, take
+from golf_envs.core.game import take
+from golf_envs.core.importing import load_object
 from golf_envs.core.schemas import FormatVersion, Schema
 from golf_envs.core.streams import derive_seed, move_keys
 from golf_envs.envs.engine import WAIT, SingleAgentEngine, make_engine
-from golf_envs.solitaire.augmentation import pile_ranks, with_every_top
-from golf_envs.training.config import Config, Imitation
+from golf_envs.games.registry import describe
+from golf_envs.training.config import Imitation
 from golf_envs.training.opponents import seating
 from golf_envs.training.stage import Stream, Trainee
 
@@ -52,38 +53,32 @@ def _make_part(trainee: Trainee, imitation: Imitation, part: int, episodes: int)
     seed = derive_seed("training", config.seed, Stream.DEMONSTRATIONS, part)
     teacher = make_agent(imitation.teacher, game, seed)
     player = make_agent(imitation.player, game, seed) if imitation.player else teacher
-    learner, generator = _learner(config, game, player, part), np.random.default_rng(seed)
+    engine, generator = make_engine(config.game, **config.env), np.random.default_rng(seed)
+    if names := config.opponents:
+        engine.seat_opponents(seating(game, player, make_agent(names[part % len(names)], game)))
     batch = min(each.batch_limit or episodes for each in (teacher, player))
     soft, played = player is teacher and imitation.temperature > 0, []
     for start in range(0, episodes, batch):
-        games = _play(learner, player, soft, seed, range(start, min(start + batch, episodes)))
+        games = _play(engine, player, soft, seed, range(start, min(start + batch, episodes)))
         played.append(games if player is teacher else _ask(teacher, games, imitation, generator))
     return joined(played)
 
 
-def _learner(config: Config, game: Game, player: Agent, part: int) -> SingleAgentEngine:
-    if config.game == "golf":
-        return make_engine(config.game, **config.env)
-    names = config.opponents
-    opponent = make_agent(names[part % len(names)], game) if game.players > 1 else player
-    return make_engine(config.game, opponents=seating(game, player, opponent), **config.env)
-
-
 def _play(
-    learner: SingleAgentEngine, player: Agent, soft: bool, seed: int, episodes: range
+    engine: SingleAgentEngine, player: Agent, soft: bool, seed: int, episodes: range
 ) -> Demonstrations:
-    states = learner.game.start(seed, np.array(episodes))
-    learner.sit_down(states)
-    report, moves, rewards = learner.look(states), [], []
-    while len(live := np.flatnonzero(~report.terminated)):
-        observations, masks = report.observations[live], report.masks[live]
+    states = engine.game.start(seed, np.array(episodes))
+    engine.sit_down(states)
+    step, moves, rewards = engine.look(states), [], []
+    while len(live := np.flatnonzero(~step.terminated)):
+        observations, masks = step.observations[live], step.masks[live]
         keys = move_keys(take(states, live))
         preferences = _preferences(player, soft, observations, masks, keys)
         actions = np.full(len(states), WAIT)
         actions[live] = preferences.argmax(axis=1)
-        learner.step(states, actions, report)
+        engine.step(states, actions, step)
         moves.append((live, observations, masks, preferences))
-        rewards.append(report.rewards.copy())
+        rewards.append(step.rewards.copy())
     to_come = np.cumsum(rewards[::-1], axis=0, dtype=np.float32)[::-1]
     return joined(
         [
@@ -97,16 +92,17 @@ def _ask(
     teacher: Any, games: Demonstrations, imitation: Imitation, generator: np.random.Generator
 ) -> Demonstrations:
     """The teacher's view of a share of another player's choices."""
-    observations, masks, returns = games["observations"], games["masks"], games["returns"]
-    # A small pile gives few positions, and comes early, when a plan costs the most.
-    weights = pile_ranks(observations).mean(axis=1) if imitation.every_top else 1.0
-    rows = np.flatnonzero(generator.random(len(masks)) < imitation.share * weights)
-    observations, masks, returns = observations[rows], masks[rows], returns[rows]
+    observations, masks = games["observations"], games["masks"]
+    draws = generator.random(len(masks)) / imitation.share
     if imitation.every_top:
-        observations, masks, rows = with_every_top(observations, masks, teacher.game.rules)
-        returns = returns[rows]
-    rows = np.flatnonzero(masks.sum(axis=1) > 1)
-    observations, masks, returns = observations[rows], masks[rows], returns[rows]
+        sample = load_object(str(describe(teacher.game).every_top))
+        observations, masks, rows = sample(teacher.game, observations, masks, draws)
+    else:
+        rows = np.flatnonzero(draws < 1)
+        observations, masks = observations[rows], masks[rows]
+    choices = masks.sum(axis=1) > 1
+    observations, masks = observations[choices], masks[choices]
+    returns = games["returns"][rows[choices]]
     keys = generator.bit_generator.random_raw(len(rows))
     liked = _preferences(teacher, imitation.temperature > 0, observations, masks, keys)
     return {"observations": observations, "masks": masks, "preferences": liked, "returns": returns}

@@ -1,4 +1,4 @@
-"""Who fills Kargo's other seats during training."""
+"""Who fills the other seats during training."""
 
 from collections import deque
 from collections.abc import Sequence
@@ -24,7 +24,7 @@ class Opponents:
 
     def __init__(self, config: Config, game: Game, learner: PolicyAgent) -> None:
         self._config, self._game, self._learner = config, game, learner
-        self._fixed = [make_agent(name, game) for name in config.opponents if game.players > 1]
+        self._fixed = [make_agent(name, game) for name in config.opponents or ()]
         size = config.self_play.pool_size if config.self_play else 0
         self.pool: deque[PolicyAgent] = deque(maxlen=size)
 
@@ -41,7 +41,7 @@ class Opponents:
         """Fill the other seats of each vector env, for one rollout."""
         if self._fixed:
             for group, agents in zip(groups, self.draw(len(groups), generator), strict=True):
-                group.learner.seat_opponents(agents)
+                group.engine.seat_opponents(agents)
 
     def draw(self, groups: int, generator: np.random.Generator) -> Sequence[list[Agent]]:
         self_play, seatings = self._config.self_play, []

@@ -10,7 +10,7 @@ from sb3_contrib.common.maskable.policies import MaskableActorCriticPolicy
 from torch import Tensor, nn
 
 from golf_envs.agents.networks.base import Arithmetic, Network
-from golf_envs.agents.networks.catalogue import default_network, make_network
+from golf_envs.agents.networks.catalogue import make_network
 from golf_envs.core.game import Game
 from golf_envs.core.importing import load_object, names_code
 from golf_envs.training.config import Policy
@@ -111,7 +111,7 @@ class NetworkPolicy(MaskableActorCriticPolicy):
 
 def policy_recipe(game: Game, wanted: Policy) -> Recipe:
     """This runs the code that the policy names, if any."""
-    name = wanted.network or default_network(game.name)
+    name = str(wanted.network)
     if not names_code(name):
         network = make_network(name, game, wanted.hidden)
         return NetworkPolicy, {"network": network, "precision": wanted.precision}

@@ -19,6 +19,7 @@ from golf_envs.core.files import write_file
 from golf_envs.core.importing import names_code
 from golf_envs.core.schemas import write_yaml, yaml_text
 from golf_envs.evaluation.matches.entrants import seed_folders
+from golf_envs.games.registry import find_game
 from golf_envs.training.config import Config
 
 CONFIG = "config.yaml"
@@ -29,7 +30,6 @@ _HALF_WRITTEN = re.compile(r"\.\d+\.\w+\.(safetensors|yaml|csv)")
 """The scratch file that `write_file` leaves if it is killed."""
 
 _LIBRARIES = ("numpy", "numba", "gymnasium", "torch", "stable-baselines3", "sb3-contrib")
-_DEPENDS_ON = {"golf": ("rules",), "kargo": ("players", "partners", "scoring", "cards")}
 
 
 def new_folder(out: str | os.PathLike[str] | None, default: Path) -> Path:
@@ -86,18 +86,15 @@ class RunFolder:
     @contextmanager
     def in_use(self) -> Iterator[None]:
         """Keeps a second process out. The system lets go when the process dies."""
-        lock = FileLock(self.path / ".lock", blocking=False)
         try:
-            lock.acquire()
+            held = FileLock(self.path / ".lock", blocking=False).acquire()
         except Timeout:
             raise ValueError(f"{self.path}: another process is training this run") from None
-        try:
+        with held:
             for hidden in (*self.path.glob(".*"), *self.demonstrations.glob(".*")):
                 if _HALF_WRITTEN.fullmatch(hidden.name):
                     hidden.unlink()
             yield
-        finally:
-            lock.release()
 
     def write_weights(self, name: str, weights: Mapping[str, np.ndarray], steps: int) -> None:
         policy = self.config.policy
@@ -107,14 +104,13 @@ class RunFolder:
         write_tensors(self.path / f"{name}.safetensors", header, weights)
 
     def write_card(self, steps: int, seconds: float, result: str) -> None:
-        config = self.config
-        custom = names_code(config.network)
-        depends_on = list(_DEPENDS_ON[config.game])
-        if config.game == "golf" and (custom or config.network == "mlp"):
-            depends_on.append("open_stock")
+        config, game = self.config, find_game(self.config.game)[0]
+        custom, depends_on = names_code(config.network), list(game.trained_for)
+        if config.network not in game.networks:  # It reads the whole observation.
+            depends_on += game.revealing_options
         card = AgentCard(
             name=self.path.resolve().name,
-            game=config.game,
+            game=game.name,
             kind="custom_policy" if custom else "network",
             weights=BEST,
             built_for={name: config.env[name] for name in depends_on},

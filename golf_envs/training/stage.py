@@ -9,7 +9,7 @@ from stable_baselines3.common.logger import Logger
 from stable_baselines3.common.utils import set_random_seed
 
 from golf_envs.core.streams import derive_seed
-from golf_envs.envs.vector import GolfVectorEnv, KargoVectorEnv
+from golf_envs.envs.vector import VectorEnv
 from golf_envs.training.checkpoints import RunState
 from golf_envs.training.opponents import Opponents
 from golf_envs.training.policies import policy_recipe
@@ -45,10 +45,9 @@ class Trainee:
         config, algorithm = self.config, self.config.algorithm or _IDLE
         self.seed(Stream.WEIGHTS)
         # The tables of a group share their opponent.
-        groups = config.self_play.groups if config.self_play else len(config.opponents)
-        sizes = [len(group) for group in np.array_split(range(algorithm.n_envs), groups)]
-        native = GolfVectorEnv if config.game == "golf" else KargoVectorEnv
-        self.env = SB3VecEnv(*(native(size, **config.env) for size in sizes if size))
+        groups = config.self_play.groups if config.self_play else len(config.opponents or [None])
+        sizes = map(len, np.array_split(range(algorithm.n_envs), min(groups, algorithm.n_envs)))
+        self.env = SB3VecEnv(*(VectorEnv(size, game=config.game, **config.env) for size in sizes))
         self.game = self.env.game
         policy, arguments = policy_recipe(self.game, config.policy)
         self.model = algorithm.build(

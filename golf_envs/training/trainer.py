@@ -8,7 +8,8 @@ import torch
 from golf_envs.agents.loading import make_agent
 from golf_envs.core.game import Game
 from golf_envs.core.streams import derive_seed
-from golf_envs.evaluation.matches.playing import play_deals, scored_by_cards
+from golf_envs.evaluation.matches.playing import play_deals
+from golf_envs.games.registry import describe
 from golf_envs.training.checkpoints import Checkpoint, Tensors, load_optimizer, optimizer_tensors
 from golf_envs.training.imitation import imitate
 from golf_envs.training.logs import Logs
@@ -22,8 +23,8 @@ VALIDATION_SEED = derive_seed("validation")
 
 
 def lower_is_better(game: Game) -> bool:
-    """Validation gives Golf's score, unless wins are what is paid; for Kargo, the mean reward."""
-    return describe(game).lower_is_better and game.options["reward"] == "cards"
+    """Validation gives the game's metric, or the win rate where wins are what is paid."""
+    return describe(game).lower_is_better and game.options.get("reward") != "win"
 
 
 class Trainer(Trainee):
@@ -62,7 +63,7 @@ class Trainer(Trainee):
     def _result(self) -> str:
         episodes, opponent = self.config.evaluation.episodes, self.config.evaluation.opponent
         measure = "cards left" if self.lower_is_better else "mean reward"
-        against = f" against {opponent}" if self.game.players > 1 else ""
+        against = f" against {opponent}" if opponent else ""
         return f"{self.run_state.best_mean:.3f} {measure}{against} on {episodes:,} validation deals"
 
     def _restore(self, checkpoint: Checkpoint) -> None:
@@ -88,7 +89,7 @@ class Trainer(Trainee):
     def _validate(self) -> dict[str, float]:
         """Play the fixed validation deals, and keep the weights if they are the best yet."""
         game, evaluation, run_state = self.game, self.config.evaluation, self.run_state
-        opponents = [make_agent(evaluation.opponent, game)] if game.players > 1 else []
+        opponents = [make_agent(evaluation.opponent, game)] if evaluation.opponent else []
         outcomes = play_deals(game, self.agent, VALIDATION_SEED, evaluation.episodes, opponents)
         plays_to_win = describe(game).lower_is_better and not self.lower_is_better
         mean = float((outcomes.wins if plays_to_win else outcomes.values).mean())

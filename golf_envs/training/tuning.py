@@ -16,15 +16,14 @@ from sqlalchemy.exc import SQLAlchemyError
 from golf_envs.core.checks import whole_number
 from golf_envs.core.schemas import write_yaml
 from golf_envs.games.registry import make_game
-from golf_envs.training.api import check_machine, finish
+from golf_envs.training.api import finish
 from golf_envs.training.config import Config, Range
-from golf_envs.training.config_files import find_config, open_config, texts_in
+from golf_envs.training.config_files import find_config, open_config, resolved, texts_in
 from golf_envs.training.run_folder import RunFolder, new_folder
 from golf_envs.training.stage import Update
 from golf_envs.training.trainer import lower_is_better
 
 _FINISHED = (TrialState.COMPLETE, TrialState.PRUNED)
-_REPORTS_BEFORE_PRUNING = 1
 
 _log = logging.getLogger(__name__)
 
@@ -60,7 +59,6 @@ def tune(
 
     def with_values(values: Mapping[str, Any]) -> Config:
         opened = open_config(path, settings | dict(values), trusted)
-        check_machine(opened, path)
         return opened.model_copy(update={"tune": None})
 
     whole = {}
@@ -115,24 +113,28 @@ def study_folder(name: str, out: str | os.PathLike[str] | None) -> Path:
 
 
 def _open_study(base: Config, storage: str, name: str) -> optuna.Study:
-    minimise = lower_is_better(make_game(base.game, **base.env))
+    game = make_game(base.game, **base.env)
     study = optuna.create_study(
         storage=storage,
         study_name=name,
-        direction="minimize" if minimise else "maximize",
+        direction="minimize" if lower_is_better(game) else "maximize",
         sampler=optuna.samplers.TPESampler(constant_liar=True),
-        pruner=optuna.pruners.MedianPruner(3, _REPORTS_BEFORE_PRUNING),
+        pruner=optuna.pruners.MedianPruner(n_startup_trials=3, n_warmup_steps=1),
         load_if_exists=True,
     )
-    of_this_machine = {"device": True, "threads": True, "checkpoint_seconds": True}
-    described = base.model_dump(mode="json", exclude=of_this_machine | {"tune": {"trials"}})
-    if study.user_attrs.get("config", described) != described:
+    stored = {key: value for key, value in study.user_attrs.get("config", {}).items() if value}
+    if stored and _described(resolved(Config(**stored))) != _described(base):
         raise ValueError(
             f"the study {name!r} was started from another config, so its trials cannot be "
             "compared with these; give this one another --name"
         )
-    study.set_user_attr("config", described)
+    study.set_user_attr("config", _described(base))
     return study
+
+
+def _described(config: Config) -> dict[str, Any]:
+    of_this_machine = {"device": True, "threads": True, "checkpoint_seconds": True}
+    return config.model_dump(mode="json", exclude=of_this_machine | {"tune": {"trials"}})
 
 
 def _value_at(config: Config, key: str) -> Any:

@@ -120,8 +120,5 @@ class SB3VecEnv(VecEnv):
 
 def _native(env: Any) -> VectorEnv:
     if not isinstance(env, VectorEnv):
-        raise TypeError(
-            "SB3VecEnv takes an unwrapped env from gym.make_vec('golf_envs:GolfSolitaire-v0') "
-            f"or gym.make_vec('golf_envs:Kargo-v0'), not {shown(env)}"
-        )
+        raise TypeError(f"SB3VecEnv takes our unwrapped envs from gym.make_vec, not {shown(env)}")
     return env
