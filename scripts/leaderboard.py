@@ -7,7 +7,7 @@ python scripts/leaderboard.py --share 0.02 --page try.md   # a fiftieth of the d
 import platform
 from math import ceil
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 from llvmlite.binding import get_host_cpu_name
@@ -20,6 +20,7 @@ from golf_envs.core.files import write_file
 from golf_envs.evaluation.api import tournament
 from golf_envs.evaluation.benchmark import run_benchmark
 from golf_envs.evaluation.jobs.work import Work
+from golf_envs.evaluation.matches.playing import BATCH_SIZE
 from golf_envs.evaluation.reports.tables import tables_of
 from golf_envs.evaluation.reports.text import markdown_table
 from golf_envs.evaluation.results import Report
@@ -59,13 +60,13 @@ Made with golf-envs {version}. Times are from {machine}, Python {python}.
 """
 
 
-def benchmark(suite: str, slow: dict[str, int], share: float, work: Work) -> Report:
+def benchmark(suite: str, slow: dict[str, int], share: float, *how: Any) -> Report:
     whole = open_setting(suite, {}, None, None)
     setting = open_setting(suite, {}, None, ceil(share * whole.episodes))
     cards = shipped_cards(whole.game.name).values()
     agents = sorted({c.name for c in cards if not c.misfits(whole.game) and slow.get(c.name) != 0})
     fewer = {agent: ceil(share * deals) for agent, deals in slow.items()}
-    report = run_benchmark(setting, work, agents, fewer=fewer)
+    report = run_benchmark(Work(setting, *how), agents, fewer=fewer)
     sign = 1 if report.metric == "score" else -1
     report.results.sort(
         key=lambda row: (not row.is_bound, sign * row.difference.mean if row.difference else 0.0)
@@ -95,7 +96,7 @@ def main(
     ]
     for suite, (heading, slow) in SUITES.items():
         with progress_bar(heading) as update:
-            report = benchmark(suite, slow, share, Work(jobs, cluster, progress=update))
+            report = benchmark(suite, slow, share, jobs, cluster, BATCH_SIZE, None, update)
         sections.append(section(heading, report))
     deals = ceil(share * open_setting(ROUND_ROBIN, {}, None, None).episodes)
     report = tournament(None, ROUND_ROBIN, episodes=deals, jobs=jobs, cluster=cluster)

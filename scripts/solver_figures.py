@@ -57,7 +57,8 @@ def _best_scores(rules: str, deals: int, folder: Path, jobs: int | None) -> np.n
     goal, path = Goal.checked(rules, False), folder / f"{rules}-{deals}.csv"
     if not path.exists():
         folder.mkdir(parents=True, exist_ok=True)
-        results = track(solving.solve_deals(range(1, deals + 1), goal, jobs=jobs), rules, deals)
+        asked = solving.SolveSettings(goal)
+        results = track(solving.solve_deals(range(1, deals + 1), asked, jobs), rules, deals)
         write_file(path, solving.csv_text(list(results), goal, hidden=False))
     return np.array([int(row["score"]) for row in csv.DictReader(path.read_text().splitlines())])
 

@@ -1,32 +1,20 @@
 """`golf-envs benchmark`."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
 import golf_envs
 from golf_envs.cli import reporting
-from golf_envs.cli.options import Cluster, Jobs, Json, Settings
 
 
+@reporting.sharing(reporting.Several, reporting.Rivals, reporting.Playing)
 def command(
     game: Annotated[
         str,
         typer.Argument(metavar="[GAME]", help="A game, an env id, or a suite's name or file."),
     ] = "golf",
-    agents: reporting.Agents = None,
-    episodes: reporting.Episodes = None,
-    seed: reporting.Seed = None,
-    settings: Settings = None,
-    opponents: reporting.Opponents = None,
-    baseline: reporting.Baseline = None,
-    bound_episodes: reporting.BoundEpisodes = None,
-    jobs: Jobs = None,
-    cluster: Cluster = None,
-    batch_size: reporting.BatchSize = None,
-    out: reporting.Out = None,
-    load: reporting.Load = None,
-    as_json: Json = False,
+    **shared: Any,
 ) -> None:
     """Compare agents on the same deals, with 95% intervals.
 
@@ -39,4 +27,4 @@ def command(
       golf-envs benchmark kargo --set players=4 --set partners=own_ball
       golf-envs benchmark golf-strict-v1 --out results
     """
-    reporting.report_on(golf_envs.evaluate, **locals())
+    reporting.report_on(golf_envs.evaluate, game, **shared)

@@ -1,42 +1,47 @@
 """The report of `golf-envs evaluate --regret`."""
 
-from collections.abc import Iterator
+import sys
+from contextlib import redirect_stdout
 from dataclasses import asdict
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+from golf_envs.agents.base import Agent
+from golf_envs.agents.loading import make_agent
+from golf_envs.cli.solve_report import board_picture, move_name
 from golf_envs.cli.terminal import progress_bar
+from golf_envs.core.game import Game
+from golf_envs.evaluation.golf.regret import Regret, measure_regret, regret_setting
+from golf_envs.evaluation.matches.entrants import seed_folders
+from golf_envs.games.registry import describe
+from golf_envs.solitaire.board import RANK_LETTERS, parse_board
+from golf_envs.solitaire.rules import RULE_SETS
 
-if TYPE_CHECKING:
-    from golf_envs.agents.base import Agent
-    from golf_envs.evaluation.golf.regret import Regret
+
+def open_for_regret(spec: str, game: Game, holes: int | None, live: bool) -> Agent:
+    """Checks the request now, so that a mistake is not found only after the games are played."""
+    if not describe(game).has_regret:
+        raise ValueError("regret needs the exact optimum, which is known for Golf only")
+    if runs := seed_folders(spec):
+        raise ValueError(f"regret is one agent's: name a training seed, such as {runs[0]}")
+    with redirect_stdout(sys.stderr):  # A user's module may print as it loads.
+        agent = make_agent(spec, game)
+    regret_setting(agent, holes, live)
+    return agent
 
 
 def report_regret(
-    agent: "Agent",
-    *,
-    holes: int | None = None,
-    live: bool = False,
-    seed: int = 0,
-    show: bool = True,
+    agent: Agent, holes: int | None = None, live: bool = False, seed: int = 0, show: bool = True
 ) -> dict[str, Any]:
     """Measure a Golf agent's regret, print it if `show`, and return it ready for JSON."""
-    from golf_envs.evaluation.golf.regret import measure_regret
-
     with progress_bar("Measuring regret") as update:
-
-        def track(deals: range) -> Iterator[int]:
-            for done, deal in enumerate(deals):
-                update(done, len(deals))
-                yield deal
-
-        regret = measure_regret(agent, holes, live, seed, track)
+        regret = measure_regret(agent, holes, live, seed, update)
     if show:
         _print_figures(agent.name, regret)
         _print_mistakes(regret)
     return asdict(regret)
 
 
-def _print_figures(name: str, regret: "Regret") -> None:
+def _print_figures(name: str, regret: Regret) -> None:
     low, high = regret.interval
     source = "its own play" if regret.live else f"{regret.played_by}'s play, solved in advance"
     print(
@@ -54,11 +59,7 @@ def _print_figures(name: str, regret: "Regret") -> None:
     print("  given away      " + "".join(f"{cards:8.2f}" for cards in regret.by_stage.values()))
 
 
-def _print_mistakes(regret: "Regret") -> None:
-    from golf_envs.cli.solve_report import board_picture, move_name
-    from golf_envs.solitaire.board import RANK_LETTERS, parse_board
-    from golf_envs.solitaire.rules import RULE_SETS
-
+def _print_mistakes(regret: Regret) -> None:
     if regret.costliest:
         print("\nCostliest moves")
     for mistake in regret.costliest:

@@ -6,60 +6,90 @@ import sys
 from collections.abc import Callable, Iterable
 from contextlib import redirect_stdout
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, NamedTuple
 
 import typer
 
-from golf_envs.cli.options import parse_settings
+from golf_envs.cli.options import Cluster, Jobs, Json, Settings, parse_settings
 from golf_envs.cli.terminal import console, print_json, progress_bar
 
 if TYPE_CHECKING:
-    from golf_envs.evaluation.results import Report
+    from golf_envs.evaluation.reports.printing import Report
 
-Agents = Annotated[
-    list[str] | None,
-    typer.Option(
-        metavar="A,B,...",
-        help="Names, agent cards, run folders, my_file.py:function or package.module:Class; "
-        "name@option=value sets an option.  [default: the quick shipped agents]",
-    ),
-]
-Opponents = Annotated[
-    list[str] | None,
-    typer.Option(
-        metavar="A,...",
-        help="One agent for all other sides, or one for each.  "
-        "[default: heuristic in Kargo, longest_run in a Golf match]",
-    ),
-]
-Episodes = Annotated[
-    int | None, typer.Option(metavar="N", help="Deals.  [default: 2000, or the suite's]")
-]
-Seed = Annotated[int | None, typer.Option(metavar="N", help="Chooses the deals.  [default: 0]")]
-Baseline = Annotated[
-    str | None, typer.Option(metavar="AGENT", help="Measure paired differences from this agent.")
-]
-BoundEpisodes = Annotated[
-    int | None,
-    typer.Option(
-        metavar="N", help="Golf deals to solve for the known-stock bound.  [default: 500 holes]"
-    ),
-]
-BatchSize = Annotated[
-    int | None,
-    typer.Option(metavar="N", help="Games played in step; 1 for an agent that remembers its game."),
-]
-Out = Annotated[
-    Path | None,
-    typer.Option(
-        metavar="FOLDER",
-        help="Write JSON, CSV, Markdown, LaTeX and HTML here. An interrupted run resumes from it.",
-    ),
-]
-Load = Annotated[
-    Path | None,
-    typer.Option(metavar="FILE", help="Play nothing, and show this results.json instead."),
-]
+
+class Several(NamedTuple):
+    agents: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="A,B,...",
+            help="Names, agent cards, run folders, my_file.py:function or package.module:Class; "
+            "name@option=value sets an option.  [default: the quick shipped agents]",
+        ),
+    ] = None
+    load: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="Play nothing, and show this results.json instead."),
+    ] = None
+
+
+class Rivals(NamedTuple):
+    opponents: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="A,...",
+            help="One agent for all other sides, or one for each.  "
+            "[default: heuristic in Kargo, longest_run in a Golf match]",
+        ),
+    ] = None
+    baseline: Annotated[
+        str | None,
+        typer.Option(metavar="AGENT", help="Measure paired differences from it."),
+    ] = None
+    bound_episodes: Annotated[
+        int | None,
+        typer.Option(
+            metavar="N", help="Golf deals to solve for the known-stock bound.  [default: 500 holes]"
+        ),
+    ] = None
+
+
+class Playing(NamedTuple):
+    episodes: Annotated[
+        int | None, typer.Option(metavar="N", help="Deals.  [default: 2000, or the suite's]")
+    ] = None
+    seed: Annotated[
+        int | None, typer.Option(metavar="N", help="Chooses the deals.  [default: 0]")
+    ] = None
+    settings: Settings = None
+    jobs: Jobs = None
+    cluster: Cluster = None
+    batch_size: Annotated[
+        int | None,
+        typer.Option(metavar="N", help="Games played in step; 1 for an agent with memory."),
+    ] = None
+    out: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="FOLDER",
+            help="Write the reports and a CSV of the games here. An interrupted run resumes.",
+        ),
+    ] = None
+    as_json: Json = False
+
+
+def sharing(*groups: type) -> Callable[[Any], Any]:
+    """Give a command the options of these groups, after its own, through `**shared`."""
+
+    def decorate(command: Any) -> Any:
+        options: dict[str, inspect.Parameter] = {}
+        for source in (command, *groups):
+            for name, option in inspect.signature(source).parameters.items():
+                options.setdefault(name, option)
+        del options["shared"]
+        command.__signature__ = inspect.Signature(list(options.values()))
+        return command
+
+    return decorate
 
 
 def names(listed: Iterable[str] | None) -> list[str] | None:
@@ -99,20 +129,18 @@ def run(
 
 def report_on(function: Callable[..., Any], game: str, agents: Any, **arguments: Any) -> None:
     """All that `benchmark` and `tournament` do, given their parameters."""
-    source, as_json, out = arguments.pop("load"), arguments.pop("as_json"), arguments["out"]
-    report = _load(source, out) if source else run(function, names(agents), game, **arguments)
-    show(report, as_json, out)
-    exit_on_faults(report)
-
-
-def _load(path: Path, out: Path | None) -> "Report":
-    from golf_envs.evaluation.jobs.resuming import write_reports
+    from golf_envs.evaluation.jobs.folder import write_reports
     from golf_envs.evaluation.reports.printing import read_results
 
-    report = read_results(path / "results.json" if path.is_dir() else path)
-    if out:
-        write_reports(report, out)
-    return report
+    source, as_json, out = arguments.pop("load"), arguments.pop("as_json"), arguments["out"]
+    if source:
+        report = read_results(source / "results.json" if source.is_dir() else source)
+        if out:
+            write_reports(report, out)
+    else:
+        report = run(function, names(agents), game, **arguments)
+    show(report, as_json, out)
+    raise typer.Exit(1 if report.faults else 0)
 
 
 def show(report: "Report", as_json: bool, out: Path | None = None, **more_json: Any) -> None:
@@ -128,8 +156,3 @@ def show(report: "Report", as_json: bool, out: Path | None = None, **more_json: 
     if out:
         resumed = f"Resumed from {report.resumed_parts:,} parts. " * bool(report.resumed_parts)
         print(f"\n{resumed}Wrote {out / 'report.html'} and the files beside it.", file=sys.stderr)
-
-
-def exit_on_faults(report: "Report") -> None:
-    if report.faults:
-        raise typer.Exit(1)

@@ -77,18 +77,13 @@ def command(
     outputs = [path for path in (csv, winnable) if path is not None]
     _check_outputs(outputs, what, as_json)
     deals = _read(what)
-    settings = {
-        "format": solving.FORMAT,
-        "rules": rules.strip().lower(),
-        "stock_bonus": stock_bonus,
-    }
+    asked, settings = solving.SolveSettings(goal, hidden, memory_gb), solving.recorded(goal)
 
     if not isinstance(deals, list) or (len(deals) == 1 and not outputs):
         if outputs:
             raise ValueError("--csv and --winnable are for numbered deals; for a board, use --json")
-        deal, board = (
-            (deals[0], numbered_deal(deals[0])) if isinstance(deals, list) else (None, deals)
-        )
+        deal = deals[0] if isinstance(deals, list) else None
+        board = numbered_deal(deals[0]) if isinstance(deals, list) else deals
         with progress_bar("Solving"):
             result = {"deal": deal} | solve_report.solve_one(board, goal, hidden, memory_gb)
         if as_json:
@@ -105,7 +100,7 @@ def command(
     try:
         with progress_bar("Solving") as update:
             update(0, len(deals))
-            for solved in solving.solve_deals(deals, goal, hidden, memory_gb, jobs, cluster):
+            for solved in solving.solve_deals(deals, asked, jobs, cluster):
                 results.append(solved)
                 update(len(results), len(deals))
     except (KeyboardInterrupt, OSError):
@@ -115,7 +110,10 @@ def command(
                 print(f"The {len(results):,} deals solved are in {name}.partial", file=sys.stderr)
         raise
     for name in outputs:
-        _write(name, writers[name]())
+        if name == _STANDARD:
+            print(writers[name](), end="")
+        else:
+            write_file(name, writers[name]())
     if as_json:
         print_json(settings | solving.summary(results, goal, hidden))
     elif _STANDARD not in outputs:
@@ -164,10 +162,3 @@ def _check_outputs(outputs: list[str], inputs: list[str], as_json: bool) -> None
         if path in taken:
             raise ValueError(f"{name}: this command uses it already; choose another name")
         taken.add(path)
-
-
-def _write(name: str, text: str) -> None:
-    if name == _STANDARD:
-        print(text, end="")
-    else:
-        write_file(name, text)

@@ -15,17 +15,18 @@ from golf_envs.solitaire.solvers.position import Position
 from golf_envs.solitaire.state import DRAW
 from golf_envs.solitaire.text import hole_text
 
+_MEASURES = {"score": "Expected score", "win": "Chance to win"}
+
 
 def solve_one(board: Board, goal: Goal, hidden: bool, memory_gb: float) -> dict[str, Any]:
     """With the stock hidden, the line is how best play goes when the cards come as dealt."""
     if not hidden:
         solution = solve_board(board, goal)
         return {"score": solution.score, "actions": solution.actions}
-    game = _game(goal)
+    game, state = _set_out(board, goal)
     agent = Optimal(game, objective=goal.objective, memory_gb=memory_gb)
     result = agent.solver.solve(Position.of_board(board))
     actions: list[int] = []
-    state = _state(game, board)
     while state["legal"][0]:
         action = agent.act(*game.observe(state))
         game.step(state, action)
@@ -39,15 +40,12 @@ def solve_one(board: Board, goal: Goal, hidden: bool, memory_gb: float) -> dict[
     }
 
 
-def _game(goal: Goal) -> Golf:
-    return Golf(RULE_SETS[goal.rules], stock_bonus=goal.stock_bonus)
-
-
-def _state(game: Golf, board: Board) -> np.ndarray:
+def _set_out(board: Board, goal: Goal) -> tuple[Golf, np.ndarray]:
     """Unlike an env's `reset`, this takes a board whose hole is over."""
+    game = Golf(RULE_SETS[goal.rules], stock_bonus=goal.stock_bonus)
     state, holes = game.start(0, 0), board.hole()
     state["hole"], state["legal"] = holes, legal_in(holes, game.rules)
-    return state
+    return game, state
 
 
 def board_picture(board: Board, rules: int, show_stock: bool) -> str:
@@ -68,8 +66,7 @@ def print_one(board: Board, goal: Goal, result: dict[str, Any]) -> None:
     print(f"{name}, {_rules(goal)}, stock {'hidden' if hidden else 'known'}\n")
     print(board_picture(board, goal.rules, show_stock=not hidden), end="\n\n")
     if hidden:
-        label = "Expected score" if goal.objective == "score" else "Chance to win"
-        print(f"{label} with best play: {_value(result['value'], goal)}")
+        print(f"{_MEASURES[goal.objective]} with best play: {_value(result['value'], goal)}")
         for action, value in enumerate(result["action_values"]):
             if value is not None:
                 mark = "  best" if value == result["value"] else ""
@@ -84,8 +81,8 @@ def print_one(board: Board, goal: Goal, result: dict[str, Any]) -> None:
 
 def _line_of_play(board: Board, goal: Goal, actions: list[int]) -> list[str]:
     """A row for each card that starts a run."""
-    game, rows = _game(goal), [[f"pile {card_face(board.top):>3} "]]
-    state = _state(game, board)
+    game, state = _set_out(board, goal)
+    rows = [[f"pile {card_face(board.top):>3} "]]
     for action in actions:
         game.step(state, np.array([action]))
         top = card_face(int(state["hole"]["top_card"][0]))
@@ -102,10 +99,8 @@ def print_many(goal: Goal, figures: dict[str, Any]) -> None:
     _print_figure(f"Can be won ({figures['winnable']:,})", figures["winnable_share"], ".2%")
     _print_figure("Best score, stock known", figures["score"], ".3f")
     if figure := figures.get(hidden_name(goal)):
-        if goal.objective == "score":
-            _print_figure("Expected score, stock hidden", figure, ".3f")
-        else:
-            _print_figure("Chance to win, stock hidden", figure, ".2%")
+        style = ".3f" if goal.objective == "score" else ".2%"
+        _print_figure(f"{_MEASURES[goal.objective]}, stock hidden", figure, style)
     if too_large := figures.get("deals_too_large"):
         listed = ", ".join(map(str, too_large[:10])) + ", ..." * (len(too_large) > 10)
         print(f"\nToo large for --memory-gb, so left out with the stock hidden: {listed}")

@@ -1,14 +1,14 @@
 """`golf-envs tournament`."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
 import golf_envs
 from golf_envs.cli import reporting
-from golf_envs.cli.options import Cluster, Jobs, Json, Settings
 
 
+@reporting.sharing(reporting.Several, reporting.Playing)
 def command(
     game: Annotated[
         str,
@@ -16,7 +16,6 @@ def command(
             metavar="[GAME]", help="A game, an env id or a suite. Golf is played as a match."
         ),
     ] = "kargo",
-    agents: reporting.Agents = None,
     format: Annotated[
         str, typer.Option("--format", metavar="FORMAT", help="round_robin or drive.")
     ] = "round_robin",
@@ -24,8 +23,6 @@ def command(
         int | None,
         typer.Option(metavar="N", help="Deals for each pair, or drives to hold.  [default: 1000]"),
     ] = None,
-    seed: reporting.Seed = None,
-    settings: Settings = None,
     tables: Annotated[
         int | None,
         typer.Option(metavar="N", help="A drive's tables.  [default: the fewest that are fair]"),
@@ -33,12 +30,7 @@ def command(
     rounds: Annotated[
         int | None, typer.Option(metavar="N", help="A drive's rounds.  [default: 6]")
     ] = None,
-    jobs: Jobs = None,
-    cluster: Cluster = None,
-    batch_size: reporting.BatchSize = None,
-    out: reporting.Out = None,
-    load: reporting.Load = None,
-    as_json: Json = False,
+    **shared: Any,
 ) -> None:
     """Play agents against each other: a rated round robin, or a Kargo Drive.
 
@@ -48,4 +40,5 @@ def command(
       golf-envs tournament kargo --format drive --set players=4 --set partners=alternate
       golf-envs tournament golf --set scoring=holes --out results
     """
-    reporting.report_on(golf_envs.tournament, **locals())
+    shared.update(format=format, episodes=episodes, tables=tables, rounds=rounds)
+    reporting.report_on(golf_envs.tournament, game, **shared)

@@ -8,12 +8,7 @@ from golf_envs.core.checks import one_of
 from golf_envs.evaluation.benchmark import run_benchmark
 from golf_envs.evaluation.jobs.work import Work
 from golf_envs.evaluation.kargo.drive import run_drive
-from golf_envs.evaluation.matches.entrants import (
-    labelled,
-    learning_curves,
-    open_entrants,
-    quick_agents,
-)
+from golf_envs.evaluation.matches.entrants import labelled, learning_curves, open_entrants
 from golf_envs.evaluation.matches.playing import BATCH_SIZE
 from golf_envs.evaluation.reports.printing import Benchmark, Drive, RoundRobin
 from golf_envs.evaluation.settings import open_setting
@@ -59,8 +54,8 @@ def evaluate(
         options: The env's options, where `env` is a game's name.
     """
     setting = open_setting(env, options, seed, episodes)
-    work = Work(jobs, cluster, batch_size, out, progress)
-    return run_benchmark(setting, work, agents, opponents, baseline, bound_episodes)
+    work = Work(setting, jobs, cluster, batch_size, out, progress)
+    return run_benchmark(work, agents, opponents, baseline, bound_episodes)
 
 
 def tournament(
@@ -94,14 +89,14 @@ def tournament(
     setting = open_setting(env, options, seed, episodes, TOURNAMENT_EPISODES)
     if setting.game.players == 1:
         raise ValueError("a tournament needs a game for two or more; a game for one has benchmarks")
-    named = labelled(quick_agents(setting.game) if agents is None else agents)
-    entrants = open_entrants(named, setting.game)
-    players = [player for entrant in entrants for player in entrant.players]
+    entrants = open_entrants(labelled(agents, setting.game), setting.game)
+    players = [player for seeds in entrants.values() for player in seeds]
     if len(players) < 2:
         raise ValueError("a tournament needs two or more agents")
-    work, curves = Work(jobs, cluster, batch_size, out, progress), learning_curves(entrants)
+    work = Work(setting, jobs, cluster, batch_size, out, progress)
+    work.curves = learning_curves(entrants)
     if is_drive:
-        return run_drive(setting, work, players, curves, tables, rounds)
+        return run_drive(work, players, tables, rounds)
     from golf_envs.evaluation.round_robin import run_round_robin  # Its ratings are slow to import.
 
-    return run_round_robin(setting, work, players, curves)
+    return run_round_robin(work, players)

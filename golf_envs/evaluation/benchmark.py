@@ -11,36 +11,28 @@ import numpy as np
 from golf_envs.core.checks import whole_number
 from golf_envs.evaluation.jobs.tasks import Matchup
 from golf_envs.evaluation.jobs.work import Work, joined
-from golf_envs.evaluation.matches.entrants import (
-    Entrant,
-    labelled,
-    learning_curves,
-    open_entrants,
-    quick_agents,
-)
+from golf_envs.evaluation.matches.entrants import labelled, learning_curves, open_entrants
 from golf_envs.evaluation.matches.players import Player
 from golf_envs.evaluation.matches.playing import MAX_EPISODES, Played, one_a_side
 from golf_envs.evaluation.reports.printing import Benchmark
-from golf_envs.evaluation.results import BenchmarkRow, Pairing, Sampled
+from golf_envs.evaluation.results import BenchmarkRow, Pairing
 from golf_envs.evaluation.settings import Setting
-from golf_envs.evaluation.statistics import Tally, across_seeds
+from golf_envs.evaluation.statistics import Scorecard, Tally, across_seeds
 from golf_envs.games.registry import describe
 
 BOUND_HOLES = 500
 """Solving a hole takes as long as hundreds of quick games, so the bound uses the first deals."""
 
 
-@dataclass
-class _Card:
+@dataclass(kw_only=True)
+class _Card(Scorecard):
     """An entrant's running totals, with a task for each of its training seeds."""
 
-    entrant: Entrant
+    players: list[Player]
     tasks: list[int]
     listed: bool
-    values: Tally = field(default_factory=Tally)
-    wins: Tally = field(default_factory=Tally)
+    pairings: dict[str | None, Pairing] = field(default_factory=dict)
     seed_totals: Any = 0.0
-    forfeits: int = 0
     opponent_forfeits: int = 0
     timings: np.ndarray = field(default_factory=lambda: np.zeros((2, 2)))
     """Seconds and decisions: in the warm parts, then in the cold."""
@@ -63,10 +55,6 @@ class _Card:
     def seed_means(self) -> list[float]:
         return (self.seed_totals[0] / self.values.count).tolist()
 
-    @property
-    def seed_win_rates(self) -> list[float]:
-        return (self.seed_totals[1] / self.values.count).tolist()
-
     def seconds_per_decision(self) -> float:
         warm, cold = self.timings
         seconds, decisions = warm if warm[1] else cold
@@ -74,7 +62,6 @@ class _Card:
 
 
 def run_benchmark(
-    setting: Setting,
     work: Work,
     agents: Any = None,
     opponents: Any = None,
@@ -83,44 +70,40 @@ def run_benchmark(
     fewer: Mapping[str, int] | None = None,
 ) -> Benchmark:
     """`fewer` gives slow agents a smaller number of deals, which are the first of the same ones."""
+    setting = work.setting
     game, description = setting.game, describe(setting.game)
-    named = labelled(quick_agents(game) if agents is None else agents)
+    named = labelled(agents, game)
     baseline = _baseline(named, baseline, description.baseline)
     rivals = _opponents(setting, opponents)
     entrants = open_entrants(named, game)
-    counts = {
-        label: min((fewer or {}).get(label, MAX_EPISODES), setting.episodes) for label in named
-    }
-    bound = next((e for e in entrants if e.players[0].is_best_bound), None)
+    counts = dict(fewer or {})
+    bound = next((label for label, seeds in entrants.items() if seeds[0].is_best_bound), None)
     if bound is None and (solved := _bound_episodes(setting, bound_episodes)):
-        label = next(reversed(labelled([*named, description.bound_agent])))
-        bound = Entrant(label, [Player(label, description.bound_agent, game)])
-        entrants, counts[label] = [*entrants, bound], solved
+        bound = next(reversed(labelled([*named, description.bound_agent])))
+        entrants[bound], counts[bound] = [Player(bound, description.bound_agent, game)], solved
 
     tasks: list[Matchup] = []
     cards = {}
-    for entrant in entrants:
-        indices = [len(tasks) + seed for seed in range(len(entrant.players))]
-        cards[entrant.label] = _Card(entrant, indices, listed=entrant.label in named)
-        for player in entrant.players:
-            tasks.append(Matchup([player, *rivals], setting.env_seed, counts[entrant.label]))
+    for label, players in entrants.items():
+        indices = [len(tasks) + seed for seed in range(len(players))]
+        cards[label] = _Card(players=players, tasks=indices, listed=label in named)
+        deals = min(counts.get(label, MAX_EPISODES), setting.episodes)
+        tasks += [Matchup([player, *rivals], setting.env_seed, deals) for player in players]
     against = list(dict.fromkeys(player.label for player in rivals))
-    curves = learning_curves(entrants)
-    pairings = _play(tasks, cards, work, ", ".join(against))
+    work.curves = learning_curves(entrants)
+    _play(tasks, cards, work, ", ".join(against))
 
-    bound_label = bound.label if bound else None
     listed = {label: card for label, card in cards.items() if card.listed}
     return work.finish(
         Benchmark,
-        **setting.summary(),
-        metric=description.metric,
-        results=[_row(card, pairings, baseline, bound_label) for card in listed.values()],
-        curves=curves,
+        results=[_row(label, card, baseline, bound) for label, card in listed.items()],
         suite=setting.suite.name if setting.suite else None,
         opponents=against,
         baseline=baseline,
-        bound=_sampled(cards[bound_label].values) if bound_label else None,
-        pairings=[pairing for pair, pairing in pairings.items() if listed.keys() >= set(pair)],
+        bound=cards[bound].values.estimate() if bound else None,
+        pairings=[
+            p for card in listed.values() for p in card.pairings.values() if p.against in listed
+        ],
         seconds_per_decision={label: card.seconds_per_decision() for label, card in listed.items()},
     )
 
@@ -156,10 +139,8 @@ def _bound_episodes(setting: Setting, chosen: int | None) -> int:
     return min(chosen, setting.episodes) if describe(setting.game).bound_agent else 0
 
 
-def _play(
-    tasks: Sequence[Matchup], cards: Mapping[str, _Card], work: Work, against: str
-) -> dict[tuple[str, str], Pairing]:
-    """Fill in the cards, and return the paired difference of every two."""
+def _play(tasks: Sequence[Matchup], cards: Mapping[str, _Card], work: Work, against: str) -> None:
+    """Fill in the cards, with the paired difference of every two."""
     gaps: dict[tuple[str, str], Tally] = defaultdict(Tally)
     for first, block in work.blocks(tasks):
         values = {}
@@ -167,7 +148,7 @@ def _play(
             if parts := [block[index] for index in card.tasks if index in block]:
                 results = np.stack([joined(run) for run in parts])
                 values[label] = card.add(parts, results)
-                for player, games in zip(card.entrant.players, results, strict=True):
+                for player, games in zip(card.players, results, strict=True):
                     if card.listed:
                         work.log(label, player.label, against, first, games[..., 0])
         for one, other in combinations(values, 2):
@@ -175,36 +156,18 @@ def _play(
             gap = values[one][:shared] - values[other][:shared]
             gaps[one, other].add(gap)
             gaps[other, one].add(-gap)
-    return {
-        (one, other): Pairing(
-            agent=one,
-            against=other,
-            episodes=gap.count,
-            **dict(across_seeds(gap.estimate(), cards[one].seed_means, cards[other].seed_means)),
-        )
-        for (one, other), gap in gaps.items()
-    }
+    for (one, other), gap in gaps.items():
+        paired = across_seeds(gap.estimate(), cards[one].seed_means, cards[other].seed_means)
+        cards[one].pairings[other] = Pairing(agent=one, against=other, **dict(paired))
 
 
-def _sampled(tally: Tally) -> Sampled:
-    return Sampled(episodes=tally.count, **dict(tally.estimate()))
-
-
-def _row(
-    card: _Card, pairings: Mapping[Any, Pairing], baseline: str | None, bound: str | None
-) -> BenchmarkRow:
-    label, players = card.entrant.label, card.entrant.players
-    wins = across_seeds(card.wins.rate(), card.seed_win_rates, limits=(0, 1))
+def _row(label: str, card: _Card, baseline: str | None, bound: str | None) -> BenchmarkRow:
     return BenchmarkRow(
         agent=label,
-        **dict(across_seeds(card.values.estimate(), card.seed_means)),
-        win_rate=wins.mean,
-        win_ci95=wins.ci95,
-        episodes=card.values.count,
-        forfeits=card.forfeits,
+        **card.figures(*(card.seed_totals / card.values.count).tolist()),
         opponent_forfeits=card.opponent_forfeits,
-        is_bound=players[0].is_bound,
-        difference=pairings.get((label, baseline)),
-        above_bound=pairings.get((label, bound)),
-        seed_means=card.seed_means if len(players) > 1 else [],
+        is_bound=card.players[0].is_bound,
+        difference=card.pairings.get(baseline),
+        above_bound=card.pairings.get(bound),
+        seed_means=card.seed_means if len(card.players) > 1 else [],
     )

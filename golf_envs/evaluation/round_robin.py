@@ -1,6 +1,6 @@
 """A round robin: every agent meets every other, on the same deals, from every seat."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Sequence
 from itertools import combinations, permutations
 
@@ -13,9 +13,8 @@ from golf_envs.evaluation.matches.players import Player
 from golf_envs.evaluation.matches.playing import side_count
 from golf_envs.evaluation.ratings import ratings
 from golf_envs.evaluation.reports.printing import RoundRobin
-from golf_envs.evaluation.results import Curve, Pairing, RatedRow
-from golf_envs.evaluation.settings import Setting
-from golf_envs.evaluation.statistics import Tally
+from golf_envs.evaluation.results import Pairing, RatedRow
+from golf_envs.evaluation.statistics import Scorecard, Tally
 
 MAX_DEALS = 1_000_000
 """The ratings' intervals need every deal's points in memory."""
@@ -23,10 +22,9 @@ MAX_DEALS = 1_000_000
 Pair = tuple[int, int]
 
 
-def run_round_robin(
-    setting: Setting, work: Work, players: Sequence[Player], curves: list[Curve]
-) -> RoundRobin:
+def run_round_robin(work: Work, players: Sequence[Player]) -> RoundRobin:
     """With three or more sides, each agent sits alone among copies of each other agent."""
+    setting = work.setting
     deals = whole_number("a round robin's episodes", setting.episodes, 1, MAX_DEALS)
     sides, numbers = side_count(setting.game), range(len(players))
     pairs = list(combinations(numbers, 2) if sides == 2 else permutations(numbers, 2))
@@ -36,9 +34,8 @@ def run_round_robin(
     ]
     labels = [player.label for player in players]
     cells: dict[Pair, Tally] = defaultdict(Tally)
-    values, wins = [Tally() for _ in players], [Tally() for _ in players]
+    cards = [Scorecard() for _ in players]
     points: dict[Pair, list[np.ndarray]] = defaultdict(list)
-    forfeits: Counter[int] = Counter()
     for first, block in work.blocks(tasks):
         alone: dict[Pair, np.ndarray] = {}
         for index, (one, other) in enumerate(pairs):
@@ -48,40 +45,26 @@ def run_round_robin(
                 alone[other, one] = results[:, ::-1, 1]
             lead = np.sign(results["value"][..., :1] - results["value"][..., 1:])
             points[one, other].append((1 + lead.mean(axis=(1, 2))) / 2)
-            forfeits[one] += int(results["forfeit"][..., 0].sum())
-            forfeits[other] += int(results["forfeit"][..., 1:].sum())
+            cards[one].forfeits += int(results["forfeit"][..., 0].sum())
+            cards[other].forfeits += int(results["forfeit"][..., 1:].sum())
         for (one, other), games in alone.items():
             cells[one, other].add(games["value"].mean(axis=1))
             work.log(labels[one], labels[one], labels[other], first, games)
         for one in numbers:
             games = np.hstack([alone[one, other] for other in numbers if other != one])
-            values[one].add(games["value"].mean(axis=1))
-            wins[one].add(games["won"].mean(axis=1))
+            cards[one].values.add(games["value"].mean(axis=1))
+            cards[one].wins.add(games["won"].mean(axis=1))
 
     rated = ratings({pair: np.concatenate(blocks) for pair, blocks in points.items()}, len(players))
     rows = [
-        RatedRow(
-            agent=labels[one],
-            **dict(values[one].estimate()),
-            win_rate=wins[one].mean,
-            win_ci95=wins[one].rate().ci95,
-            episodes=deals,
-            forfeits=forfeits[one],
-            rating=rated[one].mean,
-            rating_ci95=rated[one].ci95,
-        )
-        for one in numbers
+        RatedRow(agent=label, **card.figures(), rating=rating.mean, rating_ci95=rating.ci95)
+        for label, card, rating in zip(labels, cards, rated, strict=True)
     ]
     return work.finish(
         RoundRobin,
-        **setting.summary(),
-        metric="reward a hole",
         results=sorted(rows, key=lambda row: -row.rating),
-        curves=curves,
         pairings=[
-            Pairing(
-                agent=labels[one], against=labels[other], episodes=deals, **dict(cell.estimate())
-            )
+            Pairing(agent=labels[one], against=labels[other], **dict(cell.estimate()))
             for (one, other), cell in sorted(cells.items())
         ],
     )

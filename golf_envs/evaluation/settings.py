@@ -49,6 +49,7 @@ class Setting:
             "seed": self.seed,
             "env_seed": self.env_seed,
             "episodes": self.episodes,
+            "metric": describe(self.game).metric,
         }
 
     def _title(self) -> str:

@@ -1,13 +1,14 @@
 """95% intervals, from running sums, so that memory does not grow with the number of deals."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from math import hypot, sqrt
+from typing import Any
 
 import numpy as np
-from scipy import stats
+import scipy  # It loads `stats` on first use, which spares `solve` a second on one deal.
 
-from golf_envs.evaluation.results import Estimate
+from golf_envs.evaluation.results import Estimate, Sampled
 
 CONFIDENCE = 0.95
 _TAIL = (1 - CONFIDENCE) / 2
@@ -38,13 +39,11 @@ class Tally:
     def margin(self) -> float:
         """Half of Student's t interval."""
         freedom = self.count - 1
-        return float(stats.t.isf(_TAIL, freedom)) * sqrt(self._spread / freedom)
+        return float(scipy.stats.t.isf(_TAIL, freedom)) * sqrt(self._spread / freedom)
 
-    def estimate(self) -> Estimate:
-        if self.count < 2:
-            return Estimate(mean=self.mean, ci95=None)
-        margin = self.margin()
-        return Estimate(mean=self.mean, ci95=(self.mean - margin, self.mean + margin))
+    def estimate(self) -> Sampled:
+        ends = (self.mean - self.margin(), self.mean + self.margin()) if self.count > 1 else None
+        return Sampled(mean=self.mean, ci95=ends, episodes=self.count)
 
     def rate(self) -> Estimate:
         """For values from 0 to 1: the Clopper-Pearson interval, which holds for rare wins too.
@@ -55,9 +54,24 @@ class Tally:
         rate, spread = self.mean, self._spread
         tosses = self.count * rate * (1 - rate) / spread if spread > 1e-12 else self.count
         wins, losses = rate * tosses, (1 - rate) * tosses
-        low = stats.beta.ppf(_TAIL, wins, losses + 1) if wins > 0 else 0.0
-        high = stats.beta.isf(_TAIL, wins + 1, losses) if losses > 0 else 1.0
+        low = scipy.stats.beta.ppf(_TAIL, wins, losses + 1) if wins > 0 else 0.0
+        high = scipy.stats.beta.isf(_TAIL, wins + 1, losses) if losses > 0 else 1.0
         return Estimate(mean=rate, ci95=(low, high))
+
+
+@dataclass
+class Scorecard:
+    """An agent's running totals."""
+
+    values: Tally = field(default_factory=Tally)
+    wins: Tally = field(default_factory=Tally)
+    forfeits: int = 0
+
+    def figures(self, seed_means: Sequence[float] = (), seed_wins: Sequence[float] = ()) -> Any:
+        """The fields of an `AgentResult`, but for its name."""
+        mean = across_seeds(self.values.estimate(), seed_means)
+        wins = across_seeds(self.wins.rate(), seed_wins, limits=(0, 1))
+        return dict(mean, win_rate=wins.mean, win_ci95=wins.ci95, forfeits=self.forfeits)
 
 
 def across_seeds(
@@ -73,4 +87,4 @@ def across_seeds(
         return estimate
     below, above = (hypot(end - estimate.mean, *margins) for end in estimate.ci95)
     low, high = np.clip([estimate.mean - below, estimate.mean + above], *limits)
-    return Estimate(mean=estimate.mean, ci95=(low, high))
+    return estimate.model_copy(update={"ci95": (float(low), float(high))})

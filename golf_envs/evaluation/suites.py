@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Annotated, Any
 
-from pydantic import Field, field_validator
+from pydantic import BeforeValidator, Field, field_validator
 
 from golf_envs.agents.cards import GameName
 from golf_envs.agents.specs import AgentSpec
@@ -15,6 +15,8 @@ from golf_envs.evaluation.matches.entrants import is_path, labelled
 from golf_envs.evaluation.matches.playing import MAX_EPISODES
 from golf_envs.games.registry import find_game, make_game
 
+_OneOrSeveral = Annotated[list[str], BeforeValidator(lambda x: [x] if isinstance(x, str) else x)]
+
 
 class Suite(Schema):
     format: FormatVersion = 1
@@ -22,14 +24,9 @@ class Suite(Schema):
     description: str = ""
     game: GameName
     options: dict[str, Any] = Field(default_factory=dict)
-    opponents: list[str] = Field(default_factory=list)
+    opponents: _OneOrSeveral = Field(default_factory=list)
     seed: Annotated[int, Field(ge=0, le=MAX_SEED)]
     episodes: Annotated[int, Field(ge=1, le=MAX_EPISODES)]
-
-    @field_validator("opponents", mode="before")
-    @classmethod
-    def _one_or_several(cls, given: Any) -> Any:
-        return [given] if isinstance(given, str) else given
 
     @field_validator("opponents")
     @classmethod

@@ -50,7 +50,7 @@ def test_one_games_fault_does_not_spoil_its_batch():
     def run(batch_size):
         agent = on_a_late_king(lambda: 1 // 0)
         report = evaluate(agent, episodes=64, bound_episodes=0, batch_size=batch_size)
-        return report.results, report.faults
+        return report.results, [str(fault) for fault in report.faults]
 
     assert run(1) == run(64)
 

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from golf_envs import evaluate
-from golf_envs.evaluation.jobs.resuming import PARTS
+from golf_envs.evaluation.jobs.folder import PARTS
 from golf_envs.evaluation.reports.printing import read_results
 
 FILES = ["episodes.csv", "report.html", "results.json", "tables.md", "tables.tex"]
@@ -53,7 +53,7 @@ def test_an_interrupted_run_plays_only_what_is_left(run, monkeypatch):
 
 def test_a_cut_off_part_is_played_again(run):
     interrupt(run, 5)
-    part = next(Path("out", PARTS).glob("*.safetensors"))
+    part = next(Path("out", PARTS).glob("*.npz"))
     part.write_bytes(part.read_bytes()[:-9])
     report = run()
     assert report.resumed_parts == 4
@@ -75,7 +75,7 @@ def test_the_parts_of_another_setting_are_not_reused(run, change):
     assert run(**change).resumed_parts == 0
 
 
-@pytest.mark.parametrize("victim", ["-16-18.safetensors", "results.json"])
+@pytest.mark.parametrize("victim", ["-16-18.npz", "results.json"])
 def test_a_full_disk_keeps_the_old_results_and_the_finished_parts(run, monkeypatch, victim):
     earlier, write_bytes = run(seed=9), Path.write_bytes
 

@@ -96,7 +96,7 @@ def test_a_task_never_changes_once_it_is_handed_out(tmp_path, monkeypatch):
     """The pool pickles it in another thread, which fails if it changes meanwhile."""
     sent = []
 
-    def spy(function, parts, *_):
+    def spy(function, parts, **_):
         sent.extend((part, pickle.dumps(part)) for part in parts)
         yield from (function(part) for part, _ in sent)
 

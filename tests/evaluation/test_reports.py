@@ -12,7 +12,7 @@ from rich.console import Console
 from golf_envs import evaluate
 from golf_envs.evaluation import ratings
 from golf_envs.evaluation.api import tournament
-from golf_envs.evaluation.jobs.resuming import write_reports
+from golf_envs.evaluation.jobs.folder import write_reports
 from golf_envs.evaluation.reports.charts import histograms
 from golf_envs.evaluation.reports.printing import read_results
 from golf_envs.evaluation.reports.tables import tables_of

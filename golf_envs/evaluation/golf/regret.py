@@ -5,11 +5,10 @@ an agent's own holes, the regrets add up on average to its expected score less t
 Over the shipped holes, which another agent played, they are a quick estimate of that.
 """
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy import stats
 
 from golf_envs.agents.base import Agent
 from golf_envs.core.checks import flag, whole_number
@@ -21,6 +20,7 @@ from golf_envs.evaluation.golf.solved_positions import (
     load_holes,
     solve_hole,
 )
+from golf_envs.evaluation.statistics import Tally
 from golf_envs.solitaire.board import Board
 from golf_envs.solitaire.deals import MAX_DEALS
 from golf_envs.solitaire.game import Golf, GolfGame
@@ -70,17 +70,18 @@ def measure_regret(
     holes: int | None = None,
     live: bool = False,
     seed: int = 0,
-    track: Callable[[range], Iterable[int]] = iter,
+    progress: Callable[[float, float], None] = lambda done, total: None,
 ) -> Regret:
     """Measure an agent under its own game's rules, on deals 1 to `holes`.
 
     With `live`, or with rules that the shipped positions do not cover, the agent plays the deals
-    and each is solved, which takes seconds. `track` wraps the range of deals, to show progress.
+    and each is solved, which takes seconds.
     """
     game, live, deals = regret_setting(agent, holes, live)
     seed = whole_number("seed", seed, 0, MAX_SEED)
     solved, too_large = [], []
-    for deal in track(deals):
+    for deal in deals:
+        progress(deal - 1, len(deals))
         try:
             solved.append(
                 solve_hole(game, agent, deal, seed)
@@ -134,7 +135,7 @@ def _summary(
 ) -> Regret:
     by_hole = [_costs(hole) for hole in holes]
     totals, costs = np.array([each.sum() for each in by_hole]), np.concatenate(by_hole)
-    margin = stats.t.ppf(0.975, len(totals) - 1) * stats.sem(totals)
+    margin = Tally().add(totals).margin()
     legal = np.concatenate([~np.isnan(hole.values) for hole in holes])
     actions = np.concatenate([hole.actions for hole in holes])
     stock_left = np.concatenate([hole.states["hole"]["view"]["stock_left"] for hole in holes])

@@ -11,6 +11,7 @@ import numpy as np
 import scipy  # It loads `stats` on first use, which spares one deal a second.
 
 from golf_envs.evaluation.jobs.pools import run_parts
+from golf_envs.evaluation.statistics import Tally
 from golf_envs.solitaire.rules import RULE_SETS
 from golf_envs.solitaire.solvers import optimal_values, solve
 from golf_envs.solitaire.solvers.exact import MEMORY_LIMIT_GB, TooLarge
@@ -29,31 +30,32 @@ class SolvedDeal(NamedTuple):
     hidden_value: float | None  # None if it was not asked for, or would not fit in memory.
 
 
+class SolveSettings(NamedTuple):
+    goal: Goal
+    hidden: bool = False
+    memory_gb: float = MEMORY_LIMIT_GB  # The limit for each process.
+
+
 def solve_deals(
-    deals: Sequence[int],
-    goal: Goal,
-    hidden: bool = False,
-    memory_gb: float = MEMORY_LIMIT_GB,
-    jobs: int | None = None,
-    cluster: str | None = None,
+    deals: Sequence[int], asked: SolveSettings, jobs: int | None = None, cluster: str | None = None
 ) -> Iterator[SolvedDeal]:
-    """Each deal's result, in order. `memory_gb` is the limit for each process."""
-    size = 1 if hidden else _DEALS_A_PART
+    """Each deal's result, in order."""
+    checked_memory(asked.memory_gb)
+    size = 1 if asked.hidden else _DEALS_A_PART
     parts = [deals[first : first + size] for first in range(0, len(deals), size)]
-    task = partial(_solve_part, goal=goal, hidden=hidden, memory_gb=checked_memory(memory_gb))
+    task = partial(_solve_part, asked)
     for results in run_parts(task, parts, 1 if jobs is None and len(parts) == 1 else jobs, cluster):
         yield from results
 
 
-def _solve_part(deals: Sequence[int], goal: Goal, hidden: bool, memory_gb: float) -> list:
-    results, rules = [], RULE_SETS[goal.rules]
+def _solve_part(asked: SolveSettings, deals: Sequence[int]) -> list[SolvedDeal]:
+    results, goal = [], asked.goal
+    rules, bonus = RULE_SETS[goal.rules], goal.stock_bonus
     for deal in deals:
-        known, value = solve(deal, rules, goal.stock_bonus), None
-        if hidden:
+        known, value = solve(deal, rules, bonus), None
+        if asked.hidden:
             with suppress(TooLarge):
-                value = optimal_values(
-                    deal, rules, goal.stock_bonus, goal.objective, memory_gb
-                ).value
+                value = optimal_values(deal, rules, bonus, goal.objective, asked.memory_gb).value
         results.append(SolvedDeal(deal, known.score, bytes(known.actions), value))
     return results
 
@@ -77,20 +79,22 @@ def summary(results: Sequence[SolvedDeal], goal: Goal, hidden: bool) -> dict[str
 
 
 def mean_and_interval(samples: np.ndarray) -> dict[str, Any]:
-    mean = float(samples.mean())
-    if len(samples) < 2:
-        return {"mean": mean, "interval": None}
-    margin = float(scipy.stats.t.ppf(0.975, len(samples) - 1) * scipy.stats.sem(samples))
-    return {"mean": mean, "interval": [mean - margin, mean + margin]}
+    estimate = Tally().add(samples).estimate()
+    return {"mean": estimate.mean, "interval": estimate.ci95}
 
 
 def hidden_name(goal: Goal) -> str:
     return "hidden_score" if goal.objective == "score" else "hidden_win_chance"
 
 
+def recorded(goal: Goal) -> dict[str, Any]:
+    """What the JSON, and each row of the CSV, say of how the deals were solved."""
+    return {"rules": RULE_SETS[goal.rules], "stock_bonus": goal.stock_bonus, "format": FORMAT}
+
+
 def csv_text(results: Sequence[SolvedDeal], goal: Goal, hidden: bool) -> str:
     columns = ["deal", "score", *[hidden_name(goal)] * hidden, "actions"]
-    settings = {"rules": RULE_SETS[goal.rules], "stock_bonus": goal.stock_bonus, "format": FORMAT}
+    settings = recorded(goal)
     text = io.StringIO()
     writer = csv.DictWriter(text, [*columns, *settings], extrasaction="ignore", lineterminator="\n")
     writer.writeheader()

@@ -1,99 +1,50 @@
-"""The output folder: finished parts while work goes on, and the reports once it is done."""
+"""Where a benchmark resumes: each finished part is saved, and a saved part is not played again."""
 
-import csv
 import io
-import os
-import shutil
-from itertools import repeat
+from collections.abc import Callable, Generator, Iterable, Iterator
+from contextlib import closing
 from pathlib import Path
+from typing import Any
+from zipfile import BadZipFile
 
 import numpy as np
-import safetensors
-import safetensors.numpy
 from pydantic import TypeAdapter
 
 from golf_envs.core.files import write_file
+from golf_envs.evaluation.jobs.tasks import Part
 from golf_envs.evaluation.matches.faults import Fault
-from golf_envs.evaluation.matches.playing import RESULT, Played
-from golf_envs.evaluation.results import Report
-
-PARTS = ".finished-parts"
-CSV_COLUMNS = ("agent", "against", "episode", "seat", *(RESULT.names or ()), "format")
-CSV_FORMAT = 1
+from golf_envs.evaluation.matches.playing import Played
 
 _FAULTS = TypeAdapter(list[Fault])
 
 
-class Folder:
-    def __init__(self, path: str | os.PathLike[str]) -> None:
-        self.path = Path(path)
-        self._parts = self.path / PARTS
-        self._episodes = self._parts / "episodes.csv"
-        try:
-            self._parts.mkdir(parents=True, exist_ok=True)
-        except OSError as error:
-            raise OSError(error.errno, error.strerror, str(self.path)) from None
-        write_file(self._episodes, ",".join(CSV_COLUMNS) + "\n")
-
-    def saved_parts(self) -> set[str]:
-        return {path.stem for path in self._parts.glob("*.safetensors")}
-
-    def save_part(self, name: str, played: Played) -> None:
-        arrays = {field: played.results[field].copy() for field in RESULT.names or ()}
-        arrays["faults"] = np.frombuffer(_FAULTS.dump_json(played.faults), np.uint8)
-        arrays |= {"decisions": played.decisions, "seconds": played.seconds}
-        arrays["cold"] = np.array([played.cold])
-        write_file(self._parts / f"{name}.safetensors", safetensors.numpy.save(arrays))
-
-    def load_part(self, name: str) -> Played | None:
-        """None if it is damaged, since it can be played again."""
-        try:
-            arrays = safetensors.numpy.load((self._parts / f"{name}.safetensors").read_bytes())
-            results = np.empty(arrays["value"].shape, RESULT)
-            for field in RESULT.names or ():
-                results[field] = arrays[field]
-            faults = _FAULTS.validate_json(arrays["faults"].tobytes())
-            return Played(
-                results, arrays["decisions"], arrays["seconds"], faults, arrays["cold"][0]
-            )
-        except (safetensors.SafetensorError, KeyError, ValueError):
-            return None
-
-    def add_episodes(self, agent: str, against: str, first: int, results: np.ndarray) -> None:
-        """`results` has a row for each deal from `first` on, and a column for each seat taken."""
-        episodes, seats = np.indices(results.shape).reshape(2, -1)
-        games = results.ravel()
-        numbers = [episodes + first, seats, games["value"], games["score"]]
-        numbers += [games["won"].view(np.int8), games["forfeit"].view(np.int8)]
-        columns = [repeat(_inert(agent)), repeat(_inert(against)), *(n.tolist() for n in numbers)]
-        text = io.StringIO()
-        # Names are always quoted, so that a semicolon or a return in one cannot start a new cell.
-        csv.writer(text, lineterminator="\n", quoting=csv.QUOTE_NONNUMERIC).writerows(
-            zip(*columns, repeat(CSV_FORMAT), strict=False)
-        )
-        try:
-            with self._episodes.open("a", encoding="utf-8", newline="") as file:
-                file.write(text.getvalue())
-        except OSError as error:
-            raise OSError(error.errno, error.strerror, str(self.path / "episodes.csv")) from None
-
-    def finish(self, report: Report) -> None:
-        write_reports(report, self.path)
-        self._episodes.replace(self.path / "episodes.csv")
-        shutil.rmtree(self._parts)
+def resume(
+    parts: Callable[[], Iterator[Part]],
+    play: Callable[[Iterable[Part]], Generator[Played]],
+    folder: Path | None,
+) -> Generator[tuple[Part, Played, bool]]:
+    """Each part in order, with its games, and whether they were found in the folder."""
+    saved = {path.stem for path in folder.glob("*.npz") if _load(path)} if folder else set()
+    with closing(play(part for part in parts() if part.name not in saved)) as fresh:
+        for part in parts():
+            found = _load(folder / f"{part.name}.npz") if folder and part.name in saved else None
+            played = found or next(fresh)
+            if folder and not found:
+                _save(folder / f"{part.name}.npz", played)
+            yield part, played, found is not None
+        next(fresh, None)  # Lets the pool end in order, and keep its processes.
 
 
-def write_reports(report: Report, folder: Path) -> None:
-    from golf_envs.evaluation.reports.page import html_page
-    from golf_envs.evaluation.reports.text import latex, markdown
-
-    folder.mkdir(parents=True, exist_ok=True)
-    write_file(folder / "results.json", report.model_dump_json(indent=1) + "\n")
-    write_file(folder / "tables.md", markdown(report))
-    write_file(folder / "tables.tex", latex(report))
-    write_file(folder / "report.html", html_page(report))
+def _save(path: Path, played: Played) -> None:
+    archive = io.BytesIO()
+    np.savez(archive, **vars(played) | dict[str, Any](faults=_FAULTS.dump_json(played.faults)))
+    write_file(path, archive.getvalue())
 
 
-def _inert(text: str) -> str:
-    """Text that a spreadsheet will not take for a formula."""
-    return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text
+def _load(path: Path) -> Played | None:
+    """None if it is damaged, since it can be played again."""
+    try:
+        arrays = dict(np.load(io.BytesIO(path.read_bytes()), allow_pickle=False))
+        return Played(faults=_FAULTS.validate_json(arrays.pop("faults").item()), **arrays)
+    except (BadZipFile, EOFError, KeyError, ValueError):
+        return None

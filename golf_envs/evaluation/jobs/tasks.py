@@ -4,7 +4,6 @@ import hashlib
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Any
 
 from golf_envs import __version__
 from golf_envs.core.importing import load_object
@@ -30,7 +29,8 @@ class Task(ABC):
     def __post_init__(self) -> None:
         # Not lazily: a task must not change while another thread pickles it for a worker.
         game, agents = self.players[0].game, [player.fingerprint() for player in self.players]
-        facts = (__version__, type(game), game.options, self.seed, agents, self.details())
+        settings = vars(self) | {"players": agents, "count": None}  # A longer run starts alike.
+        facts = (__version__, type(game), game.options, settings)
         self.fingerprint = hashlib.sha256(repr(facts).encode()).hexdigest()[:20]
 
     @abstractmethod
@@ -49,9 +49,19 @@ class Task(ABC):
         most = min(PART_SECONDS / self.cost, self.count / FEWEST_PARTS, BLOCK)
         return 2 ** (max(int(most), 1).bit_length() - 1)
 
-    def details(self) -> Any:
-        """Whatever else a subclass's results depend on."""
-        return None
+
+@dataclass(frozen=True)
+class Part:
+    """All that a worker is sent."""
+
+    task: Task
+    index: int
+    deals: range
+    batch_size: int
+
+    @property
+    def name(self) -> str:
+        return f"{self.task.fingerprint}-{self.deals.start}-{self.deals.stop}"
 
 
 class Matchup(Task):

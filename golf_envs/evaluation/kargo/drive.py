@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import count
-from typing import Any
 
 import numpy as np
 
@@ -14,9 +13,8 @@ from golf_envs.evaluation.matches.faults import Fault, earliest
 from golf_envs.evaluation.matches.players import Player
 from golf_envs.evaluation.matches.playing import RESULT, Played, play_games, side_count
 from golf_envs.evaluation.reports.printing import Drive
-from golf_envs.evaluation.results import AgentResult, Curve
-from golf_envs.evaluation.settings import Setting
-from golf_envs.evaluation.statistics import Tally
+from golf_envs.evaluation.results import AgentResult
+from golf_envs.evaluation.statistics import Scorecard
 
 ROUNDS = 6
 MAX_ROUNDS = 100
@@ -37,9 +35,6 @@ class Events(Task):
 
     tables: int
     rounds: int
-
-    def details(self) -> Any:
-        return self.tables, self.rounds
 
     @property
     def cost(self) -> float:
@@ -74,47 +69,30 @@ class Events(Task):
 
 
 def run_drive(
-    setting: Setting,
-    work: Work,
-    players: Sequence[Player],
-    curves: list[Curve],
-    tables: int | None = None,
-    rounds: int | None = None,
+    work: Work, players: Sequence[Player], tables: int | None, rounds: int | None
 ) -> Drive:
     """Hold `setting.episodes` drives, each with a fresh draw for seats and fresh deals."""
+    setting = work.setting
     if setting.game.options.get("scoring") != "holes":
         raise ValueError("a drive counts the holes won, so it needs scoring=holes")
     tables = _tables(tables, len(players), side_count(setting.game))
     rounds = whole_number("rounds", ROUNDS if rounds is None else rounds, 1, MAX_ROUNDS)
     task = Events(players, setting.env_seed, setting.episodes, tables, rounds)
-    holes, taken = [Tally() for _ in players], [Tally() for _ in players]
-    forfeits = [0] * len(players)
+    cards = {player.label: Scorecard() for player in players}
     for first, block in work.blocks([task]):
         results = joined(block[0])
         shares = results["won"] / results["won"].sum(axis=1, keepdims=True)
-        for index, player in enumerate(players):
+        for index, (label, card) in enumerate(cards.items()):
             own = slice(index, None, len(players))
-            holes[index].add(results["value"][:, own].mean(axis=1))
-            taken[index].add(shares[:, own].sum(axis=1).round(12))
-            forfeits[index] += int(results["forfeit"][:, own].sum())
-            work.log(player.label, player.label, "", first, results[:, own])
-    rows = [
-        AgentResult(
-            agent=player.label,
-            **dict(holes[index].estimate()),
-            win_rate=taken[index].mean,
-            win_ci95=taken[index].rate().ci95,
-            episodes=setting.episodes,
-            forfeits=forfeits[index],
-        )
-        for index, player in enumerate(players)
-    ]
+            card.values.add(results["value"][:, own].mean(axis=1))
+            card.wins.add(shares[:, own].sum(axis=1).round(12))
+            card.forfeits += int(results["forfeit"][:, own].sum())
+            work.log(label, label, "", first, results[:, own])
+    rows = [AgentResult(agent=label, **card.figures()) for label, card in cards.items()]
     return work.finish(
         Drive,
-        **setting.summary(),
         metric="holes won",
         results=sorted(rows, key=lambda row: -row.mean),
-        curves=curves,
         tables=tables,
         rounds=rounds,
         entries=tables * side_count(setting.game) // len(players),

@@ -2,9 +2,8 @@
 
 import csv
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -24,12 +23,8 @@ MAX_AGENTS = 64
 CURVE_POINTS = 400
 _POINT = TypeAdapter(tuple[Figure, Figure])
 
-
-@dataclass(frozen=True)
-class Entrant:
-    label: str
-    players: list[Player]
-    """One, or one for each training seed."""
+Entrants = dict[str, list[Player]]
+"""For each label one player, or one for each training seed."""
 
 
 def quick_agents(game: Game, trained: bool = True) -> list[str]:
@@ -52,8 +47,9 @@ def games_shipping(spec: Any) -> list[str]:
     return [game for game in GAMES if any(c.name == name for c in shipped_cards(game).values())]
 
 
-def labelled(agents: Any) -> dict[str, Any]:
-    """One agent, a list of them or a dict, as a dict. A repeated label is numbered."""
+def labelled(agents: Any, game: Game | None = None) -> dict[str, Any]:
+    """One agent, a list or a dict, as a dict; None is the quick ones. Repeats are numbered."""
+    agents = quick_agents(game) if agents is None and game else agents
     if isinstance(agents, Mapping):
         return {str(label): spec for label, spec in agents.items()}
     named: dict[str, Any] = {}
@@ -73,10 +69,10 @@ def _label_of(spec: Any) -> str:
     return str(getattr(spec, "name", getattr(spec, "__name__", type(spec).__name__)))
 
 
-def open_entrants(agents: Mapping[str, Any], game: Game) -> list[Entrant]:
+def open_entrants(agents: Mapping[str, Any], game: Game) -> Entrants:
     if not 1 <= len(agents) <= MAX_AGENTS:
         raise ValueError(f"give from 1 to {MAX_AGENTS} agents, not {len(agents)}")
-    return [Entrant(label, _players(label, spec, game)) for label, spec in agents.items()]
+    return {label: _players(label, spec, game) for label, spec in agents.items()}
 
 
 def _players(label: str, spec: Any, game: Game) -> list[Player]:
@@ -101,12 +97,12 @@ def seed_folders(spec: Any) -> list[Path]:
     return sorted(runs, key=lambda run: (len(run.name), run.name))
 
 
-def learning_curves(entrants: Iterable[Entrant]) -> list[Curve]:
+def learning_curves(entrants: Entrants) -> list[Curve]:
     """One for each run folder that has been evaluated during training."""
     return [
-        Curve(agent=entrant.label, points=points)
-        for entrant in entrants
-        for player in entrant.players
+        Curve(agent=label, points=points)
+        for label, players in entrants.items()
+        for player in players
         if is_path(player.spec)
         and (points := _evaluations(AgentSpec.parse(player.spec).path / "progress.csv"))
     ]

@@ -5,12 +5,11 @@ import hashlib
 import os
 import threading
 import uuid
-from collections.abc import Iterator
 from contextlib import chdir, nullcontext
 from functools import lru_cache
-from itertools import count
 from pathlib import Path
 from typing import Any
+from weakref import WeakSet
 
 from golf_envs.agents.base import Agent
 from golf_envs.agents.loading import make_agent
@@ -21,6 +20,7 @@ from golf_envs.games.registry import describe, with_options
 AGENTS_KEPT = 1024
 
 _OPENING = threading.Lock()
+_USED: WeakSet[Agent] = WeakSet()
 
 
 class Player:
@@ -57,7 +57,9 @@ class Player:
 
     def first_use(self) -> bool:
         """True the first time that a thread asks."""
-        return next(_uses(self, threading.get_ident())) == 0
+        unused = self.open() not in _USED
+        _USED.add(self.open())
+        return unused
 
     def fingerprint(self) -> str:
         """Changes when the agent's files do. An object in memory never matches an earlier one."""
@@ -78,11 +80,4 @@ def _open(player: Player, thread: int) -> Agent:
     return agent
 
 
-@lru_cache(maxsize=AGENTS_KEPT)
-def _uses(player: Player, thread: int) -> Iterator[int]:
-    return count()
-
-
-def forget_agents() -> None:
-    _open.cache_clear()
-    _uses.cache_clear()
+forget_agents = _open.cache_clear

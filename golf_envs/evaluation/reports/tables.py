@@ -9,6 +9,7 @@ from golf_envs.evaluation.results import (
     Benchmark,
     BenchmarkRow,
     Drive,
+    Interval,
     Report,
     RoundRobin,
 )
@@ -55,8 +56,11 @@ def figure(report: Report, estimate: Any, sign: str = "") -> str:
 
 def _share(row: AgentResult) -> str:
     digits = 1 + (row.episodes >= 50_000)
-    ends = "–".join(f"{100 * end:.{digits}f}" for end in row.win_ci95 or ())
-    return f"{row.win_rate:.{digits}%}" + (f" ({ends})" if ends else "")
+    return f"{row.win_rate:.{digits}%}" + _ends(row.win_ci95, digits, 100)
+
+
+def _ends(interval: Interval | None, digits: int = 0, scale: int = 1) -> str:
+    return f" ({'–'.join(f'{scale * end:.{digits}f}' for end in interval)})" if interval else ""
 
 
 def _duration(seconds: float | None) -> str:
@@ -124,13 +128,9 @@ def _benchmark_notes(report: Benchmark) -> list[str]:
 
 
 def _ratings(report: RoundRobin) -> ReportTable:
-    def rating(row: Any) -> str:
-        ends = "–".join(f"{end:.0f}" for end in row.rating_ci95 or ())
-        return f"{row.rating:.0f}" + (f" ({ends})" if ends else "")
-
     columns: list[Column] = [
         ("agent", lambda row: row.agent),
-        ("rating", rating),
+        ("rating", lambda row: f"{row.rating:.0f}{_ends(row.rating_ci95)}"),
         (report.metric, lambda row: figure(report, row, "+")),
         ("wins", _share),
     ]

@@ -1,0 +1,66 @@
+"""The output folder: finished parts while work goes on, and the reports once it is done."""
+
+import csv
+import io
+import os
+import shutil
+from itertools import repeat
+from pathlib import Path
+
+import numpy as np
+
+from golf_envs.core.files import write_file
+from golf_envs.evaluation.matches.playing import RESULT
+from golf_envs.evaluation.reports.page import html_page
+from golf_envs.evaluation.reports.text import latex, markdown
+from golf_envs.evaluation.results import Report
+
+PARTS = ".finished-parts"
+CSV_COLUMNS = ("agent", "against", "episode", "seat", *(RESULT.names or ()), "format")
+CSV_FORMAT = 1
+
+
+class Folder:
+    def __init__(self, path: str | os.PathLike[str]) -> None:
+        self.path = Path(path)
+        self.parts = self.path / PARTS
+        self._episodes = self.parts / "episodes.csv"
+        self.path.mkdir(parents=True, exist_ok=True)
+        self.parts.mkdir(exist_ok=True)
+        write_file(self._episodes, ",".join(CSV_COLUMNS) + "\n")
+
+    def add_episodes(self, agent: str, against: str, first: int, results: np.ndarray) -> None:
+        """`results` has a row for each deal from `first` on, and a column for each seat taken."""
+        episodes, seats = np.indices(results.shape).reshape(2, -1)
+        games = results.ravel()
+        numbers = [episodes + first, seats, games["value"], games["score"]]
+        numbers += [games["won"].view(np.int8), games["forfeit"].view(np.int8)]
+        columns = [repeat(_inert(agent)), repeat(_inert(against)), *(n.tolist() for n in numbers)]
+        text = io.StringIO()
+        # Names are always quoted, so that a semicolon or a return in one cannot start a new cell.
+        csv.writer(text, lineterminator="\n", quoting=csv.QUOTE_NONNUMERIC).writerows(
+            zip(*columns, repeat(CSV_FORMAT), strict=False)
+        )
+        try:
+            with self._episodes.open("a", encoding="utf-8", newline="") as file:
+                file.write(text.getvalue())
+        except OSError as error:
+            raise OSError(error.errno, error.strerror, str(self.path / "episodes.csv")) from None
+
+    def finish(self, report: Report) -> None:
+        write_reports(report, self.path)
+        self._episodes.replace(self.path / "episodes.csv")
+        shutil.rmtree(self.parts)
+
+
+def write_reports(report: Report, folder: Path) -> None:
+    folder.mkdir(parents=True, exist_ok=True)
+    write_file(folder / "results.json", report.model_dump_json(indent=1) + "\n")
+    write_file(folder / "tables.md", markdown(report))
+    write_file(folder / "tables.tex", latex(report))
+    write_file(folder / "report.html", html_page(report))
+
+
+def _inert(text: str) -> str:
+    """Text that a spreadsheet will not take for a formula."""
+    return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text
