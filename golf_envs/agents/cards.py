@@ -72,7 +72,10 @@ class AgentCard(Schema):
     @property
     def needs(self) -> dict[str, Any]:
         """`built_for`, and the options of an env id."""
-        return find_game(self.game)[1] | self.built_for
+        description, preset = find_game(self.game)
+        unlisted = description.later_options if self.weights and self.built_for else {}
+        implied = {**unlisted, **preset}
+        return self.built_for | {k: v for k, v in implied.items() if k not in self.built_for}
 
     def misfits(self, game: Game) -> list[str]:
         """The env's options that differ from those the agent was built for."""

@@ -36,6 +36,8 @@ class GameDescription:
     """Likewise. The first is training's default."""
     trained_for: Sequence[str] = ()
     """Options that a trained agent needs to stay as they were."""
+    later_options: Options = field(default_factory=dict)
+    """Those of them that an older card does not list, with the values that they then had."""
     every_top: str | None = None
     """A function that samples positions for a teacher, each with every card of its pile on top."""
     baselines: Sequence[str] = ("random",)

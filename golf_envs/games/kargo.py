@@ -2,6 +2,7 @@
 
 from golf_envs.games.description import GameDescription
 
+_V1 = {"draw": "no_stalling"}
 _ANY_HOLE = {"holes": 1, "course": "random", "first_hole": "random"}
 
 KARGO = GameDescription(
@@ -11,8 +12,8 @@ KARGO = GameDescription(
     family="kargo",
     file_options=("cards", "course"),
     picture="golf_envs.render.kargo.picture:table_picture",
-    gymnasium_ids={"Kargo-v0": {}},
-    pettingzoo_ids={"golf_envs/kargo-v0": {}},
+    gymnasium_ids={"Kargo-v0": {}, "Kargo-v1": _V1},
+    pettingzoo_ids={"golf_envs/kargo-v0": {}, "golf_envs/kargo-v1": _V1},
     env_classes={
         "single": "golf_envs.envs.single:KargoEnv",
         "vector": "golf_envs.envs.vector:KargoVectorEnv",
@@ -25,7 +26,8 @@ KARGO = GameDescription(
         "ismcts": "golf_envs.agents.kargo.search:Ismcts",
     },
     networks={"routes": "golf_envs.agents.kargo.routes_network:Routes"},
-    trained_for=("players", "partners", "scoring", "cards"),
+    trained_for=("players", "partners", "scoring", "cards", "draw", "hand_size"),
+    later_options={"draw": "free", "hand_size": None},
     baselines=("random", "greedy", "heuristic"),
     baseline="heuristic",
     default_opponent="heuristic",

@@ -72,6 +72,7 @@ class PackRecord(TypedDict):
     size: Int64
     playable_from: Annotated[Int64s, len(LIES)]  # Sets of clubs.
     covering: Annotated[Int64s, MAX_HOLE_TENS + 1]  # Sets of clubs, by exact distance.
+    nearer_from: Annotated[Int64s, MAX_HOLE_TENS + 1]  # By distance: clubs that would shorten it.
     tens: Annotated[Int64s, MAX_KINDS]
     counts: Annotated[Int8s, MAX_KINDS]
     cards: Annotated[UInt8s, MAX_CARDS]

@@ -8,11 +8,12 @@ import numpy as np
 from golf_envs.core.checks import one_of, whole_number
 from golf_envs.core.game import MAX_HOLES, Match
 from golf_envs.kargo import arranging, match
+from golf_envs.kargo.cards import MAX_CARDS
 from golf_envs.kargo.courses import course_yards, open_course
 from golf_envs.kargo.layout import observation_layout, state_layout
 from golf_envs.kargo.observation import observe_all
 from golf_envs.kargo.packs import open_pack, standard_pack
-from golf_envs.kargo.state import MAX_PLAYERS, PARTNERS, SCORINGS
+from golf_envs.kargo.state import DRAW_RULES, MAX_PLAYERS, PARTNERS, SCORINGS
 from golf_envs.kargo.text import table_text
 
 
@@ -30,6 +31,8 @@ class Kargo(Match):
         first_hole: int | str = 1,
         scoring: str | None = None,
         cards: Any = None,
+        draw: str = "free",
+        hand_size: int | None = None,
     ) -> None:
         players = whole_number("players", players, 1, MAX_PLAYERS)
         if partners is not None:
@@ -49,6 +52,8 @@ class Kargo(Match):
             first_hole = whole_number("first_hole", first_hole, 1, len(self.courses[0]))
         self.pack = open_pack(cards)
         standard = self.pack.description == standard_pack().description
+        usual_hand = 6 if players == MAX_PLAYERS else 8  # Rule 1.
+        self.hand_size = self._dealt(usual_hand if hand_size is None else hand_size, players)
         self.holes = whole_number("holes", holes, 1, MAX_HOLES)
         self.options = {
             "players": players,
@@ -58,6 +63,8 @@ class Kargo(Match):
             "first_hole": first_hole,
             "scoring": scoring,
             "cards": None if standard else self.pack.description.model_dump(),
+            "draw": one_of("draw", draw, DRAW_RULES),
+            "hand_size": None if self.hand_size == usual_hand else self.hand_size,
         }
         self.sides = tuple(seat % 2 if partners else seat for seat in range(players))
         self.action_names = self.pack.action_names
@@ -65,12 +72,23 @@ class Kargo(Match):
         self.state_layout = state_layout(self.pack.counts)
         self.settings = self._settings()
 
+    def _dealt(self, hand_size: int, players: int) -> int:
+        hand_size = whole_number("hand_size", hand_size, 1, MAX_CARDS)
+        if hand_size * players > self.pack.size:
+            raise ValueError(
+                f"a pack of {self.pack.size} cards cannot deal {hand_size} to each of {players}; "
+                f"set hand_size to {self.pack.size // players} or less, or add cards"
+            )
+        return hand_size
+
     def _settings(self) -> np.ndarray:
         settings, first_hole = np.zeros(1, match.SETTING), self.options["first_hole"]
         settings["pack"] = self.pack.records
         settings["players"], settings["holes"] = self.players, self.holes
         settings["partners"] = PARTNERS.index(self.options["partners"])
         settings["scoring"] = SCORINGS.index(self.options["scoring"])
+        settings["draw_rule"] = DRAW_RULES.index(self.options["draw"])
+        settings["hand_size"] = self.hand_size
         settings["first_hole"] = match.AT_RANDOM if first_hole == "random" else first_hole - 1
         count, length = np.shape(self.courses)
         settings["course_count"], settings["course_length"] = count, length

@@ -80,10 +80,10 @@ def observe_all(
         write_mask(match.legal_actions(state, setting) if moving else 0, masks[row])
 
 
-def holes_of(observations: np.ndarray, packs: np.ndarray) -> np.ndarray:
+def holes_of(observations: np.ndarray, settings: np.ndarray) -> np.ndarray:
     """The holes that a checked batch shows, with the viewer in seat 0 and no hidden cards."""
     holes = np.zeros(len(observations), HOLE)
-    row = _read_all(observations, packs, holes)
+    row = _read_all(observations, settings, holes)
     if row >= 0:
         raise ValueError(
             f"observation {row} is not a Kargo position: its seats, balls or cards do not add up"
@@ -92,13 +92,14 @@ def holes_of(observations: np.ndarray, packs: np.ndarray) -> np.ndarray:
 
 
 @kernel
-def _read_all(observations: np.ndarray, packs: np.ndarray, holes: np.ndarray) -> int:
+def _read_all(observations: np.ndarray, settings: np.ndarray, holes: np.ndarray) -> int:
     for row in range(len(holes)):
         view = record_at(observations[row], _VIEW)
         if not _format_is_possible(view):
             return row
         _read_table(view, holes[row]["table"])
-        if not _read_cards(observations[row], packs[0], holes[row]):
+        holes[row]["table"]["draw_rule"] = settings[0]["draw_rule"]
+        if not _read_cards(observations[row], settings[0]["pack"], holes[row]):
             return row
         if not _holed_balls_were_holed(holes[row]["table"]):
             return row

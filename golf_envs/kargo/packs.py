@@ -24,8 +24,7 @@ from golf_envs.kargo.cards import (
     PackRecord,
 )
 
-MIN_CARDS = 24
-"""Enough to deal any table."""
+MIN_CARDS = 5
 
 
 def plain_name(name: str) -> str:
@@ -96,6 +95,7 @@ class Pack:
         for card, (yards, club) in enumerate(clubs, FIRST_CLUB):
             record["tens"][card] = yards // 10
             record["covering"][yards // 10] |= 1 << card
+            record["nearer_from"][yards // 20 + 1 :] |= 1 << card
             record["playable_from"][list(CLUB_LIES[order[club]])] |= 1 << card
 
 

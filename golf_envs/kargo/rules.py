@@ -22,6 +22,7 @@ from golf_envs.kargo.cards import (
     MISSED_PUTT,
     ON_FAIRWAY,
     ON_GREEN,
+    ON_TEE,
     OUT_OF_BOUNDS,
     PULLED,
     PUTT,
@@ -36,13 +37,14 @@ from golf_envs.kargo.state import (
     BY_HOLES,
     CLUB_STROKE,
     FINISHED,
-    MAX_PLAYERS,
     MISSABLE_PUTT,
     MOST_STROKES,
     MOST_TURNS,
+    NO_STALLING,
     NOTHING,
     PLAYING,
     REPLYING,
+    WHEN_STUCK,
     Hole,
     Setting,
     Spot,
@@ -51,6 +53,7 @@ from golf_envs.kargo.state import (
 
 LIE_HAZARDS = 1 << BUNKER | 1 << BAD_BUNKER | 1 << SLICED | 1 << PULLED | 1 << STREAM
 STROKE_CANCELLERS = 1 << LOST_BALL | 1 << OUT_OF_BOUNDS
+FINISHING_CARDS = 1 << PUTT | 1 << SUNK_PUTT | 1 << HOLED_APPROACH
 PENALTY_TURNS = 2
 
 
@@ -63,6 +66,7 @@ def deal(
     table, players = hole["table"], setting["players"]
     table["players"], table["partners"] = players, setting["partners"]
     table["scoring"], table["length"] = setting["scoring"], length
+    table["draw_rule"] = setting["draw_rule"]
     table["dealer"] = table["to_move"] = dealer
     for place in range(MAX_CARDS):
         hole["pile"][place] = pack["cards"][place]
@@ -70,7 +74,7 @@ def deal(
     table["pack_size"] = pack["size"]
     for seat in range(players):
         table["balls"][seat]["spot"]["tens"] = length
-        for _ in range(6 if players == MAX_PLAYERS else 8):
+        for _ in range(setting["hand_size"]):
             draw(hole, seat)
 
 
@@ -90,13 +94,27 @@ def legal_actions(table: Table, held: int, pack: PackRecord) -> int:
     if table["phase"] == FINISHED:
         return 0
     seat = int(table["to_move"])
-    cards, stymies = _hazards(table, seat), 0
+    cards, stymies, may_draw = _hazards(table, seat), 0, True
     if table["phase"] == PLAYING:
         spot = ball_of(table, seat)["spot"]
         cards |= _strokes(spot, held, pack)
         if held & cards & 1 << PUTT and held & 1 << STYMIE and not putt_holes_out(spot):
             stymies = _stymies(table, seat)
-    return 1 << DRAW | stymies | (cards & held) << CARD_ACTIONS  # Rule 4: one may always draw.
+        may_draw = not (_must_play_on(table, spot) & (useful_cards(spot, cards & held, pack) != 0))
+    return int(may_draw) << DRAW | stymies | (cards & held) << CARD_ACTIONS
+
+
+@compiled
+def useful_cards(spot: Spot, playable: int, pack: PackRecord) -> int:
+    """Rule 4: of the cards that may be played, those that bring the ball nearer to being holed."""
+    return playable & (FINISHING_CARDS | pack["nearer_from"][np.uint64(spot["tens"])])
+
+
+@compiled
+def _must_play_on(table: Table, spot: Spot) -> bool:
+    """Rule 4: whether holding a useful card bars a draw."""
+    would_stall = (spot["lie"] == ON_TEE) | (table["pack_size"] == 0)
+    return (table["draw_rule"] == WHEN_STUCK) | (table["draw_rule"] == NO_STALLING) & would_stall
 
 
 @compiled

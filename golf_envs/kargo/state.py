@@ -17,6 +17,9 @@ BY_HOLES, BY_STROKES, BY_TURNS = range(len(SCORINGS))
 MOST_STROKES = 12
 MOST_TURNS = 30
 
+DRAW_RULES = ("free", "no_stalling", "when_stuck")
+FREE, NO_STALLING, WHEN_STUCK = range(len(DRAW_RULES))
+
 PLAYING, REPLYING, FINISHED = range(3)
 
 # What the last turn left open to the next player.
@@ -45,6 +48,7 @@ class Table(TypedDict):
     players: Int8
     partners: Int8
     scoring: Int8
+    draw_rule: Int8  # An observation leaves it out, so agents take it from their game.
     length: Int8  # Tens of yards.
     dealer: Int8
     to_move: Int8
@@ -79,6 +83,8 @@ class Setting(TypedDict):
     players: Int64
     partners: Int64
     scoring: Int64
+    draw_rule: Int64
+    hand_size: Int64
     holes: Int64
     first_hole: Int64  # From 0, or -1 for a random one.
     course_count: Int64

@@ -20,7 +20,7 @@ from tests.tables import (
     play_randomly,
 )
 
-pytestmark = pytest.mark.filterwarnings("error")
+pytestmark = pytest.mark.filterwarnings("error", "ignore:.*Kargo-v0 is out of date")
 
 ENVS = [
     (golf, {}),

@@ -1,19 +1,22 @@
-"""Committed transcripts freeze the rules, spaces, rewards and deals of the -v0 envs.
+"""Committed transcripts freeze the rules, spaces, rewards and deals of every env id.
 
 `python -m tests.envs.test_playthroughs` writes them again. After a release, a change to one needs
 a new env version.
 """
 
 import zlib
+from functools import partial
 from pathlib import Path
 
 import gymnasium as gym
 import numpy as np
+import pettingzoo
 import pytest
 
 from tests.tables import ANY_HOLE, golf, golf_match, is_over, kargo, kargo_table
 
 FOLDER = Path(__file__).with_name("playthroughs")
+_V1_TABLE = partial(pettingzoo.make, "aec", "golf_envs/kargo-v1")
 GAMES = {
     "golf": (golf, {"holes": 2}),
     "golf_open": (golf, {"rules": "wrap", "stock_bonus": True, "open_stock": True}),
@@ -28,6 +31,12 @@ GAMES = {
         {"holes": 1, "players": 4, "partners": "own_ball", "scoring": "strokes"},
     ),
     "kargo_alternate": (kargo_table, {"holes": 2, "players": 4, "partners": "alternate"}),
+    "kargo_v1": (partial(gym.make, "Kargo-v1"), {"holes": 3, **ANY_HOLE}),
+    "kargo_v1_three": (_V1_TABLE, {"holes": 2, "players": 3, "scoring": "strokes"}),
+    "kargo_v1_when_stuck": (
+        _V1_TABLE,
+        {"holes": 2, "players": 4, "partners": "alternate", "draw": "when_stuck", "hand_size": 4},
+    ),
 }
 
 

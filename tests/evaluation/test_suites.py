@@ -21,6 +21,11 @@ FROZEN = {
     "kargo-4p-v1": (5_000, -0.1927),
     "kargo-alternate-v1": (5_000, -0.8203),
     "kargo-own-ball-v1": (5_000, -0.6719),
+    "kargo-2p-v2": (5_000, -0.7656),
+    "kargo-3p-v2": (5_000, -0.3021),
+    "kargo-4p-v2": (5_000, -0.2122),
+    "kargo-alternate-v2": (5_000, -0.7266),
+    "kargo-own-ball-v2": (5_000, -0.6094),
 }
 
 

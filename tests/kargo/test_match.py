@@ -8,7 +8,7 @@ from golf_envs.core.game import take
 from golf_envs.kargo.arranging import hand_of, pile_of
 from golf_envs.kargo.courses import booklet_courses
 from golf_envs.kargo.game import Kargo
-from golf_envs.kargo.state import REPLYING
+from golf_envs.kargo.state import DRAW_RULES, REPLYING
 from tests.reference.kargo import KargoHole
 from tests.tables import (
     ANY_HOLE,
@@ -31,6 +31,17 @@ PUTTING = {
     },
 }
 
+# The pack soon runs out, and some clubs leave the ball as far away as it was, or further.
+SMALL = {
+    "course": [30, 60, 100],
+    "hand_size": 2,
+    "cards": {
+        "clubs": {"niblick": [30, 60], "iron": [120], "drive": [200]},
+        "cards": {"putt": 3, "holed approach": 1, "lost ball": 1, "bunker": 1, "missed putt": 1},
+    },
+}
+SETTINGS = {"standard": ANY_HOLE, "putting": PUTTING, "small": SMALL}
+
 
 def plain_copy(env):
     hole, names, options = env._states[0]["hole"], env.game.pack.names, env.game.options
@@ -41,6 +52,7 @@ def plain_copy(env):
         int(hole["table"]["dealer"]),
         options["partners"],
         options["scoring"],
+        options["draw"],
     )
 
 
@@ -61,13 +73,23 @@ def assert_shows(env, hole):
         assert fields.stymied[place] == (ball.lie() == "stymie")
 
 
-@pytest.mark.parametrize("setting", [ANY_HOLE, PUTTING], ids=["standard", "putting"])
+@pytest.mark.parametrize("setting", SETTINGS)
 @pytest.mark.parametrize("options", KARGO_FORMATS, ids=label)
 def test_agrees_with_the_plain_version_move_by_move(options, setting):
-    env, generator = kargo_table(**options, **setting), np.random.default_rng(0)
-    agent, totals = golf_envs.make_agent("heuristic", env), 0
-    env.reset(seed=1)
-    for number in range(18):
+    for seed, draw in enumerate(DRAW_RULES):
+        play_beside_the_plain_version(
+            kargo_table(holes=6, draw=draw, **options, **SETTINGS[setting]), seed
+        )
+
+
+def play_beside_the_plain_version(env, seed):
+    agent, totals, generator = (
+        golf_envs.make_agent("heuristic", env),
+        0,
+        np.random.default_rng(seed),
+    )
+    env.reset(seed=seed)
+    for number in range(6):
         hole = plain_copy(env)
         while not hole.over:
             assert_shows(env, hole)
@@ -82,7 +104,7 @@ def test_agrees_with_the_plain_version_move_by_move(options, setting):
         totals += np.array(hole.scores())
         assert list(env.rewards.values()) == pytest.approx(hole.rewards())
         assert [info["score"] for info in env.infos.values()] == totals.tolist()
-        assert is_over(env) == (number == 17)
+        assert is_over(env) == (number == 5)
         assert is_over(env) or env.agent_selection == f"player_{hole.next_dealer()}"
 
 

@@ -135,11 +135,12 @@ class Ball:
 class KargoHole:
     """One hole. `pack` is the draw pile from the top."""
 
-    def __init__(self, yards, hands, pack, dealer, partners=None, scoring="holes"):
+    def __init__(self, yards, hands, pack, dealer, partners=None, scoring="holes", draw="free"):
         self.hands = [list(hand) for hand in hands]
         self.pack = list(pack)
         self.dealer = dealer
         self.scoring = scoring
+        self.draw = draw
         self.seats = range(len(hands))
         self.side_of = [seat % 2 if partners else seat for seat in self.seats]
         self.sides = sorted(set(self.side_of))
@@ -173,7 +174,22 @@ class KargoHole:
             return set()
         if self.dealer_is_replying:
             return {"draw"} | (self.legal_hazards() & {"missed putt"})
-        return {"draw"} | self.legal_clubs() | self.legal_putts() | self.legal_hazards()
+        cards = self.legal_clubs() | self.legal_putts() | self.legal_hazards()
+        barred = self.useful_card_bars_a_draw() and any(map(self.is_useful, cards))
+        return cards if barred else cards | {"draw"}
+
+    def is_useful(self, legal_card):
+        """Rule 4: a putt, sunk putt or holed approach, or a club that leaves the ball nearer."""
+        if club_of(legal_card):
+            left = self.yards_left(self.to_move)
+            return abs(left - yards_of(legal_card)) < left
+        return legal_card in ("putt", "sunk putt", "holed approach")
+
+    def useful_card_bars_a_draw(self):
+        """Rule 4: never; on the tee and when the pack is empty; or always."""
+        on_the_tee = not self.balls[self.to_move].distances()
+        bars = {"free": False, "no_stalling": on_the_tee or not self.pack, "when_stuck": True}
+        return bars[self.draw]
 
     def playable_clubs(self):
         ball = self.balls[self.to_move]

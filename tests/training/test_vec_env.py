@@ -9,7 +9,7 @@ from golf_envs.training import SB3VecEnv
 GOLF, KARGO = "golf_envs:GolfSolitaire-v0", "golf_envs:Kargo-v0"
 
 
-@pytest.mark.filterwarnings("error")
+@pytest.mark.filterwarnings("error", "ignore:.*Kargo-v0 is out of date")
 @pytest.mark.parametrize(
     ("env_id", "options"), [(GOLF, {"holes": 2}), (KARGO, {"holes": 1, "players": 4})]
 )

@@ -154,12 +154,15 @@ def _heuristic(table: Table, spot: Spot, hand: Hand, legal: int, pack: PackRecor
         return _action(hazard)
     if legal & _STYMIES:
         return _stymie_leader(table, legal)
-    if table["scoring"] == BY_STROKES and table["pack_size"] and turns > 2:
+    may_draw = legal & 1 << DRAW
+    if may_draw and table["scoring"] == BY_STROKES and table["pack_size"] and turns > 2:
         return DRAW  # Draws are free, so it waits for a better hand.
     if turns >= NO_ROUTE:
         # With no card to wait for, or a partner who may hold the next one, it gets close.
         presses_on = table["partners"] == ALTERNATE or table["pack_size"] == 0
         stroke = _nearest_club(spot, cards, pack, 0 if presses_on else _SAFE_LAY_UP)
+    if not stroke and not may_draw:
+        stroke = hazard if hazard else _nearest_club(spot, cards, pack, 0)
     return _action(stroke)
 
 
@@ -180,15 +183,15 @@ def _choose(
 
 
 class CompiledPolicy(Agent):
-    """An agent that `Kargo-v0` can also run inside its own kernel."""
+    """An agent that Kargo's Gymnasium envs can also run inside their own kernel."""
 
     game: Kargo
     cost = COMPILED_COST
     policy: int
 
     def choose(self, observations: np.ndarray, masks: np.ndarray, keys: np.ndarray) -> np.ndarray:
-        packs, actions = self.game.pack.records, np.empty(len(masks), np.int64)
-        _choose(self.policy, holes_of(observations, packs), packs, masks, keys, actions)
+        holes, actions = holes_of(observations, self.game.settings), np.empty(len(masks), np.int64)
+        _choose(self.policy, holes, self.game.pack.records, masks, keys, actions)
         return actions
 
 

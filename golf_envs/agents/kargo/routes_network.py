@@ -256,7 +256,7 @@ def _list_actions(
             work["unseen"][card] = pack["counts"][card] - seen
             total += work["unseen"][card]
         legal = rules.legal_actions(table, hand["held"], pack) if table["to_move"] == 0 else 0
-        waiting = legal | 1 << DRAW
+        waiting = legal if legal else 1 << DRAW  # Off turn, the position still needs a value.
         while waiting:
             action = lowest_bit(waiting)
             copy_record(work["after"], holes[row])
@@ -279,7 +279,5 @@ class Routes(MoveScorer):
     usual_moves = 6
 
     def _lister(self, observations: np.ndarray) -> Callable[..., int]:
-        packs = self.game.pack.records
-        return partial(
-            _list_actions, holes_of(observations, packs), packs, np.zeros(1, dtype_of(_Scratch))
-        )
+        holes, scratch = holes_of(observations, self.game.settings), np.zeros(1, dtype_of(_Scratch))
+        return partial(_list_actions, holes, self.game.pack.records, scratch)

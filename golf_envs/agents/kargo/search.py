@@ -206,6 +206,6 @@ class Ismcts(Agent):
         values, visits = np.full(shape, np.nan), np.zeros(shape, np.int64)
         # A simulation adds at most a decision and an edge.
         nodes = np.empty(1 << (3 * self.budget + 64).bit_length(), _NODE)
-        roots, scratch = holes_of(observations, packs), np.zeros(1, dtype_of(_Scratch))
+        roots, scratch = holes_of(observations, self.game.settings), np.zeros(1, dtype_of(_Scratch))
         _search_all(roots, packs, keys, self.budget, skip_forced, scratch, nodes, values, visits)
         return values, visits

@@ -64,7 +64,9 @@ class KargoGuide(Guide):
             is_club = action - CARD_ACTIONS >= FIRST_CLUB
             also = (yards, kind, f"{kind.replace('-', ' ')} {yards}") if is_club else ()
             choices.append(Choice(action, str(number), self._name(table, action), also))
-        return [*choices, Choice(DRAW, "d", self._name(table, DRAW))]
+        if DRAW in self.history.legal_actions():
+            choices.append(Choice(DRAW, "d", self._name(table, DRAW)))
+        return choices
 
     def hint(self) -> Hint:
         search = Ismcts(self._game, budget=_HINT_BUDGET)
