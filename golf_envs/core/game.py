@@ -1,13 +1,15 @@
 """What the envs, evaluation and the terminal need from a game, whichever it is."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
-from typing import Any, ClassVar, TypedDict
+from collections.abc import Mapping, Sequence
+from typing import Any, ClassVar, NamedTuple, TypedDict
 
 import numpy as np
+from gymnasium import Space
 from numpy.typing import ArrayLike
 
-from golf_envs.core.layout import Layout
+from golf_envs.core.checks import one_of
+from golf_envs.core.layout import Field, Fields, Layout, split_mask
 from golf_envs.core.records import Int8, Int32, Int64
 
 MAX_HOLES = 18
@@ -23,6 +25,13 @@ class Header(TypedDict):
     to_move: Int8
     over: bool
     illegal: bool  # The seat `to_move` forfeited.
+
+
+class Form(NamedTuple):
+    """How a game shows its states. The states themselves are the same in every form."""
+
+    observation: str = "codes"
+    recall: str = "counts"
 
 
 def whole(states: np.ndarray) -> np.ndarray:
@@ -53,14 +62,64 @@ class Game(ABC):
     """Its family. Games of one name share observations, actions and agents."""
     record: ClassVar[np.dtype]
     set_up_options: ClassVar[tuple[str, ...]] = ()
+    counted_field: ClassVar[str | None] = None
+    """The field that counts cards for the player, which `recall="none"` zeroes."""
     holes = 1
+    form = Form()
 
     options: dict[str, Any]
     """Plain values that build the same game again."""
     sides: tuple[int, ...]
     """Each seat's side."""
     layout: Layout
+    """The codes of this game's recall. They begin with those of `default_layout`."""
     action_names: tuple[str, ...]
+
+    def choose_form(self, observation: str, recall: str, history: Sequence[Field] = ()) -> None:
+        """The last step of building a game. `history` is what `recall="history"` appends."""
+        recalls = ["none"] * bool(self.counted_field) + ["counts"] + ["history"] * bool(history)
+        self.form = Form(
+            one_of("observation", observation, ("codes", "floats")),
+            one_of("recall", recall, recalls),
+        )
+        # Defaults stay out, so that what is saved or titled from the options does not mention them.
+        self.options |= dict(sorted(self.form._asdict().items() - Form()._asdict().items()))
+        if self.form.recall == "history":
+            self._default_layout = self.layout
+            self.layout = Layout([*self.layout.fields, *history])
+
+    @property
+    def default_layout(self) -> Layout:
+        return self._default_layout if self.form.recall == "history" else self.layout
+
+    def observation_space(self) -> Space:
+        floats = self.form.observation == "floats"
+        return self.layout.float_space() if floats else self.layout.space()
+
+    def codes_of(self, observations: Any) -> np.ndarray:
+        """One observation in this game's form, or a batch, as a checked batch of `layout`."""
+        if self.form.observation == "floats":
+            return self.layout.from_floats(observations)
+        return self.layout.checked(observations)
+
+    def checked(self, observations: Any) -> np.ndarray:
+        """One observation in this game's form, or a batch, as a checked batch in that form."""
+        codes = self.codes_of(observations)
+        return self.layout.floats(codes) if self.form.observation == "floats" else codes
+
+    def as_default(self, observations: Any) -> np.ndarray:
+        """One observation in this game's form, or a batch, as a checked batch of the default."""
+        if self.form.recall == "none":
+            raise ValueError(
+                f"recall='none' leaves out {self.counted_field!r}, which is needed here"
+            )
+        return np.ascontiguousarray(self.codes_of(observations)[:, : self.default_layout.size])
+
+    def decode(self, observations: Any) -> Fields:
+        """One observation in this game's form, or a batch, as named fields."""
+        observations, _ = split_mask(observations)
+        codes = self.codes_of(observations)
+        return self.layout.decode(codes[0] if np.ndim(observations) == 1 else codes)
 
     @property
     def players(self) -> int:
@@ -77,13 +136,36 @@ class Game(ABC):
     def observe(
         self, states: np.ndarray, seats: ArrayLike | None = None
     ) -> tuple[np.ndarray, np.ndarray]:
-        """Observations (int16) and masks (int8) for the given seats, or for those to move."""
+        """Observations in this form, and int8 masks, for the given seats or for those to move."""
         viewers = np.empty(len(states), np.int64)
         viewers[:] = states["to_move"] if seats is None else seats
         observations = np.empty((len(states), self.layout.size), np.int16)
         masks = np.empty((len(states), len(self.action_names)), np.int8)
         self.observe_into(states, viewers, observations, masks)
-        return observations, masks
+        return self.in_form(states, viewers, observations), masks
+
+    def in_form(self, states: np.ndarray, seats: np.ndarray, codes: np.ndarray) -> np.ndarray:
+        """The observations, from rows of `layout` that `observe_into` filled. It alters those."""
+        observation, recall = self.form
+        if recall == "none":
+            codes[:, self.layout.slices[str(self.counted_field)]] = 0
+        elif recall == "history":
+            codes[:, self.default_layout.size :] = 0
+            self._write_history(states, np.ascontiguousarray(seats, np.int64), codes)
+        return self.layout.floats(codes) if observation == "floats" else codes
+
+    def _write_history(self, states: np.ndarray, seats: np.ndarray, codes: np.ndarray) -> None:
+        raise NotImplementedError("a game that has history fields must fill them in")
+
+    def first_illegal(self, states: np.ndarray, actions: np.ndarray) -> int:
+        """The first row, not over, whose int64 action is not in its mask; or else -1."""
+        masks = np.empty((len(states), len(self.action_names)), np.int8)
+        codes = np.empty((len(states), self.layout.size), np.int16)
+        self.observe_into(states, states["to_move"].astype(np.int64), codes, masks)
+        inside = actions.clip(0, masks.shape[1] - 1)
+        legal = (actions == inside) & (masks[np.arange(len(states)), inside] != 0)
+        rows = np.flatnonzero(~legal & ~states["over"])
+        return int(rows[0]) if len(rows) else -1
 
     def step(self, states: np.ndarray, actions: np.ndarray) -> np.ndarray:
         """Play one int64 action in each game that is not over; a masked-out one forfeits.
@@ -100,7 +182,8 @@ class Game(ABC):
     @abstractmethod
     def observe_into(
         self, states: np.ndarray, seats: np.ndarray, observations: np.ndarray, masks: np.ndarray
-    ) -> None: ...
+    ) -> None:
+        """Write the default form at the start of each row, whatever this game's form is."""
 
     @abstractmethod
     def step_into(self, states: np.ndarray, actions: np.ndarray, rewards: np.ndarray) -> object:

@@ -2,14 +2,19 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from itertools import pairwise
 from math import prod
 from typing import Any
 
 import numpy as np
-from gymnasium.spaces import MultiDiscrete
+from gymnasium.spaces import Box, MultiDiscrete
 
 from golf_envs.core.checks import shown
 from golf_envs.core.jit import kernel
+from golf_envs.core.spaces import codes_space
+
+_FLOAT_SLACK = 1e-3
+"""Floats may have been through half precision."""
 
 
 @dataclass(frozen=True)
@@ -20,6 +25,10 @@ class Field:
     meaning: str
     unit: int = 1
     """What `decode` multiplies by: distances are stored in tens of yards."""
+    is_name: bool = False
+    """Its values name things, so floats give each a place of its own. Others are quantities."""
+    limits: tuple[int, ...] | None = None
+    """The most that each element can really be, if below `highest`. Floats scale that to 1."""
 
 
 class Fields(dict[str, Any]):
@@ -50,8 +59,66 @@ def _within(observations: np.ndarray, counts: np.ndarray) -> bool:
     return not outside
 
 
+@kernel
+def _write_floats(
+    codes: np.ndarray, starts: np.ndarray, scales: np.ndarray, floats: np.ndarray
+) -> None:
+    """A name has a scale of 0."""
+    for row in range(len(codes)):
+        for place in range(floats.shape[1]):
+            floats[row, place] = 0.0
+        for index in range(len(starts)):
+            code = codes[row, index]
+            if scales[index] == 0:
+                floats[row, np.uint64(starts[index] + code)] = 1.0
+            else:
+                floats[row, np.uint64(starts[index])] = code * scales[index]
+
+
+@kernel
+def _read_floats(
+    floats: np.ndarray,
+    starts: np.ndarray,
+    scales: np.ndarray,
+    counts: np.ndarray,
+    codes: np.ndarray,
+) -> int:
+    """Returns the flat index in `codes` of the first that the floats do not spell, or -1."""
+    for row in range(len(codes)):
+        for index in range(len(starts)):
+            first, code, sound = starts[index], 0, True
+            if scales[index] == 0:
+                ones = 0
+                for name in range(counts[index]):
+                    value = floats[row, np.uint64(first + name)]
+                    is_one = abs(value - 1) < _FLOAT_SLACK
+                    sound &= is_one | (abs(value) < _FLOAT_SLACK)
+                    ones, code = ones + is_one, code + name * is_one
+                sound &= ones == 1
+            else:
+                value = floats[row, first]
+                code = int(value / scales[index] + 0.5) if 0 <= value <= 1 else counts[index]
+                sound = code < counts[index] and abs(value - code * scales[index]) < _FLOAT_SLACK
+            if not sound:
+                return row * len(starts) + index
+            codes[row, index] = code
+    return -1
+
+
+def _batch(observations: Any, size: int) -> np.ndarray:
+    given = np.asarray(observations)
+    if given.dtype.kind not in "iuf":
+        raise TypeError(f"an observation is an array of numbers, not of {given.dtype}")
+    if given.ndim not in (1, 2) or given.shape[-1] != size:
+        raise ValueError(
+            f"expected an observation of shape ({size},) or (n, {size}), not "
+            f"{given.shape}; is it from another game, or an env with other options?"
+        )
+    return given.reshape(-1, size)
+
+
 class Layout:
-    """A flat int16 array, cut into fields."""
+    """A flat int16 array of codes, cut into fields, and the same fields as float32."""
 
     def __init__(self, fields: Iterable[Field]) -> None:
         self.fields = tuple(fields)
@@ -59,34 +126,58 @@ class Layout:
         sizes = [prod(field.shape) for field in self.fields]
         self.counts = np.repeat([field.highest + 1 for field in self.fields], sizes).astype("u2")
         self.size = len(self.counts)
-        ends = np.cumsum(sizes).tolist()
-        self.slices = {
-            field.name: slice(end - size, end)
-            for field, size, end in zip(self.fields, sizes, ends, strict=True)
-        }
+        self.slices = self._slices(sizes)
+        is_name = np.repeat([field.is_name for field in self.fields], sizes)
+        limits = np.concatenate(
+            [f.limits or [f.highest] * size for f, size in zip(self.fields, sizes, strict=True)]
+        )
+        self._scales = np.where(is_name, 0.0, 1 / np.maximum(limits, 1))
+        widths = np.where(is_name, self.counts, 1).astype(np.int64)
+        self._starts, self.float_size = np.cumsum(widths) - widths, int(widths.sum())
+        self.float_slices = self._slices([widths[span].sum() for span in self.slices.values()])
+
+    def _slices(self, sizes: list[int]) -> dict[str, slice]:
+        edges = pairwise([0, *np.cumsum(sizes).tolist()])
+        return {field.name: slice(*pair) for field, pair in zip(self.fields, edges, strict=True)}
+
+    def _name_at(self, index: int) -> str:
+        return next(name for name, span in self.slices.items() if index < span.stop)
 
     def space(self) -> "MultiDiscrete[np.int16]":
-        return MultiDiscrete(self.counts, dtype=np.int16)
+        return codes_space(self.counts)
+
+    def float_space(self) -> Box:
+        return Box(0.0, 1.0, (self.float_size,), np.float32)
+
+    def floats(self, batch: np.ndarray) -> np.ndarray:
+        """A checked batch as float32: names one-hot, and quantities scaled to lie from 0 to 1."""
+        floats = np.empty((len(batch), self.float_size), np.float32)
+        _write_floats(batch, self._starts, self._scales, floats)
+        return floats
+
+    def from_floats(self, observations: Any) -> np.ndarray:
+        """The checked batch of codes that one observation in floats, or a batch, stands for."""
+        floats = np.require(_batch(observations, self.float_size), np.float32, ("C", "A", "W"))
+        codes = np.empty((len(floats), self.size), np.int16)
+        place = _read_floats(floats, self._starts, self._scales, self.counts, codes)
+        if place >= 0:
+            row, index = divmod(place, self.size)
+            raise ValueError(
+                f"observation {row} has floats in its field {self._name_at(index)!r} that the env "
+                "never gives; has a wrapper normalised or changed it?"
+            )
+        return codes
 
     def checked(self, observations: Any) -> np.ndarray:
         """One observation or a batch, as a contiguous int16 batch that lies inside the space."""
-        given = np.asarray(observations)
-        if given.dtype.kind not in "iuf":
-            raise TypeError(f"an observation is an array of whole numbers, not of {given.dtype}")
-        if given.ndim not in (1, 2) or given.shape[-1] != self.size:
-            raise ValueError(
-                f"expected an observation of shape ({self.size},) or (n, {self.size}), not "
-                f"{given.shape}; is it from another game, or an env with other options?"
-            )
-        given = given.reshape(-1, self.size)
+        given = _batch(observations, self.size)
         with np.errstate(invalid="ignore"):
             batch = np.require(given, np.int16, ("C", "A", "W"))
         if not _within(batch, self.counts) or (given.dtype != np.int16 and (batch != given).any()):
             row, index = np.argwhere((batch < 0) | (batch >= self.counts) | (batch != given))[0]
-            name = next(name for name, span in self.slices.items() if index < span.stop)
             raise ValueError(
-                f"observation {row} has {given[row, index]} at index {index} ({name}), "
-                f"which takes 0 to {self.counts[index] - 1}"
+                f"observation {row} has {given[row, index]} at index {index} "
+                f"({self._name_at(index)}), which takes 0 to {self.counts[index] - 1}"
             )
         return batch
 

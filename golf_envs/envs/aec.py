@@ -42,7 +42,7 @@ class TurnBasedEnv(OneGameEnv, AECEnv):
         self.action_spaces = {agent: spaces.Discrete(actions) for agent in self._seats}
         self.observation_spaces = {
             agent: spaces.Dict(
-                observation=game.layout.space(),
+                observation=game.observation_space(),
                 action_mask=spaces.Box(0, 1, (actions,), np.int8),
             )
             for agent in self._seats
@@ -79,6 +79,8 @@ class TurnBasedEnv(OneGameEnv, AECEnv):
         masks = np.empty((1, len(self.game.action_names)), np.int8)
         self._argument[0] = self._seats[agent]
         self.game.observe_into(self._states, self._argument, observations, masks)
+        if not self._default_form:
+            observations = self.game.in_form(self._states, self._argument, observations)
         return {"observation": observations[0], "action_mask": masks[0]}
 
     def agent_iter(self, max_iter: int = 2**63) -> Any:

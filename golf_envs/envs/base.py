@@ -11,7 +11,7 @@ import numpy as np
 from gymnasium.error import ResetNeeded
 
 from golf_envs.core.checks import flag, one_of, shown, suggest, whole_number
-from golf_envs.core.game import Game
+from golf_envs.core.game import Form, Game
 from golf_envs.core.layout import Fields
 from golf_envs.core.streams import MAX_SEED, fresh_seed
 from golf_envs.render.frames import picture
@@ -19,6 +19,12 @@ from golf_envs.render.frames import picture
 RENDER_MODES = ["ansi", "rgb_array", "human"]
 
 _log = logging.getLogger("golf_envs")
+
+
+def state_signature(game: Game) -> bytes:
+    """The same for just those games that can share states, which the form does not affect."""
+    rules = sorted(item for item in game.options.items() if item[0] not in Form._fields)
+    return hashlib.sha256(repr((game.record.descr, rules)).encode()).digest()[:8]
 
 
 class BaseEnv:
@@ -38,9 +44,9 @@ class BaseEnv:
         self._raises = one_of("on_illegal", on_illegal, ("forfeit", "raise")) == "raise"
         self._states = np.zeros(0, game.record)
         self._warned = False
+        self._default_form = game.form == Form()
         # States of another game, other options or another release must never reach a kernel.
-        described = repr((game.record.descr, sorted(game.options.items())))
-        self._signature = hashlib.sha256(described.encode()).digest()[:8]
+        self._signature = state_signature(game)
 
     @property
     def action_names(self) -> tuple[str, ...]:
@@ -48,7 +54,7 @@ class BaseEnv:
 
     def decode(self, observation: Any) -> Fields:
         """An observation, or a batch of them, as named fields."""
-        return self.game.layout.decode(observation)
+        return self.game.decode(observation)
 
     def _require_reset(self) -> None:
         if not len(self._states):

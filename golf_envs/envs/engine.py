@@ -9,7 +9,7 @@ import numpy as np
 from golf_envs.agents.base import Agent
 from golf_envs.agents.loading import make_agent
 from golf_envs.core.checks import whole_number
-from golf_envs.core.game import Game, take, whole
+from golf_envs.core.game import Form, Game, take, whole
 from golf_envs.core.importing import load_object
 from golf_envs.core.streams import move_keys
 from golf_envs.games.registry import build_game, describe, find_game
@@ -72,6 +72,14 @@ class SingleAgentEngine:
         step = self.empty_step(len(states))
         self.step(states, np.full(len(states), WAIT, np.int64), step)
         return step
+
+    def in_form(self, states: np.ndarray, step: Step) -> Step:
+        """The step with observations in the game's own form: `step` writes the default form."""
+        if self.game.form == Form():
+            return step
+        return step._replace(
+            observations=self.game.in_form(states, self.seats(states), step.observations)
+        )
 
     def seats(self, states: np.ndarray) -> np.ndarray:
         """The learner's: the one chosen, or else each in turn."""

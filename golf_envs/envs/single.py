@@ -27,7 +27,7 @@ class SingleEnv(OneGameEnv, gymnasium.Env):
         engine = make_engine(self.game_name or options.pop("game"), **options)
         super().__init__(engine.game, on_illegal, render_mode, render_hidden)
         self._action_count = len(self.action_names)
-        self.observation_space = self.game.layout.space()
+        self.observation_space = self.game.observation_space()
         self.action_space = gymnasium.spaces.Discrete(self._action_count)
         self._engine = engine
         self._step = engine.empty_step(1)
@@ -43,7 +43,7 @@ class SingleEnv(OneGameEnv, gymnasium.Env):
         super().reset(seed=None if seed is None else int(seed))
         if self.render_mode == "human":
             self.render()
-        return self._step.observations[0].copy(), self._info()
+        return self._observation(), self._info()
 
     def step(self, action: Any) -> tuple[np.ndarray, float, bool, bool, dict[str, Any]]:
         if not self._live:
@@ -60,7 +60,12 @@ class SingleEnv(OneGameEnv, gymnasium.Env):
         self._live = not terminated
         if self.render_mode == "human":
             self.render()
-        return step.observations[0].copy(), step.rewards.item(), terminated, False, self._info()
+        return self._observation(), step.rewards.item(), terminated, False, self._info()
+
+    def _observation(self) -> np.ndarray:
+        if self._default_form:
+            return self._step.observations[0].copy()
+        return self._engine.in_form(self._states, self._step).observations[0].copy()
 
     def _info(self) -> dict[str, Any]:
         step = self._step

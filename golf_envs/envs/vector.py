@@ -56,7 +56,7 @@ class VectorEnv(BaseEnv, gymnasium.vector.VectorEnv):
             "render_fps": RENDER_FPS,
             "autoreset_mode": autoreset_mode,
         }
-        self.single_observation_space = self.game.layout.space()
+        self.single_observation_space = self.game.observation_space()
         self.single_action_space = gymnasium.spaces.Discrete(len(self.action_names))
         self.observation_space = batch_space(self.single_observation_space, self.num_envs)
         self.action_space = batch_space(self.single_action_space, self.num_envs)
@@ -79,7 +79,7 @@ class VectorEnv(BaseEnv, gymnasium.vector.VectorEnv):
         if not chosen.all():
             states = take(self._states, self._everyone)
             whole(states)[chosen] = whole(fresh)
-        step = self.engine.look(states)
+        step = self.engine.in_form(states, self.engine.look(states))
         self._states = states
         super().reset(seed=seeds[0] and int(seeds[0]))
         return step.observations, _partial_info(step, chosen)
@@ -100,12 +100,13 @@ class VectorEnv(BaseEnv, gymnasium.vector.VectorEnv):
         step = self.engine.empty_step(self.num_envs)
         if self.engine.step(self._states, actions, step):
             self._warn_of_forfeit()
-        return step
+        return self.engine.in_form(self._states, step)
 
     def restart_ended(self, step: Step) -> Step:
         """Start the next episode where one has just ended, keeping the step's rewards and flags."""
         restarted = self.engine.empty_step(self.num_envs)
         self.engine.step(self._states, np.where(step.terminated, 0, WAIT), restarted)
+        restarted = self.engine.in_form(self._states, restarted)
         return restarted._replace(rewards=step.rewards, terminated=step.terminated)
 
     def action_masks(self) -> np.ndarray:

@@ -98,7 +98,8 @@ def build_game(name: str, options: Mapping[str, Any], others: Collection[str] = 
 
 def with_options(game: "Game", options: Mapping[str, Any]) -> "Game":
     """The game with some options changed, or itself if it has them already."""
-    if all(game.options.get(name) == value for name, value in options.items()):
+    chosen = game.form._asdict() | game.options
+    if all(chosen.get(name) == value for name, value in options.items()):
         return game
     return make_game(describe(game).name, **game.options | dict(options))
 

@@ -27,7 +27,6 @@ def _give(holes: np.ndarray, seat: int, cards: Sequence[int]) -> None:
 
 
 def _stack(holes: np.ndarray, cards: Sequence[int]) -> None:
-    holes["pile"] = 0
     holes["pile"][:, : len(cards)] = cards[::-1]
     holes["table"]["pack_size"] = len(cards)
 

@@ -10,7 +10,8 @@ from golf_envs.core.game import MAX_HOLES, Match
 from golf_envs.kargo import arranging, match
 from golf_envs.kargo.cards import MAX_CARDS
 from golf_envs.kargo.courses import course_yards, open_course
-from golf_envs.kargo.layout import observation_layout, state_layout
+from golf_envs.kargo.history import retrace_first, write_histories
+from golf_envs.kargo.layout import history_fields, observation_layout, state_layout
 from golf_envs.kargo.observation import observe_all
 from golf_envs.kargo.packs import open_pack, standard_pack
 from golf_envs.kargo.state import DRAW_RULES, MAX_PLAYERS, PARTNERS, SCORINGS
@@ -20,6 +21,7 @@ from golf_envs.kargo.text import table_text
 class Kargo(Match):
     name = "kargo"
     record = match.MATCH
+    counted_field = "played"
     set_up_options = ("dealer", "hands", "pack")
 
     def __init__(
@@ -33,6 +35,9 @@ class Kargo(Match):
         cards: Any = None,
         draw: str = "free",
         hand_size: int | None = None,
+        *,
+        observation: str = "codes",
+        recall: str = "counts",
     ) -> None:
         players = whole_number("players", players, 1, MAX_PLAYERS)
         if partners is not None:
@@ -71,6 +76,9 @@ class Kargo(Match):
         self.layout = observation_layout(self.pack.counts)
         self.state_layout = state_layout(self.pack.counts)
         self.settings = self._settings()
+        self.choose_form(observation, recall, history_fields(self.pack.counts, players))
+        history = self.layout.fields[len(self.default_layout.fields) :]
+        self._history_starts = np.array([self.layout.slices[f.name].start for f in history])
 
     def _dealt(self, hand_size: int, players: int) -> int:
         hand_size = whole_number("hand_size", hand_size, 1, MAX_CARDS)
@@ -103,6 +111,9 @@ class Kargo(Match):
     ) -> None:
         observe_all(states, self.settings, seats, observations, masks)
 
+    def _write_history(self, states: np.ndarray, seats: np.ndarray, codes: np.ndarray) -> None:
+        write_histories(states, seats, self._history_starts, codes)
+
     def step_into(
         self, states: np.ndarray, actions: np.ndarray, rewards: np.ndarray
     ) -> tuple[int, bool]:
@@ -118,7 +129,10 @@ class Kargo(Match):
         hole, pile = states[0]["hole"], np.zeros(self.pack.size, np.int16)
         pile[: hole["table"]["pack_size"]] = np.add(arranging.pile_of(hole), 1)
         hands = hole["hands"]["counts"][:, : len(self.pack.names)]
-        return np.concatenate([self.observe(states, 0)[0][0], hands.ravel(), pile], dtype=np.int16)
+        seen = np.empty((1, self.default_layout.size), np.int16)
+        masks = np.empty((1, len(self.action_names)), np.int8)
+        self.observe_into(states, np.zeros(1, np.int64), seen, masks)
+        return np.concatenate([seen[0], hands.ravel(), pile], dtype=np.int16)
 
     def set_up(self, states: np.ndarray, options: Mapping[str, Any]) -> None:
         arranging.set_up(states, options, self.pack, self.players)
@@ -126,6 +140,7 @@ class Kargo(Match):
     def resample(self, states: np.ndarray, seat: int, key: int) -> None:
         states["key"] = key
         arranging.redeal(states["hole"], seat, np.random.default_rng(key))
+        retrace_first(states, seat, np.empty(len(self.pack.names), np.int16))
 
     def text(self, state: np.void, seat: int, reveal: bool = False) -> str:
         return table_text(state, self.options, self.pack, seat, reveal)

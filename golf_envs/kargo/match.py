@@ -6,15 +6,25 @@ import numpy as np
 
 from golf_envs.core.game import MAX_HOLES, Header
 from golf_envs.core.jit import compiled, kernel
-from golf_envs.core.records import Float64s, Int8, Int8s, Int16s, UInt8, UInt8s, dtype_of
+from golf_envs.core.records import Float64s, Int8, Int8s, Int16, Int16s, UInt8s, dtype_of
 from golf_envs.core.sides import forfeit_reward
 from golf_envs.core.streams import SET_UP_BRANCH, below, branch, episode_key
 from golf_envs.kargo import rules, scoring
-from golf_envs.kargo.cards import DRAW, MAX_CARDS
+from golf_envs.kargo.cards import CARD_ACTIONS, DRAW, MAX_KINDS
 from golf_envs.kargo.seats import side_count, side_of
-from golf_envs.kargo.state import BY_HOLES, FINISHED, MAX_PLAYERS, Hole, Setting
+from golf_envs.kargo.state import (
+    BY_HOLES,
+    FINISHED,
+    MAX_MOVES,
+    MAX_PLAYERS,
+    REPLYING,
+    Hole,
+    Setting,
+)
 
 AT_RANDOM = -1
+PASS = MAX_KINDS + CARD_ACTIONS
+"""What the log has in place of a draw that gave no card."""
 
 
 class MatchState(Header):
@@ -22,6 +32,7 @@ class MatchState(Header):
     hole_index: Int8  # On the course, from 0.
     holes_left: Int8
     unfinished: bool  # Some hole ended with no ball holed.
+    move_count: Int16  # In `log`.
     # For the Gymnasium faces, which seat one learner among agents.
     learner: Int8
     learner_asked: bool
@@ -30,9 +41,7 @@ class MatchState(Header):
     hole: Hole
     rewards: Annotated[Float64s, MAX_PLAYERS]  # By seat, for the hole that ended last.
     scorecard: Annotated[Int8s, MAX_HOLES, MAX_PLAYERS]  # `count_hole`, in playing order.
-    # For pictures: the hole's turns that spent a card, each as action * MAX_PLAYERS + seat.
-    play_count: UInt8
-    plays: Annotated[UInt8s, MAX_CARDS]
+    log: Annotated[UInt8s, MAX_MOVES]  # The hole's moves, each as action * MAX_PLAYERS + seat.
 
 
 SETTING, MATCH = dtype_of(Setting), dtype_of(MatchState)
@@ -71,7 +80,7 @@ def _start_hole(state: MatchState, setting: Setting, dealer: int) -> None:
     length = setting["courses"][state["course"], state["hole_index"]]
     key = branch(state["key"], _holes_played(state, setting))
     rules.deal(state["hole"], setting["pack"], setting, length, dealer, key)
-    state["to_move"], state["play_count"] = dealer, 0
+    state["to_move"], state["move_count"] = dealer, 0
 
 
 @compiled
@@ -94,15 +103,23 @@ def step(state: MatchState, setting: Setting, action: int) -> bool:
 def step_legally(state: MatchState, setting: Setting, action: int) -> bool:
     table = state["hole"]["table"]
     state["moves"] += 1
-    if action != DRAW:
-        state["plays"][state["play_count"]] = action * MAX_PLAYERS + int(state["to_move"])
-        state["play_count"] += 1
+    _log(state, action)
     rules.play(state["hole"], setting["pack"], action)
     state["to_move"] = table["to_move"]
     if table["phase"] != FINISHED:
         return False
     _finish_hole(state, setting)
     return True
+
+
+@compiled
+def _log(state: MatchState, action: int) -> None:
+    table = state["hole"]["table"]
+    passes = (action == DRAW) & ((table["pack_size"] == 0) | (table["phase"] == REPLYING))
+    if state["move_count"] < MAX_MOVES:  # Always, unless the position was made up.
+        entry = (PASS if passes else action) * MAX_PLAYERS + int(state["to_move"])
+        state["log"][np.uint64(state["move_count"])] = entry
+        state["move_count"] += 1
 
 
 @compiled(inline=False)

@@ -217,8 +217,9 @@ def _play_stroke(hole: Hole, pack: PackRecord, seat: int, card: int) -> None:
         _putt(table, seat, spot)
     else:  # Rules 9 and 14: nothing cancels a holed approach or a sunk putt.
         if card == HOLED_APPROACH:
-            _spend(hole, seat, lowest_bit(_exact_clubs(spot, hole["hands"][seat]["held"], pack)))
-            spot["tens"] = 0
+            club = lowest_bit(_exact_clubs(spot, hole["hands"][seat]["held"], pack))
+            _spend(hole, seat, club)
+            spot["tens"], table["approach_clubs"][seat] = 0, club
         _hole_out(table, seat, spot)
 
 

@@ -4,12 +4,14 @@ import numpy as np
 
 from golf_envs.kargo.cards import (
     CARD_ACTIONS,
+    DRAW,
     FIRST_CLUB,
     HOLED_APPROACH,
     MISSED_PUTT,
     PUTT,
     STYMIE,
 )
+from golf_envs.kargo.match import PASS
 from golf_envs.kargo.state import ALTERNATE, MAX_PLAYERS
 
 
@@ -21,21 +23,19 @@ def ball_count(table: np.void) -> int:
 def stacks_of(state: np.void) -> list[list[int]]:
     """Each ball's stack, bottom card first: its own strokes, and what opponents laid on them."""
     table = state["hole"]["table"]
-    balls, unplaced = ball_count(table), table["played"].copy()
+    balls = ball_count(table)
     stacks: list[list[int]] = [[] for _ in range(balls)]
-    for play in state["plays"][: state["play_count"]].tolist():
-        action, seat = divmod(play, MAX_PLAYERS)
+    for move in state["log"][: state["move_count"]].tolist():
+        action, seat = divmod(move, MAX_PLAYERS)
         card = action - CARD_ACTIONS
+        if action in (DRAW, PASS):
+            continue
         if card <= STYMIE:
             stacks[seat % balls].append(PUTT)
             stacks[(seat + action) % balls].append(STYMIE)
+        elif card == HOLED_APPROACH:
+            stacks[seat % balls] += [int(table["approach_clubs"][seat]), card]
         else:
             is_hazard = MISSED_PUTT <= card < FIRST_CLUB
             stacks[(seat - is_hazard) % balls].append(card)
-            unplaced[card] -= 1
-    # A holed approach takes a club with it, which its action does not name.
-    clubs = np.repeat(np.arange(len(unplaced)), unplaced).tolist()
-    approaches = (stack for stack in stacks if stack[-1:] == [HOLED_APPROACH])
-    for stack, club in zip(approaches, filter(lambda card: card >= FIRST_CLUB, clubs), strict=True):
-        stack.insert(-1, club)
     return stacks

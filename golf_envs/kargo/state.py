@@ -26,6 +26,19 @@ PLAYING, REPLYING, FINISHED = range(3)
 NOTHING, CLUB_STROKE, MISSABLE_PUTT = range(3)
 
 
+def most_moves(cards: int, players: int, penalties: int) -> int:
+    """No hole is longer, from any set-up, with a pack of which `penalties` cards cost two turns.
+
+    Each card is drawn and played at most once. Passes come only once the pack is empty, and a run
+    of them as long as the table ends the hole unless a card or a missed turn breaks it (rule 6).
+    """
+    missed_turns = 2 * min(penalties, cards // 2)  # Each penalty follows a stroke.
+    return 2 * cards + (players - 1) * (cards + missed_turns + 1) + 1
+
+
+MAX_MOVES = most_moves(MAX_CARDS, MAX_PLAYERS, MAX_CARDS)
+
+
 class Spot(TypedDict):
     """All that a cancelled stroke puts back."""
 
@@ -60,6 +73,7 @@ class Table(TypedDict):
     balls: Annotated[list[Ball], MAX_PLAYERS]
     hand_sizes: Annotated[Int8s, MAX_PLAYERS]
     holed_order: Annotated[Int8s, MAX_PLAYERS]  # By seat, from 1; 0 without a holing stroke.
+    approach_clubs: Annotated[Int8s, MAX_PLAYERS]  # By seat: the club of its holed approach, or 0.
     played: Annotated[Int8s, MAX_KINDS]
 
 

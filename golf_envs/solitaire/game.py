@@ -20,6 +20,7 @@ class GolfGame(Game):
 
     name = "golf"
     action_names = ACTION_NAMES
+    counted_field = "unseen"
     set_up_options = ("deal", "board")
 
     def __init__(
@@ -72,11 +73,15 @@ class Golf(GolfGame):
         open_stock: bool = False,
         reward: str = "cards",
         deals: Any = None,
+        *,
+        observation: str = "codes",
+        recall: str = "counts",
     ) -> None:
         super().__init__(rules, holes, stock_bonus, open_stock, deals)
         reward = one_of("reward", reward, ("cards", "win"))
         self.options |= {"stock_bonus": self.stock_bonus, "reward": reward}
         self.settings["pays_wins"] = reward == "win"
+        self.choose_form(observation, recall)
 
     def _deal(self, states: np.ndarray) -> None:
         rounds.start_all(states, self.settings, self.packs)
@@ -123,6 +128,9 @@ class GolfMatch(GolfGame, Match):
         rules: str = "strict",
         open_stock: bool = False,
         deals: Any = None,
+        *,
+        observation: str = "codes",
+        recall: str = "counts",
     ) -> None:
         scoring = one_of("scoring", scoring, ("total", "holes"))
         super().__init__(rules, holes, scoring == "total", open_stock, deals)
@@ -133,6 +141,7 @@ class GolfMatch(GolfGame, Match):
         self.settings["players"] = self.players
         self.settings["pays_wins"] = scoring == "holes"
         self.settings["same_deal"] = self.same_deal
+        self.choose_form(observation, recall)
 
     def _deal(self, states: np.ndarray) -> None:
         match.start_all(states, self.settings, self.packs)

@@ -25,8 +25,9 @@ LAYOUT = Layout(
             (COLUMNS, DEPTH),
             RANKS,
             "each column's ranks from its exposed card inward: 1 is an Ace, 13 a King, 0 no card",
+            is_name=True,
         ),
-        Field("top", (), RANKS, "the rank on top of the pile"),
+        Field("top", (), RANKS, "the rank on top of the pile", is_name=True),
         Field("unseen", (RANKS,), 4, "how many cards of each rank are in the stock, Ace first"),
         Field("stock_left", (), STOCK, "cards in the stock"),
         Field("holes_left", (), MAX_HOLES - 1, "holes to play after this one"),
@@ -35,7 +36,13 @@ LAYOUT = Layout(
 OPEN_LAYOUT = Layout(
     [
         *LAYOUT.fields,
-        Field("stock", (STOCK,), RANKS, "with `open_stock` only: its ranks, next card first"),
+        Field(
+            "stock",
+            (STOCK,),
+            RANKS,
+            "with `open_stock` only: its ranks, next card first",
+            is_name=True,
+        ),
     ]
 )
 

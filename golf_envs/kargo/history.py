@@ -1,0 +1,103 @@
+"""What a seat remembers of a hole: every move in order, and the cards that it was dealt and drew.
+
+The cards drawn are still in the pile, above its top: the latest is at `pack_size`.
+"""
+
+import numpy as np
+
+from golf_envs.core.jit import compiled, kernel
+from golf_envs.core.streams import below
+from golf_envs.kargo.cards import CARD_ACTIONS, DRAW, HOLED_APPROACH, MAX_CARDS, PUTT, STYMIE
+from golf_envs.kargo.match import PASS, MatchState
+from golf_envs.kargo.seats import seat_on_left
+from golf_envs.kargo.state import MAX_PLAYERS, Table
+
+
+@compiled
+def _take_back(hand: np.ndarray, table: Table, seat: int, action: int) -> None:
+    """Return to a hand the cards that a stroke or hazard spent."""
+    card = action - CARD_ACTIONS
+    if card <= STYMIE:
+        hand[STYMIE] += 1
+        hand[PUTT] += 1
+    else:
+        hand[card] += 1
+        if card == HOLED_APPROACH:
+            hand[table["approach_clubs"][seat]] += 1
+
+
+@compiled
+def _latest_draw(state: MatchState, later_draws: int) -> int:
+    return min(state["hole"]["table"]["pack_size"] + later_draws, MAX_CARDS - 1)
+
+
+@kernel
+def write_histories(
+    states: np.ndarray, seats: np.ndarray, starts: np.ndarray, observations: np.ndarray
+) -> None:
+    """Fill in the fields of `history_fields`, which begin at `starts` and must be zero."""
+    hand_at, clubs_at, drawn_at = starts[0], starts[1], starts[2]
+    moves_at, movers_at, kinds = starts[3], starts[4], starts[1] - starts[0]
+    for row in range(len(states)):
+        state: MatchState = states[row]
+        hole, viewer, seen = state["hole"], seats[row], observations[row]
+        table, hand = hole["table"], seen[hand_at:]
+        for card in range(kinds):
+            hand[card] = hole["hands"][viewer]["counts"][card]
+        for place in range(table["players"]):
+            club = table["approach_clubs"][seat_on_left(table, viewer, place)]
+            seen[clubs_at + place] = club + 1 if club else 0
+        count, draws, own_draws = min(state["move_count"], movers_at - moves_at), 0, 0
+        for move in range(count):
+            draws += state["log"][move] // MAX_PLAYERS == DRAW
+        for move in range(count):
+            action, seat = state["log"][move] // MAX_PLAYERS, state["log"][move] % MAX_PLAYERS
+            seen[moves_at + move] = (kinds + CARD_ACTIONS if action == PASS else action) + 1
+            seen[movers_at + move] = seat_on_left(table, seat, table["players"] - viewer) + 1
+            draws -= action == DRAW
+            if seat == viewer and action == DRAW and drawn_at + own_draws < moves_at:
+                card = hole["pile"][_latest_draw(state, draws)]
+                seen[drawn_at + own_draws] = card + 1
+                own_draws += 1
+                hand[card] -= 1
+            elif seat == viewer and action != DRAW and action != PASS:
+                _take_back(hand, table, seat, action)
+
+
+@compiled
+def retrace_draws(state: MatchState, viewer: int, key: np.uint64, hand: np.ndarray) -> None:
+    """After a redeal, choose what the other seats drew, so that their memories fit their hands.
+
+    Going back through the hole, each draw is any card that the seat then held. `hand` is scratch.
+    """
+    hole, table = state["hole"], state["hole"]["table"]
+    for place in range(1, table["players"]):
+        other, later_draws = seat_on_left(table, viewer, place), 0
+        for card in range(len(hand)):
+            hand[card] = hole["hands"][other]["counts"][card]
+        for move in range(state["move_count"] - 1, -1, -1):
+            action, seat = state["log"][move] // MAX_PLAYERS, state["log"][move] % MAX_PLAYERS
+            if seat == other and action == DRAW:
+                hole["pile"][_latest_draw(state, later_draws)] = _take_any(hand, key, move)
+            elif seat == other and action != PASS:
+                _take_back(hand, table, seat, action)
+            later_draws += action == DRAW
+
+
+@compiled
+def _take_any(hand: np.ndarray, key: np.uint64, index: int) -> int:
+    size = 0
+    for card in range(len(hand)):
+        size += hand[card]
+    pick = below(key, index, size)
+    for card in range(len(hand)):
+        pick -= hand[card]
+        if pick < 0:
+            hand[card] -= 1
+            return card
+    return 0
+
+
+@kernel
+def retrace_first(states: np.ndarray, viewer: int, hand: np.ndarray) -> None:
+    retrace_draws(states[0], viewer, states[0]["key"], hand)
