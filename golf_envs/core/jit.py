@@ -3,21 +3,34 @@
 `NUMBA_DISABLE_JIT=1` runs everything decorated here as plain Python.
 """
 
+import gc
 import hashlib
+import multiprocessing
 import re
-from collections.abc import Callable
+import sys
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import cache, partial
 from pathlib import Path
 from typing import Any, TypeVar, overload
 
 import numba
 
-from golf_envs.core.numba_hooks import lean_options, stamp_cache
+from golf_envs.core.numba_hooks import (
+    around_compiling,
+    lean_options,
+    stamp_cache,
+    widen_whole_numbers,
+)
 
 _Function = TypeVar("_Function", bound=Callable)
 
 _CONFIG: Any = numba.config
 INTERPRETED = bool(_CONFIG.DISABLE_JIT)
+
+NOTICE_SECONDS = 1.0
+"""A compile that takes longer says so on a terminal."""
 
 _ROOT = Path(__file__).parents[2]
 _IMPORT = re.compile(rb"^from (golf_envs[\w.]*) import (\([^)]*\)|.*)", re.MULTILINE)
@@ -35,9 +48,11 @@ def compiled(function: Callable | None = None, *, inline: bool = True, **options
     """
     if function is None:
         return partial(compiled, inline=inline, **options)
-    return _jit(
-        function, forceinline=inline, **lean_options(False, called_from_python=False), **options
-    )
+    options = lean_options(False, called_from_python=False) | options
+    dispatcher = _jit(function, forceinline=inline, **options)
+    if not INTERPRETED:
+        widen_whole_numbers(dispatcher)
+    return dispatcher
 
 
 def kernel(function: Callable | None = None, *, allocates: bool = False, **options: Any) -> Any:
@@ -51,6 +66,7 @@ def kernel(function: Callable | None = None, *, allocates: bool = False, **optio
     dispatcher = _jit(function, **lean_options(allocates, called_from_python=True), **options)
     if INTERPRETED:
         return dispatcher
+    around_compiling(dispatcher, _compiling())
     try:
         dispatcher.enable_caching()
     except RuntimeError:  # Nowhere is writable, so each process compiles for itself.
@@ -58,6 +74,28 @@ def kernel(function: Callable | None = None, *, allocates: bool = False, **optio
     # Numba stamps the cache with the kernel's own file alone, and so would miss an edited rule.
     stamp_cache(dispatcher, (_fingerprint(function.__module__), _CONFIG.BOUNDSCHECK))
     return dispatcher
+
+
+@contextmanager
+def _compiling() -> Iterator[None]:
+    """Numba makes millions of objects that live on, so collecting garbage would only slow it."""
+    collecting, notice = gc.isenabled(), threading.Timer(NOTICE_SECONDS, _say_compiling)
+    gc.disable()
+    notice.start()
+    try:
+        yield
+    finally:
+        notice.cancel()
+        notice.join()  # A process should not fork while it has a second thread.
+        if collecting:
+            gc.enable()
+
+
+@cache
+def _say_compiling() -> None:
+    """Once, and not in each worker."""
+    if sys.stderr is not None and sys.stderr.isatty() and multiprocessing.parent_process() is None:
+        print("golf-envs: compiling for this machine; later runs will skip this.", file=sys.stderr)
 
 
 def _jit(function: Callable, **options: Any) -> Any:
