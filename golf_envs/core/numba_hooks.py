@@ -26,7 +26,7 @@ __all__ = [
 class _Part(JITCodeLibrary):
     """Code that only ever runs as part of a kernel, which links in its own copy.
 
-    Numba would optimise it and make machine code of it, and again within every caller on the way up.
+    Numba would optimise it and make machine code of it, and do so again within every caller.
     """
 
     def _optimize_functions(self, module: Any) -> None:
@@ -98,7 +98,7 @@ def stamp_cache(dispatcher: Any, stamp: object) -> None:
 
 
 def widen_whole_numbers(dispatcher: Any) -> None:
-    """Compile one version for the arguments annotated `int`, and not one for each width or literal."""
+    """Take arguments annotated `int` as int64: Numba would compile for each width and literal."""
     code, template = dispatcher.py_func.__code__, dispatcher.get_call_template
     notes = dispatcher.py_func.__annotations__
     is_int = [notes.get(name) is int for name in code.co_varnames[: code.co_argcount]]
