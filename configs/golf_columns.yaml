@@ -4,5 +4,6 @@ game: golf
 policy:
   network: columns
   hidden: [128, 32]
+  precision: auto
 ppo:
   total_timesteps: 2e6

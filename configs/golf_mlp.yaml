@@ -4,5 +4,6 @@ game: golf
 policy:
   network: mlp
   hidden: [128, 128]
+  precision: auto
 ppo:
   total_timesteps: 2e6

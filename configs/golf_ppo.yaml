@@ -4,7 +4,7 @@ game: golf
 policy:
   network: runs
   hidden: [256, 64]
-  precision: bfloat16  # Use float32 on a processor without bfloat16 instructions.
+  precision: auto
 ppo:
   total_timesteps: 6e6
   n_envs: 1024

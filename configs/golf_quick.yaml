@@ -4,6 +4,7 @@ game: golf
 policy:
   network: runs
   hidden: [128, 32]
+  precision: auto
 ppo:
   total_timesteps: 2e6
   n_envs: 512

@@ -6,6 +6,7 @@ opponents: heuristic
 policy:
   network: mlp
   hidden: [128, 128]
+  precision: auto
 ppo:
   total_timesteps: 1e6
   n_envs: 1024

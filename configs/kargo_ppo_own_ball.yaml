@@ -11,7 +11,7 @@ self_play:
 policy:
   network: routes
   hidden: [256, 64]
-  precision: bfloat16  # Use float32 on a processor without bfloat16 instructions.
+  precision: auto
 ppo:
   total_timesteps: 4e6
   n_envs: 2048

@@ -6,6 +6,7 @@ opponents: heuristic
 policy:
   network: routes
   hidden: [128, 32]
+  precision: auto
 ppo:
   total_timesteps: 1e6
   n_envs: 1024

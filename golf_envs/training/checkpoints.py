@@ -66,7 +66,11 @@ def optimizer_tensors(optimizer: torch.optim.Optimizer) -> Tensors:
 
 def load_optimizer(optimizer: torch.optim.Optimizer, tensors: Tensors) -> None:
     state: dict[int, dict[str, Any]] = defaultdict(dict)
+    parameters = [each for group in optimizer.param_groups for each in group["params"]]
     for key, tensor in tensors.items():
         parameter, _, name = key.partition("/")
-        state[int(parameter)][name] = torch.tensor(tensor)
+        value, like = torch.tensor(tensor), parameters[int(parameter)]
+        # Fused Adam takes its state to be laid out in memory as the parameter is.
+        same = value.shape == like.shape
+        state[int(parameter)][name] = torch.empty_like(like).copy_(value) if same else value
     optimizer.load_state_dict(optimizer.state_dict() | {"state": dict(state)})

@@ -25,7 +25,7 @@ _OptionalSection = BeforeValidator(
 class Policy(Schema):
     network: str | None = None
     hidden: Hidden = [128, 64]
-    precision: Literal["float32", "bfloat16"] = "float32"
+    precision: Literal["float32", "bfloat16", "auto"] = "float32"
     options: Annotated[dict[str, Any], _Section] = {}
 
 

@@ -9,10 +9,12 @@ from gymnasium import spaces
 from sb3_contrib.common.maskable.policies import MaskableActorCriticPolicy
 from torch import Tensor, nn
 
-from golf_envs.agents.networks.base import Arithmetic, Network
+from golf_envs.agents.networks.base import Network
 from golf_envs.agents.networks.catalogue import make_network
+from golf_envs.agents.networks.moves import Moves, MoveScorer
 from golf_envs.core.game import Game
 from golf_envs.core.importing import load_object, names_code
+from golf_envs.training.arithmetic import TorchArithmetic
 from golf_envs.training.config import Policy
 
 Recipe = tuple[type[MaskableActorCriticPolicy], dict[str, Any]]
@@ -21,48 +23,12 @@ Recipe = tuple[type[MaskableActorCriticPolicy], dict[str, Any]]
 _MASKED = -1e8
 
 
-class TorchArithmetic(Arithmetic):
-    """Hidden layers run in `precision`, and outputs always in float32."""
-
-    def __init__(self, weights: Any, device: torch.device, precision: torch.dtype) -> None:
-        super().__init__(weights)
-        self.device, self.precision = device, precision
-
-    def array(self, values: np.ndarray) -> Tensor:
-        return torch.as_tensor(values, device=self.device)
-
-    def linear(self, layer: str, inputs: Tensor) -> Tensor:
-        weight, bias = self.weights[f"{layer}_weight"], self.weights[f"{layer}_bias"]
-        return nn.functional.linear(inputs.float(), weight, bias)
-
-    def hidden(self, layer: str, inputs: Tensor, scale: float = 1.0) -> Tensor:
-        weight, bias = self.weights[f"{layer}_weight"] * scale, self.weights[f"{layer}_bias"]
-        operands = (each.to(self.precision) for each in (inputs, weight, bias))
-        return nn.functional.linear(*operands).relu_()
-
-    def softmax_by_row(self, scores: Tensor, rows: Tensor, count: int) -> Tensor:
-        highest = scores.new_zeros(count).scatter_reduce(
-            0, rows, scores.detach(), "amax", include_self=False
-        )
-        odds = (scores - highest.index_select(0, rows)).exp()
-        return odds / self.sum_by_row(odds, rows, count).index_select(0, rows)
-
-    def sum_by_row(self, values: Tensor, rows: Tensor, count: int) -> Tensor:
-        places = rows.view(-1, *[1] * (values.ndim - 1)).expand_as(values)
-        return values.new_zeros(count, *values.shape[1:]).scatter_add(0, places, values)
-
-    def log(self, values: Tensor) -> Tensor:
-        return values.log()
-
-    def constant(self, values: Tensor) -> Tensor:
-        return values.detach()
-
-
 class NetworkPolicy(MaskableActorCriticPolicy):
     def __init__(
         self, observations: Any, actions: Any, rate: Any, network: Network, precision: str
     ) -> None:
-        self.network, self.precision = network, getattr(torch, precision)
+        self.network, self.precision = network, precision
+        self.latest_moves: Moves | None = None
         super().__init__(observations, actions, rate, optimizer_kwargs={"eps": 1e-5, "fused": True})
 
     def _build(self, lr_schedule: Any) -> None:
@@ -70,6 +36,8 @@ class NetworkPolicy(MaskableActorCriticPolicy):
             values = torch.zeros(shape)
             if name.endswith("_weight"):
                 nn.init.orthogonal_(values, gain=0.01 if "_out_" in name else 1.0)
+            if name.endswith("_0_weight") and self.network.one_hot:
+                values = values.T.contiguous().T  # Each input's weights lie together.
             self.register_parameter(name, nn.Parameter(values))
         self.optimizer = torch.optim.Adam(
             self.parameters(), lr_schedule(1), **self.optimizer_kwargs
@@ -78,8 +46,11 @@ class NetworkPolicy(MaskableActorCriticPolicy):
     def _outputs(self, obs: Any, masks: Any = None) -> tuple[Tensor, Tensor]:
         """Log probabilities and values."""
         arithmetic = TorchArithmetic(self._parameters, self.device, self.precision)
-        observations = self.network.game.layout.checked(obs.cpu().numpy())
-        logits, values = self.network.forward(arithmetic, observations)
+        if isinstance(obs, Moves):
+            logits, values = self.network.score(arithmetic, obs)
+        else:
+            observations = self.network.game.layout.checked(obs.cpu().numpy())
+            logits, values = self.network.forward(arithmetic, observations)
         if masks is not None:
             allowed = torch.as_tensor(masks, device=self.device).reshape(logits.shape) != 0
             logits = logits.where(allowed, _MASKED)
@@ -89,6 +60,9 @@ class NetworkPolicy(MaskableActorCriticPolicy):
     def forward(
         self, obs: Tensor, deterministic: bool = False, action_masks: Any = None
     ) -> tuple[Tensor, Tensor, Tensor]:
+        if isinstance(self.network, MoveScorer):
+            observations = self.network.game.layout.checked(obs.cpu().numpy())
+            obs = self.latest_moves = self.network.moves(observations)
         log_chances, values = self._outputs(obs, action_masks)
         noise = 0 if deterministic else torch.rand_like(log_chances).clamp(1e-30).log().neg().log()
         actions = (log_chances - noise).argmax(1)

@@ -28,7 +28,7 @@ class PolicyAgent(Agent):
             self.policy.set_training_mode(False)
             with torch.no_grad():
                 seen = torch.as_tensor(observations[rows], device=self.policy.device)
-                chosen, _, _ = self.policy(seen, deterministic=True, action_masks=masks[rows])
+                chosen = self.policy.get_distribution(seen, masks[rows]).mode()
             actions[rows] = chosen.cpu().numpy()
         return actions
 

@@ -2,12 +2,38 @@
 
 from typing import Any, Self
 
+import numpy as np
 from pydantic import Field, model_validator
 from sb3_contrib import MaskablePPO
+from sb3_contrib.common.maskable.buffers import MaskableRolloutBuffer
 
+from golf_envs.agents.networks.moves import Moves, MoveScorer, MoveStore
 from golf_envs.training.algorithm import Algorithm, Schedule, Scheduled
 
 MAX_ROLLOUT = 2**24
+_MOST_KEPT = 2**19
+"""A step's moves take about 2 kB."""
+
+
+class MoveBuffer(MaskableRolloutBuffer):
+    """Hands the policy the moves that it listed in the rollout, which cost as much as a layer."""
+
+    policy: Any
+
+    def reset(self) -> None:
+        super().reset()
+        self._listed: list[Moves] = []
+
+    def add(self, *args: Any, **kwargs: Any) -> None:
+        super().add(*args, **kwargs)
+        self._listed.append(self.policy.latest_moves)
+        if self.full:
+            self._store, self._listed = MoveStore(self._listed), []
+
+    def _get_samples(self, batch_inds: np.ndarray, env: Any = None) -> Any:
+        envs, steps = np.divmod(batch_inds, self.buffer_size)
+        moves: Any = self._store.take(steps * self.n_envs + envs)
+        return super()._get_samples(batch_inds, env)._replace(observations=moves)
 
 
 class Ppo(Algorithm):
@@ -37,7 +63,12 @@ class Ppo(Algorithm):
 
     def build(self, **arguments: Any) -> MaskablePPO:
         own = self.model_dump(exclude={"total_timesteps", "n_envs", "learning_rate", "ent_coef"})
-        return MaskablePPO(stats_window_size=self.n_envs * self.n_steps, **own, **arguments)
+        rollout, network = self.n_envs * self.n_steps, arguments["policy_kwargs"].get("network")
+        if isinstance(network, MoveScorer) and rollout <= _MOST_KEPT:
+            own["rollout_buffer_class"] = MoveBuffer
+        model = MaskablePPO(stats_window_size=rollout, **own, **arguments)
+        model.rollout_buffer.policy = model.policy
+        return model
 
     def update(self, model: Any, done: float) -> None:
         rate = self.learning_rate.at(done)

@@ -35,6 +35,12 @@ class Arithmetic:
         outputs += self.weights[f"{layer}_bias"]
         return np.maximum(outputs, 0, out=outputs)
 
+    def one_hot_hidden(self, layer: str, places: np.ndarray) -> Array:
+        """`hidden`, for inputs that are 1 at each row's `places` and 0 elsewhere."""
+        inputs = np.zeros((len(places), self.weights[f"{layer}_weight"].shape[1]), np.uint8)
+        np.put_along_axis(inputs, places, 1, axis=1)
+        return self.hidden(layer, inputs)
+
     def softmax_by_row(self, scores: Array, rows: Array, count: int) -> Array:
         """`rows` is sorted, and names each of `count` rows at least once."""
         highest = np.maximum.reduceat(scores, rows.searchsorted(np.arange(count)))
@@ -42,7 +48,7 @@ class Arithmetic:
         return odds / self.sum_by_row(odds, rows, count)[rows]
 
     def sum_by_row(self, values: Array, rows: Array, count: int) -> Array:
-        return np.add.reduceat(values, rows.searchsorted(np.arange(count)))
+        return np.bincount(rows, values, count)
 
     def log(self, values: Array) -> Array:
         return np.log(values)
@@ -54,6 +60,9 @@ class Arithmetic:
 
 class Network(ABC):
     """A network's shape and forward pass. The weights are in the `Arithmetic`."""
+
+    one_hot = False
+    """Whether its first layers take one-hot inputs."""
 
     def __init__(self, game: Game, hidden: Sequence[int]) -> None:
         self.game, self.hidden = game, tuple(hidden)
@@ -72,10 +81,12 @@ class Network(ABC):
             shapes |= layer_shapes(f"{tower}_{depth}", *sizes)
         return shapes
 
-    def _tower(self, arithmetic: Arithmetic, tower: str, inputs: Array, scale: float) -> Array:
-        for depth in range(len(self.hidden)):
-            inputs = arithmetic.hidden(f"{tower}_{depth}", inputs, scale if depth == 0 else 1.0)
-        return arithmetic.linear(f"{tower}_out", inputs)
+    def _tower(self, arithmetic: Arithmetic, tower: str, first_layer: Array) -> Array:
+        """The rest of a tower, from what its first layer gives."""
+        values = first_layer
+        for depth in range(1, len(self.hidden)):
+            values = arithmetic.hidden(f"{tower}_{depth}", values)
+        return arithmetic.linear(f"{tower}_out", values)
 
 
 def layer_shapes(layer: str, inputs: int, outputs: int) -> Shapes:

@@ -14,6 +14,8 @@ MATCH_FIELDS = ("score", "hole", "holes_left")
 class Mlp(Network):
     """The one-hot observation, through one tower for the policy and another for the value."""
 
+    one_hot = True
+
     def __init__(self, game: Game, hidden: Sequence[int]) -> None:
         super().__init__(game, hidden)
         layout, read = game.layout, np.ones(game.layout.size, bool)
@@ -21,15 +23,16 @@ class Mlp(Network):
             read[layout.slices[name]] = False
         self._read = np.flatnonzero(read)
         counts = layout.counts[self._read].astype(int)
-        self._offsets, self._inputs = counts.cumsum() - counts, int(counts.sum())
+        self._offsets, self._inputs = (counts.cumsum() - counts).astype("i4"), int(counts.sum())
 
     def shapes(self) -> Shapes:
         policy = self._tower_shapes("policy", self._inputs, len(self.game.action_names))
         return policy | self._tower_shapes("value", self._inputs, 1)
 
     def forward(self, arithmetic: Arithmetic, observations: np.ndarray) -> tuple[Array, Array]:
-        one_hot = np.zeros((len(observations), self._inputs), np.uint8)
-        np.put_along_axis(one_hot, observations[:, self._read] + self._offsets, 1, axis=1)
-        inputs = arithmetic.array(one_hot)
-        logits = self._tower(arithmetic, "policy", inputs, 1.0)
-        return logits, self._tower(arithmetic, "value", inputs, 1.0)[:, 0]
+        places = observations[:, self._read] + self._offsets
+        logits, values = (
+            self._tower(arithmetic, tower, arithmetic.one_hot_hidden(f"{tower}_0", places))
+            for tower in ("policy", "value")
+        )
+        return logits, values[:, 0]

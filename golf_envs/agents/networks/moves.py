@@ -1,13 +1,14 @@
 """Networks that score each move on offer with the same weights."""
 
 from abc import abstractmethod
-from collections.abc import Callable
-from typing import ClassVar
+from collections.abc import Callable, Sequence
+from typing import ClassVar, NamedTuple
 
 import numpy as np
 
 from golf_envs.agents.networks.base import Arithmetic, Array, Network, Shapes, layer_shapes
-from golf_envs.core.jit import compiled
+from golf_envs.core.intrinsics import lowest_bit
+from golf_envs.core.jit import compiled, kernel
 
 ONE = 16
 """Features are uint8, in sixteenths."""
@@ -29,6 +30,51 @@ def thermometer(features: np.ndarray, level: int) -> None:
     """Light the first `level` features."""
     for index in range(len(features)):
         features[index] = ONE if index < level else 0
+
+
+@kernel
+def _list_starts(actions: np.ndarray, moves: np.ndarray, firsts: np.ndarray) -> None:
+    count = 0
+    for move in range(len(actions)):
+        waiting = actions[move]
+        while waiting:
+            moves[count], firsts[count] = move, lowest_bit(waiting)
+            count, waiting = count + 1, waiting & waiting - 1
+
+
+class Moves(NamedTuple):
+    """The moves on offer in a batch of positions, in the order of their positions."""
+
+    features: np.ndarray
+    """Long tables are padded to whole blocks, as torch prepares code for each size it meets."""
+    rows: np.ndarray
+    """Each move's position."""
+    actions: np.ndarray
+    """One bit for each action that can start the move."""
+
+    def starts(self) -> tuple[np.ndarray, np.ndarray]:
+        """Every pair of a move and an action that starts it."""
+        count = np.count_nonzero(np.unpackbits(self.actions.view(np.uint8)))
+        moves, firsts = np.empty((2, count), np.int64)
+        _list_starts(self.actions, moves, firsts)
+        return moves, firsts
+
+
+class MoveStore:
+    """The moves of several batches, from which any of their positions can be taken again."""
+
+    def __init__(self, batches: Sequence[Moves]) -> None:
+        self._features = np.concatenate([each.features[: len(each.rows)] for each in batches])
+        self._actions = np.concatenate([each.actions for each in batches])
+        self._counts = np.concatenate([np.bincount(each.rows) for each in batches])
+        self._ends = self._counts.cumsum()
+
+    def take(self, positions: np.ndarray) -> Moves:
+        counts = self._counts[positions]
+        rows = np.arange(len(positions)).repeat(counts)
+        moves = np.arange(len(rows)) + (self._ends[positions] - counts.cumsum())[rows]
+        features = self._features.take(np.resize(moves, _padded(len(moves))), axis=0)
+        return Moves(features, rows, self._actions[moves])
 
 
 class MoveScorer(Network):
@@ -55,41 +101,34 @@ class MoveScorer(Network):
         tower = self._tower_shapes("move", self.features.itemsize, 2)
         return tower | layer_shapes("direct_out", DIRECT, 2)
 
-    def moves(self, observations: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """For each move: its features, the row of its position, and a mask of its first actions.
-
-        Long tables are padded to whole blocks, as torch prepares code for each size it meets.
-        """
+    def moves(self, observations: np.ndarray) -> Moves:
         fill, count = self._lister(observations), -1
-        room = _whole_blocks(len(observations) * self.usual_moves + self.most_moves)
+        room = _padded(len(observations) * self.usual_moves + self.most_moves)
         while count < 0:
             features = np.empty(room, self.features)
-            rows, actions = np.empty(room, np.int64), np.empty(room, "<i8")
+            rows, actions = np.empty(room, np.int64), np.empty(room, np.int64)
             count, room = fill(features, rows, actions), 2 * room
-        starts = np.unpackbits(
-            actions[:count, None].view(np.uint8),
-            axis=1,
-            count=len(self.game.action_names),
-            bitorder="little",
-        )
-        table = features[:, None].view(np.uint8)[
-            : count if count < _BLOCK else _whole_blocks(count)
-        ]
+        table = features[:, None].view(np.uint8)[: _padded(count)]
         table[count:] = 0
-        return table, rows[:count], starts
+        return Moves(table, rows[:count], actions[:count])
 
     def forward(self, arithmetic: Arithmetic, observations: np.ndarray) -> tuple[Array, Array]:
-        features, rows, starts = map(arithmetic.array, self.moves(observations))
-        outputs = self._tower(arithmetic, "move", features, 1 / ONE)
-        outputs = (outputs + arithmetic.linear("direct_out", features[:, :DIRECT]))[: len(rows)]
-        count = len(observations)
-        chances = arithmetic.softmax_by_row(outputs[:, 0], rows, count)
-        logits = arithmetic.log(
-            arithmetic.sum_by_row(chances[:, None] * starts, rows, count) + _NEVER
+        return self.score(arithmetic, self.moves(observations))
+
+    def score(self, arithmetic: Arithmetic, moves: Moves) -> tuple[Array, Array]:
+        count, width = int(moves.rows.max(initial=-1)) + 1, len(self.game.action_names)
+        started, firsts = moves.starts()
+        features, rows, started, cells = map(
+            arithmetic.array,
+            (moves.features, moves.rows, started, moves.rows[started] * width + firsts),
         )
+        outputs = self._tower(arithmetic, "move", arithmetic.hidden("move_0", features, 1 / ONE))
+        outputs = (outputs + arithmetic.linear("direct_out", features[:, :DIRECT]))[: len(rows)]
+        chances = arithmetic.softmax_by_row(outputs[:, 0], rows, count)
+        by_action = arithmetic.sum_by_row(chances[started], cells, count * width)
         values = arithmetic.sum_by_row(arithmetic.constant(chances) * outputs[:, 1], rows, count)
-        return logits, values
+        return arithmetic.log(by_action.reshape(count, width) + _NEVER), values
 
 
-def _whole_blocks(count: int) -> int:
-    return count + -count % _BLOCK
+def _padded(count: int) -> int:
+    return count if count < _BLOCK else count + -count % _BLOCK

@@ -2,6 +2,7 @@
 
 import json
 import os
+import zlib
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Any
@@ -33,7 +34,17 @@ class WeightsHeader(Schema):
 def write_tensors(
     path: str | os.PathLike[str], header: BaseModel, tensors: Mapping[str, np.ndarray]
 ) -> None:
-    write_file(path, save(dict(tensors), {"golf_envs": header.model_dump_json()}))
+    # The library writes an array's memory as it lies, whatever its strides.
+    ordered = {name: np.asarray(tensor, order="C") for name, tensor in tensors.items()}
+    described = header.model_dump(mode="json") | {"crc32": _checksum(ordered)}
+    write_file(path, save(ordered, {"golf_envs": json.dumps(described)}))
+
+
+def _checksum(tensors: Mapping[str, np.ndarray]) -> str:
+    total = 0
+    for name in sorted(tensors):
+        total = zlib.crc32(tensors[name].reshape(-1).view(np.uint8).data, total)
+    return f"{total:08x}"
 
 
 def read_tensors(
@@ -45,8 +56,10 @@ def read_tensors(
         raise ValueError(f"{path}: is larger than the limit of {MAX_BYTES:,} bytes")
     try:
         with safe_open(os.fspath(path), "numpy") as file:
-            header = json.loads((file.metadata() or {})["golf_envs"])
+            header = dict(json.loads((file.metadata() or {})["golf_envs"]))
             tensors = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118
+        if "crc32" in header and header.pop("crc32") != _checksum(tensors):
+            raise ValueError("the checksum differs")
     except (SafetensorError, KeyError, ValueError, TypeError, RecursionError):
         raise ValueError(
             f"{path}: is cut short, damaged or not a golf-envs safetensors file; restore a copy"

@@ -12,9 +12,11 @@ from golf_envs import make_agent
 from golf_envs.agents.cards import shipped_cards
 from golf_envs.agents.networks.base import Arithmetic
 from golf_envs.agents.networks.catalogue import make_network
+from golf_envs.agents.networks.moves import MoveStore
 from golf_envs.agents.networks.weights import WeightsHeader, read_tensors, write_tensors
 from golf_envs.agents.trained import Trained
 from golf_envs.games.registry import make_game
+from golf_envs.training.arithmetic import TorchArithmetic
 from golf_envs.training.config import Policy
 from golf_envs.training.policies import build_policy, load_weights, policy_recipe
 
@@ -45,6 +47,12 @@ def positions(game, player="greedy", games=30):
     return tuple(map(np.concatenate, zip(*seen, strict=True)))
 
 
+def listed(network, observations):
+    """With each move's first actions as a mask."""
+    features, rows, actions = network.moves(observations)
+    return features, rows, actions[:, None] >> np.arange(8) & 1
+
+
 def random_weights(network):
     generator = np.random.default_rng(0)
     return {
@@ -72,6 +80,29 @@ def test_numpy_and_torch_agree(name, options, kind):
         np.testing.assert_allclose(chances, odds / odds.sum(axis=1, keepdims=True), atol=1e-5)
         np.testing.assert_allclose(policy.predict_values(seen)[:, 0], values, atol=1e-4)
     assert (chances[masks == 1] > 1e-6).all()
+
+
+def test_the_one_hot_layer_has_the_gradients_of_a_dense_one():
+    places = np.random.default_rng(0).integers(0, 5, (70, 7)) + 5 * np.arange(7)
+    weights = {"a_weight": torch.randn(9, 35), "a_bias": torch.randn(9)}
+    leaves = [each.requires_grad_() for each in weights.values()]
+    arithmetic, pull = TorchArithmetic(weights, torch.device("cpu"), "float32"), torch.randn(70, 9)
+    dense = torch.zeros(70, 35).scatter_(1, torch.as_tensor(places), 1)
+    ours, theirs = (
+        [outputs, *torch.autograd.grad(outputs, leaves, pull)]
+        for outputs in (arithmetic.one_hot_hidden("a", places), arithmetic.hidden("a", dense))
+    )
+    torch.testing.assert_close(ours, theirs)
+
+
+def test_stored_moves_are_those_that_would_be_listed_again():
+    game = make_game("golf")
+    network, (observations, _) = make_network("runs", game, [4]), positions(game, games=8)
+    store = MoveStore([network.moves(part) for part in np.array_split(observations, 3)])
+    rows = np.random.default_rng(0).permutation(len(observations))[:150]
+    ours, theirs = store.take(rows), network.moves(observations[rows])
+    np.testing.assert_equal(ours[1:], theirs[1:])
+    np.testing.assert_equal(ours.features[: len(ours.rows)], theirs.features[: len(ours.rows)])
 
 
 def test_the_policy_samples_and_measures_as_the_library_s_distribution_does():
@@ -115,16 +146,16 @@ def test_runs_lists_each_tableau_that_plain_recursion_finds():
 
     game = make_game("golf")
     network, (observations, _) = make_network("runs", game, [4]), positions(game, games=8)
-    features, rows, starts = network.moves(observations)
+    features, rows, starts = listed(network, observations)
     for row, observation in enumerate(observations):
         seen, firsts = game.layout.decode(observation), {}
         for path in runs(seen.columns.tolist(), seen.top):
             firsts.setdefault(tuple(sorted(path)), set()).add(path[0] if path else 7)
-        listed = [
+        found = [
             (features[move, 0], np.flatnonzero(starts[move]).tolist())
             for move in np.flatnonzero(rows == row)
         ]
-        assert sorted(listed) == sorted((len(key), sorted(each)) for key, each in firsts.items())
+        assert sorted(found) == sorted((len(key), sorted(each)) for key, each in firsts.items())
 
 
 def test_a_draw_s_features_match_a_plain_count():
@@ -178,7 +209,7 @@ def plain_forecast(columns, unseen):
 def test_forecasts_match_a_plain_calculation():
     game = make_game("golf")
     network, (observations, _) = make_network("forecast", game, [4]), positions(game, games=1)
-    table, rows, starts = network.moves(observations)
+    table, rows, starts = listed(network, observations)
     checked = set()
     for move, row, first in zip(table.view(network.features)[:, 0], rows, starts, strict=False):
         seen, length = game.layout.decode(observations[row]), move.tobytes()[0]
@@ -208,7 +239,7 @@ def test_a_position_with_very_many_runs_still_offers_every_column():
     observations[0] = [*itertools.chain(*columns), 6, *[0] * 15]
     columns = observations[0, :35].reshape(7, 5)
     columns[:3, 2], columns[4:, 2] = (7, 0, 0), (9, 9, 9)
-    _, _, starts = make_network("runs", game, [4]).moves(observations.repeat(20, axis=0))
+    _, _, starts = listed(make_network("runs", game, [4]), observations.repeat(20, axis=0))
     assert len(starts) > 20 * 128
     assert starts[: len(starts) // 20].any(axis=0).all()
 
