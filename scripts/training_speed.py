@@ -1,88 +1,74 @@
-"""Training speed, native and on DummyVecEnv: python scripts/training_speed.py golf_quick"""
+"""Training speed beside another checkout's: python scripts/training_speed.py OLD golf_quick
 
-import time
+Each checkout trains its own config of that name, in its own process. The two take a rollout and
+its update in turn, and are timed by CPU time, so that other work on the machine slows both alike.
+"""
+
+import os
+import subprocess
+import sys
+from contextlib import ExitStack
 from pathlib import Path
-from typing import Any
+from tempfile import TemporaryDirectory
 
 import numpy as np
-import torch
 import typer
 from scipy import stats
-from stable_baselines3.common.env_util import make_vec_env
-from stable_baselines3.common.vec_env import VecEnvWrapper
 
-from golf_envs.training.config_files import find_config, open_config
-from golf_envs.training.reinforcement import measured_update
-from golf_envs.training.run_folder import RunFolder
-from golf_envs.training.stage import Trainee
+WARM_UP = 2
+WORKER = """
+import sys, time
+from golf_envs.training import train
 
-ENV_IDS = {"golf": "golf_envs:GolfSolitaire-v0", "kargo": "golf_envs:Kargo-v0"}
+def wait(run, update):
+    print(update.done, time.process_time(), flush=True)
+    if not sys.stdin.readline():
+        sys.exit()
 
-
-class Timed(VecEnvWrapper):
-    """Adds up the time spent stepping and fetching masks."""
-
-    seconds = 0.0
-
-    def _timed(self, call: Any, *arguments: Any, **keywords: Any) -> Any:
-        start = time.perf_counter()
-        result = call(*arguments, **keywords)
-        self.seconds += time.perf_counter() - start
-        return result
-
-    def reset(self) -> Any:
-        return self.venv.reset()
-
-    def step_async(self, actions: np.ndarray) -> None:
-        self._timed(self.venv.step_async, actions)
-
-    def step_wait(self) -> Any:
-        return self._timed(self.venv.step_wait)
-
-    def env_method(self, *arguments: Any, **keywords: Any) -> Any:
-        return self._timed(self.venv.env_method, *arguments, **keywords)
+settings = {"evaluation.episodes": 1, "evaluation.every": 10**12, "checkpoint_seconds": 1e9}
+train(sys.argv[1], settings | dict(each.split("=") for each in sys.argv[2:]), progress=wait)
+"""
 
 
-def main(names: list[str], rollouts: int = 8) -> None:
-    """The two take a rollout and its update in turn. Kargo's opponent is `heuristic`."""
-    torch.set_num_threads(1)
-    print(
-        "| config | native | env's share | `DummyVecEnv` | env's share |\n| --- |" + " ---: |" * 4
+def speeds(checkouts: list[Path], name: str, settings: list[str], rollouts: int) -> np.ndarray:
+    """Steps a CPU second: one row a rollout, one column a checkout."""
+    with ExitStack() as stack:
+        folder, workers, marks = stack.enter_context(TemporaryDirectory()), [], []
+        for checkout, own in zip(checkouts, ([], settings), strict=True):
+            worker = subprocess.Popen(
+                [sys.executable, "-c", WORKER, name, *own],
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                cwd=folder,
+                env=os.environ
+                | {"PYTHONPATH": os.pathsep.join([str(checkout.resolve()), *sys.path])},
+            )
+            workers.append(stack.enter_context(worker))
+        for turn in range(WARM_UP + rollouts):
+            for worker in workers:
+                assert worker.stdin and worker.stdout
+                if turn:
+                    os.write(worker.stdin.fileno(), b"\n")
+                marks.append([float(word) for word in worker.stdout.readline().split()])
+    steps, seconds = np.diff(np.reshape(marks, (-1, 2, 2))[WARM_UP - 1 :], axis=0).transpose(
+        2, 0, 1
     )
+    return steps / seconds
+
+
+def main(
+    other: Path, names: list[str], rollouts: int = 8, setting: list[str] | None = None
+) -> None:
+    """--setting KEY=VALUE changes this checkout's config alone."""
+    print("| config | other | this | ratio |\n| --- |" + " ---: |" * 3)
     for name in names:
-        config = open_config(find_config(name))
-        assert config.ppo
-        native, watched = (
-            Trainee(RunFolder(Path(), config)).env,
-            ("score", "is_success", "illegal_action"),
+        measured = speeds([other, Path(__file__).parents[1]], name, setting or [], rollouts)
+        ratios = measured[:, 1] / measured[:, 0]
+        margin = stats.sem(ratios) * stats.t.isf(0.025, rollouts - 1)
+        cells = [f"{round(mean, -2):,.0f}" for mean in measured.mean(axis=0)]
+        print(
+            f"| `{name}` | {' | '.join(cells)} | {ratios.mean():.1f} ± {margin:.1f} |", flush=True
         )
-        dummy = make_vec_env(
-            ENV_IDS[config.game],
-            config.ppo.n_envs,
-            env_kwargs=config.env,
-            monitor_kwargs={"info_keywords": watched},
-        )
-        envs = [Timed(native), Timed(dummy)]
-        models = [Trainee(RunFolder(Path(), config)).model for _ in envs]
-        for model, env in zip(models, envs, strict=True):
-            model.set_env(env)
-            measured_update(model, config.ppo)
-            env.seconds = 0.0
-        speeds = np.array(
-            [
-                [measured_update(model, config.ppo)["time/steps_per_second"] for model in models]
-                for _ in range(rollouts)
-            ]
-        )
-        cells = [f"`{name}`"]
-        for env, column in zip(envs, speeds.T, strict=True):
-            margin = stats.sem(column) * stats.t.isf(0.025, rollouts - 1)
-            seconds = (config.ppo.n_envs * config.ppo.n_steps / column).sum()
-            cells += [
-                f"{round(column.mean(), -2):,.0f} ± {round(margin, -2):,.0f}",
-                f"{env.seconds / seconds:.1%}",
-            ]
-        print("| " + " | ".join(cells) + " |", flush=True)
 
 
 if __name__ == "__main__":
