@@ -2,7 +2,18 @@
 
 from golf_envs.games.description import GameDescription
 
-_V1 = {"draw": "no_stalling"}
+_V1: dict[str, object] = {"draw": "no_stalling"}
+_MINI = _V1 | {
+    "holes": 1,
+    "course": [100],
+    "hand_size": 4,
+    "cards": {
+        "format": 1,
+        "clubs": {"niblick": [30, 40, 50, 50, 50]},
+        "cards": {"putt": 4, "lost ball": 1},
+    },
+    "recall": "history",
+}
 _ANY_HOLE = {"holes": 1, "course": "random", "first_hole": "random"}
 
 KARGO = GameDescription(
@@ -12,8 +23,12 @@ KARGO = GameDescription(
     family="kargo",
     file_options=("cards", "course"),
     picture="golf_envs.render.kargo.picture:table_picture",
-    gymnasium_ids={"Kargo-v0": {}, "Kargo-v1": _V1},
-    pettingzoo_ids={"golf_envs/kargo-v0": {}, "golf_envs/kargo-v1": _V1},
+    gymnasium_ids={"Kargo-v0": {}, "Kargo-v1": _V1, "KargoMini-v0": _MINI},
+    pettingzoo_ids={
+        "golf_envs/kargo-v0": {},
+        "golf_envs/kargo-v1": _V1,
+        "golf_envs/kargo_mini-v0": _MINI,
+    },
     env_classes={
         "single": "golf_envs.envs.single:KargoEnv",
         "vector": "golf_envs.envs.vector:KargoVectorEnv",

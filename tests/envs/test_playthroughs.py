@@ -37,6 +37,8 @@ GAMES = {
         _V1_TABLE,
         {"holes": 2, "players": 4, "partners": "alternate", "draw": "when_stuck", "hand_size": 4},
     ),
+    "kargo_mini": (partial(gym.make, "KargoMini-v0"), {}),
+    "kargo_mini_table": (partial(pettingzoo.make, "aec", "golf_envs/kargo_mini-v0"), {"holes": 3}),
 }
 
 
