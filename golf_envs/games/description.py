@@ -59,3 +59,9 @@ class GameDescription:
     play_bound: str | None = None
     """A function of the game, a seed and a range of deals, which plays its games faster."""
     has_regret: bool = False
+    all_deals: str | None = None
+    """A function of the game and a limit: each opening state and its chance, or None past that."""
+    position_story: str | None = None
+    """A function of the game and a state, which tells it in words as the seat to move knows it."""
+    response_config: str | None = None
+    """The shipped config that trains a best response. Without one there is no exploitability."""

@@ -53,6 +53,10 @@ def set_up(states: np.ndarray, options: Mapping[str, Any], pack: Pack, players: 
                 f"the set-up names {pack.names[card]!r} {copies} times, "
                 f"and the pack has {pack.counts[card]}"
             )
+    lay_out(holes, hands, pile)
+
+
+def lay_out(holes: np.ndarray, hands: Sequence[Sequence[int]], pile: Sequence[int]) -> None:
     for seat, cards in enumerate(hands):
         _give(holes, seat, cards)
     _stack(holes, pile)

@@ -175,6 +175,12 @@ def start_all(states: np.ndarray, settings: np.ndarray) -> None:
 
 
 @kernel
+def restart_hole(states: np.ndarray, settings: np.ndarray, dealer: int) -> None:
+    """Deal the first state's hole again, once its `course` and `hole_index` have been chosen."""
+    _start_hole(states[0], settings[0], dealer)
+
+
+@kernel
 def step_all(
     states: np.ndarray, settings: np.ndarray, actions: np.ndarray, rewards: np.ndarray
 ) -> tuple[int, bool]:

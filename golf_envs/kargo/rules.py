@@ -123,11 +123,11 @@ def _strokes(spot: Spot, held: int, pack: PackRecord) -> int:
     if spot["lie"] == ON_GREEN:
         return 1 << PUTT | int(spot["stymied"] == 0) << SUNK_PUTT
     clubs = pack["playable_from"][np.uint64(spot["lie"])]
-    return clubs | int(_exact_clubs(spot, held, pack) != 0) << HOLED_APPROACH
+    return clubs | int(exact_clubs(spot, held, pack) != 0) << HOLED_APPROACH
 
 
 @compiled
-def _exact_clubs(spot: Spot, held: int, pack: PackRecord) -> int:
+def exact_clubs(spot: Spot, held: int, pack: PackRecord) -> int:
     playable = held & pack["playable_from"][np.uint64(spot["lie"])]
     return playable & pack["covering"][np.uint64(spot["tens"])]
 
@@ -217,7 +217,7 @@ def _play_stroke(hole: Hole, pack: PackRecord, seat: int, card: int) -> None:
         _putt(table, seat, spot)
     else:  # Rules 9 and 14: nothing cancels a holed approach or a sunk putt.
         if card == HOLED_APPROACH:
-            club = lowest_bit(_exact_clubs(spot, hole["hands"][seat]["held"], pack))
+            club = lowest_bit(exact_clubs(spot, hole["hands"][seat]["held"], pack))
             _spend(hole, seat, club)
             spot["tens"], table["approach_clubs"][seat] = 0, club
         _hole_out(table, seat, spot)
