@@ -15,16 +15,26 @@ COMPILED_COST = 1e-5
 
 
 class Agent(ABC):
-    """Chooses actions from observations and masks alone. Subclasses write `choose`."""
+    """Chooses actions from observations and masks alone. Subclasses write `choose`.
+
+    A stochastic agent adds `probabilities(observations, masks)`. One with memory adds
+    `initial_memory(rows)`, and its `choose` also takes the memory and returns it updated.
+    """
 
     batch_limit: int | None = None
     """The most games that evaluation should interleave, for agents that cache much a game."""
     needs_open_stock = False
     """Whether it reads the hidden cards, which makes it a bound and not a player."""
+    reads_observations = True
+    """One that reads only the mask plays in every form."""
+    takes_likeliest = False
+    """Whether it gives `probabilities`, but always takes the likeliest action."""
     cost = 1e-3
     """Rough CPU seconds a hole. It sizes a benchmark's parts, and weights the progress bar."""
     files: tuple[Path, ...] = ()
     """What it was made from. If one changes, an interrupted benchmark plays its games again."""
+    env_game: Game | None = None
+    """The env's game, if that shows another form than `game`, which is the agent's own."""
 
     def __init__(self, game: Game, seed: int | None = 0) -> None:
         self.game = game
@@ -33,22 +43,47 @@ class Agent(ABC):
             whole_number("seed", seed, 0, MAX_SEED)
         self._key_source = np.random.PCG64(seed)
 
-    def act(self, observation: Any, mask: Any = None, keys: Any = None) -> Any:
+    def act(self, observation: Any, mask: Any = None, keys: Any = None, memory: Any = None) -> Any:
         """An int for one observation, or an int64 array for a batch.
 
         `keys`, one integer a row, fix the random choices; without them the seed does.
         The observation may also be a dict with `observation` and `action_mask`.
+        An agent with memory takes one row of it for each observation, and returns a pair: the
+        action or actions, and the memory to pass next time.
         """
-        observation, own_mask = split_mask(observation)
-        mask = own_mask if mask is None else mask
-        observations = self.game.layout.checked(observation)
-        count = len(observations)
-        actions = self.choose(observations, self._masks(mask, count), self._keys(keys, count))
-        return int(actions[0]) if np.ndim(observation) == 1 else actions
+        observations, masks, single = self._batch(observation, mask)
+        question = (observations, masks, self._keys(keys, len(masks)))
+        if not self._uses(memory, len(masks)):
+            actions = self.choose(*question)
+            return int(actions[0]) if single else actions
+        actions, memory = self.choose(*question, memory)  # type: ignore[call-arg]
+        return int(actions[0]) if single else actions, memory
 
     @abstractmethod
-    def choose(self, observations: np.ndarray, masks: np.ndarray, keys: np.ndarray) -> np.ndarray:
-        """One int64 action a row, from int16 observations, int8 masks and uint64 keys."""
+    def choose(self, observations: np.ndarray, masks: np.ndarray, keys: np.ndarray) -> Any:
+        """One int64 action a row, from checked observations, int8 masks and uint64 keys."""
+
+    def _batch(self, observation: Any, mask: Any) -> tuple[np.ndarray, np.ndarray, bool]:
+        """Checked observations in the agent's own form, masks, and whether there was just one."""
+        observation, own_mask = split_mask(observation)
+        observations = self._observations(observation)
+        masks = self._masks(own_mask if mask is None else mask, len(observations))
+        return observations, masks, np.ndim(observation) == 1
+
+    def _observations(self, given: Any) -> np.ndarray:
+        own, shown = self.game, self.env_game
+        if shown is None or np.shape(given)[-1:] != shown.observation_space().shape:
+            return own.checked(given)
+        if own.form.recall not in ("none", shown.form.recall) and shown.form.recall != "history":
+            raise ValueError(
+                f"agent {self.name!r} needs recall={own.form.recall!r}, and this env has "
+                f"recall={shown.form.recall!r}; make the env with the agent's recall, or use "
+                "evaluate, which shows each agent its own form"
+            )
+        codes = shown.codes_of(given)[:, : own.layout.size].copy()
+        if own.form.recall == "none":
+            codes[:, own.layout.slices[str(own.counted_field)]] = 0
+        return own.layout.floats(codes) if own.form.observation == "floats" else codes
 
     def _masks(self, mask: Any, count: int) -> np.ndarray:
         given, actions = np.asarray(mask), len(self.game.action_names)
@@ -70,3 +105,20 @@ class Agent(ABC):
         if given.shape != (count,):
             raise ValueError(f"expected {count} keys, one a row, not shape {given.shape}")
         return given.astype(np.uint64)
+
+    def _uses(self, memory: Any, count: int) -> bool:
+        """Whether this agent has memory, having checked that the caller thought the same."""
+        if has_memory(self) != (memory is not None):
+            raise TypeError(
+                f"agent {self.name!r} has memory: pass memory=agent.initial_memory({count}) at an "
+                "episode's first move, and after that the memory that act returned"
+                if memory is None
+                else f"agent {self.name!r} has no initial_memory, so it takes no memory"
+            )
+        if memory is not None and len(memory) != count:
+            raise ValueError(f"expected {count} rows of memory, one a row, not {len(memory)}")
+        return memory is not None
+
+
+def has_memory(agent: Any) -> bool:
+    return hasattr(agent, "initial_memory")

@@ -3,12 +3,12 @@
 from collections.abc import Mapping
 from functools import cache
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, BeforeValidator, field_validator
 
 from golf_envs.core.files import shipped
-from golf_envs.core.game import Game
+from golf_envs.core.game import Form, Game
 from golf_envs.core.schemas import FormatVersion, Schema, lower_keys, read_yaml
 from golf_envs.games.registry import GAMES, checked_game_name, find_game
 
@@ -51,6 +51,9 @@ class AgentCard(Schema):
     options: Options = {}
     weights: str | None = None
     """A safetensors file, relative to the card."""
+    observation: Literal["codes", "floats"] | None = None
+    recall: Literal["none", "counts", "history"] | None = None
+    """The form that it is shown, whatever the env's is, if that is not the default."""
     built_for: Options = {}
     """Env options that the agent depends on, with the value that each must have."""
     training: Training | None = None
@@ -76,6 +79,10 @@ class AgentCard(Schema):
         unlisted = description.later_options if self.weights and self.built_for else {}
         implied = {**unlisted, **preset}
         return self.built_for | {k: v for k, v in implied.items() if k not in self.built_for}
+
+    @property
+    def form(self) -> Form:
+        return Form(self.observation or Form().observation, self.recall or Form().recall)
 
     def misfits(self, game: Game) -> list[str]:
         """The env's options that differ from those the agent was built for."""

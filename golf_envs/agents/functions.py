@@ -1,51 +1,111 @@
 """Users' functions and objects, dressed as agents."""
 
 import inspect
+from collections.abc import Collection
 from contextlib import suppress
 from typing import Any
 
 import numpy as np
 
-from golf_envs.agents.base import Agent
+from golf_envs.agents.base import Agent, has_memory
+from golf_envs.agents.random import sample_actions
 from golf_envs.core.checks import shown
 from golf_envs.core.game import Game
+
+_SUM_SLACK = 1e-3
 
 
 class FunctionAgent(Agent):
     """A function of one observation and mask, or an object with such an `act` method.
 
-    One that also takes `keys` follows the whole protocol, and so is given batches.
+    One that also takes `keys` follows the whole protocol, and so is given batches. An object with
+    `probabilities` and no `act` is sampled.
     """
 
-    def __init__(self, game: Game, seed: int | None, player: Any) -> None:
+    def __init__(self, game: Game, seed: int | None, source: Any) -> None:
         super().__init__(game, seed)
-        self.function = getattr(player, "act", player)
+        self.source = source
+        self.name = str(getattr(source, "name", getattr(source, "__name__", type(source).__name__)))
+        self._sampled = hasattr(source, "probabilities") and not hasattr(source, "act")
+        self.function = getattr(source, "probabilities" if self._sampled else "act", source)
         if not callable(self.function):
             raise TypeError(
                 "an agent is a name, a path, a function of observation and mask, or an object "
-                f"with an act method; {shown(player)} is none of these"
+                f"with an act method; {shown(source)} is none of these"
             )
-        self.name = str(getattr(player, "name", getattr(player, "__name__", type(player).__name__)))
-        self.takes_batches = False
+        parameters: Collection[str] = ()
         with suppress(ValueError):  # Functions written in C may have no signature.
-            self.takes_batches = "keys" in inspect.signature(self.function).parameters
+            parameters = inspect.signature(self.function).parameters
+        self._takes_batches = "keys" in parameters
+        if has_memory(source) and (self._sampled or len(parameters) < 4):
+            raise TypeError(
+                f"agent {self.name!r} has initial_memory, so it needs the method "
+                "act(observations, masks, keys, memory), which returns the actions and the memory"
+            )
 
-    def choose(self, observations: np.ndarray, masks: np.ndarray, keys: np.ndarray) -> np.ndarray:
+    @property
+    def initial_memory(self) -> Any:
+        """Like `probabilities`, it is there only if the user's object has it."""
+        return self.source.initial_memory
+
+    @property
+    def probabilities(self) -> Any:
+        return self.source.probabilities and self._probabilities
+
+    def choose(
+        self, observations: np.ndarray, masks: np.ndarray, keys: np.ndarray, memory: Any = None
+    ) -> Any:
+        if self._sampled:
+            return sample_actions(self._asked_probabilities(observations, masks), keys)
         # Copies, so that a function that scribbles on its arguments harms nothing.
         observations, masks = observations.copy(), masks.copy()
-        if self.takes_batches:
-            return self._actions(self.function(observations, masks, keys=keys), len(masks))
+        if memory is not None:
+            answer = self.function(observations, masks, keys, memory)
+            if not isinstance(answer, tuple | list) or len(answer) != 2:
+                raise TypeError(
+                    f"agent {self.name!r} has memory, so act must return the actions and the "
+                    f"memory, not {shown(answer)}"
+                )
+            return as_actions(self, answer[0], len(masks)), answer[1]
+        if self._takes_batches:
+            return as_actions(self, self.function(observations, masks, keys=keys), len(masks))
         rows = zip(observations, masks, strict=True)
-        return np.array([self._actions(self.function(*row), 1)[0] for row in rows], np.int64)
+        return np.array([as_actions(self, self.function(*row), 1)[0] for row in rows], np.int64)
 
-    def _actions(self, answer: Any, count: int) -> np.ndarray:
-        try:
-            actions = np.asarray(answer)
-        except ValueError:  # Ragged, like the pair that Stable-Baselines3's `predict` returns.
-            actions = np.asarray(None)
-        if actions.dtype.kind not in "iu" or actions.size != count:
+    def _probabilities(self, observations: Any, masks: Any = None, memory: Any = None) -> Any:
+        observations, masks, single = self._batch(observations, masks)
+        memories = [memory] * self._uses(memory, len(masks))
+        probabilities = self._asked_probabilities(observations, masks, *memories)
+        return probabilities[0] if single else probabilities
+
+    def _asked_probabilities(
+        self, observations: np.ndarray, masks: np.ndarray, *memory: Any
+    ) -> np.ndarray:
+        given = np.asarray(self.source.probabilities(observations.copy(), masks.copy(), *memory))
+        if given.dtype.kind not in "biuf" or given.shape != masks.shape:
             raise TypeError(
-                f"agent {self.name!r} must return one whole number for each observation, "
-                f"not {shown(answer)}"
+                f"agent {self.name!r} must give probabilities of shape {masks.shape}, one row a "
+                f"position, not {given.dtype} of shape {given.shape}"
             )
-        return actions.astype(np.int64).reshape(-1)
+        legal, live = np.where(masks, given, 0.0), masks.any(axis=1)
+        sums = np.array([legal.sum(axis=1), np.abs(given).sum(axis=1)])
+        if len(wrong := np.flatnonzero(live & ~(np.abs(sums - 1) <= _SUM_SLACK).all(axis=0))):
+            raise ValueError(
+                f"agent {self.name!r} must give probabilities that add up to 1 over the legal "
+                f"actions {np.flatnonzero(masks[wrong[0]]).tolist()}, and are 0 elsewhere; it gave "
+                f"{given[wrong[0]].round(3).tolist()}"
+            )
+        return legal / np.where(live, sums[0], 1)[:, None]
+
+
+def as_actions(agent: Agent, answer: Any, count: int) -> np.ndarray:
+    try:
+        actions = np.asarray(answer)
+    except ValueError:  # Ragged, like the pair that Stable-Baselines3's `predict` returns.
+        actions = np.asarray(None)
+    if actions.dtype.kind not in "iu" or actions.size != count:
+        raise TypeError(
+            f"agent {agent.name!r} must return one whole number for each observation, "
+            f"not {shown(answer)}"
+        )
+    return actions.astype(np.int64).reshape(-1)

@@ -1,5 +1,6 @@
 """Where an agent's name, path or function becomes an `Agent`."""
 
+import copy
 import inspect
 import os
 from pathlib import Path
@@ -8,11 +9,13 @@ from typing import Any
 from golf_envs.agents.base import Agent
 from golf_envs.agents.cards import AgentCard, agent_kinds, shipped_cards
 from golf_envs.agents.functions import FunctionAgent
+from golf_envs.agents.seated import in_form
 from golf_envs.agents.specs import AgentSpec
 from golf_envs.core.checks import flag, known_options, one_of, require_extra, shown, suggest
-from golf_envs.core.game import Game
+from golf_envs.core.game import Form, Game
 from golf_envs.core.importing import code_file, load_object, names_code, source_files
 from golf_envs.core.schemas import read_yaml
+from golf_envs.games.registry import GAMES, with_options
 
 RUN_CARD = "agent.yaml"
 """The card in a run folder."""
@@ -21,26 +24,52 @@ RUN_CARD = "agent.yaml"
 def make_agent(agent: Any, env: Any, seed: int | None = 0, **options: Any) -> Agent:
     """Open an agent to play in `env`, which may be any of this package's envs, wrapped or not.
 
-    `agent` is a shipped agent's name, an agent card, a run folder, `my_file.py:name`,
-    `package.module:name`, a function of one observation and mask, or an object with `act`.
-    `options` override the card's; text can carry them too, as in `ismcts@budget=500`.
-    `any_format=True` lets a trained agent play options that it was not built for.
+    Args:
+        agent: A shipped agent's name; an agent card or run folder; `my_file.py:name` or
+            `package.module:name`; a Stable-Baselines3 model or its `.zip`; a function of one
+            observation and mask; or an object with `act`.
+        env: An env or a simulator.
+        seed: Fixes its random choices where it is given no keys.
+        options: These override the card's. Text can carry them too, as in `ismcts@budget=500`.
+            `observation` and `recall` choose the form that it is shown: by default the env's, or
+            the one that it was built for. `any_format=True` lets a trained agent play other rules.
     """
     game = game_of(env)
-    if not isinstance(agent, str | os.PathLike):
-        return _from_object(agent, game, seed, options)
-    spec = AgentSpec.parse(agent)
-    options = spec.options | options
-    if names_code(spec.reference):
+    spec = AgentSpec.parse(agent) if isinstance(agent, str | os.PathLike) else None
+    options = (spec.options if spec else {}) | options
+    chosen = {name: options.pop(name) for name in Form._fields if name in options}
+    asked = with_options(game, chosen)
+    form = {name: getattr(asked.form, name) for name in chosen}
+    if spec is None:
+        opened = _from_object(agent, asked, seed, form, options)
+    elif spec.is_sb3_model:
+        opened = _from_sb3(spec.path, asked, seed, form, options)
+    elif names_code(spec.reference):
         named = load_object(spec.reference)
-        opened = _from_object(named, game, seed, options)
+        opened = _from_object(named, asked, seed, form, options)
         opened.files += (*source_files(named), *filter(None, [code_file(spec.reference)]))
     else:
         path, card = _find_card(spec.reference, game, by_name=isinstance(agent, str))
-        opened = _from_card(path, card, game, seed, options)
+        opened = _from_card(path, card, asked, seed, options)
         opened.files += (path, *source_files(opened)) if path.is_file() else ()
-    opened.name = os.fspath(agent)
-    return opened
+    if spec:
+        opened.name = os.fspath(agent)
+    return _shown_by(opened, game, asked, form)
+
+
+def _shown_by(agent: Agent, game: Game, asked: Game, form: dict[str, str]) -> Agent:
+    """The agent, with `act` taking the env's observations or those asked for, beside its own."""
+    own = agent.game.form
+    if form.get("recall", own.recall) not in (own.recall, "history"):
+        raise ValueError(
+            f"agent {agent.name!r} was built for recall={own.recall!r}, and cannot be given "
+            f"recall={form['recall']!r}; leave that out, since each agent is shown its own form"
+        )
+    env_game = next((each for each in (asked, game) if each.form != own), None)
+    if (env_game and env_game.form) != (agent.env_game and agent.env_game.form):
+        agent = copy.copy(agent)
+        agent.env_game = env_game
+    return agent
 
 
 def game_of(env: Any) -> Game:
@@ -53,19 +82,38 @@ def game_of(env: Any) -> Game:
     raise TypeError(f"expected an env of this package, not {shown(env)}")
 
 
-def _from_object(agent: Any, game: Game, seed: int | None, options: dict[str, Any]) -> Agent:
+def _from_object(
+    agent: Any, game: Game, seed: int | None, form: dict[str, str], options: dict[str, Any]
+) -> Agent:
+    if any(kind.__module__.startswith("stable_baselines3.") for kind in type(agent).__mro__):
+        return _from_sb3(agent, game, seed, form, options)
     if inspect.isclass(agent):
-        agent = agent(game, seed, **options) if issubclass(agent, Agent) else agent(**options)
+        try:
+            agent = agent(game, seed, **options) if issubclass(agent, Agent) else agent(**options)
+        except SystemExit as error:
+            raise ValueError(f"{agent.__name__} called sys.exit() while it was built") from error
     else:
         known_options("an agent that is already built", options, ())
     if not isinstance(agent, Agent):
         return FunctionAgent(game, seed, agent)
-    if agent.game.action_names != game.action_names or agent.game.layout.size != game.layout.size:
+    own = agent.game
+    if (
+        own.action_names != game.action_names
+        or own.layout.size != in_form(game, own.form).layout.size
+    ):
         raise ValueError(
             f"agent {agent.name!r} was made for another game, pack or observation; "
             "make it again with this env"
         )
     return agent
+
+
+def _from_sb3(
+    model: Any, game: Game, seed: int | None, form: dict[str, str], options: dict[str, Any]
+) -> Agent:
+    require_extra("train")
+    known_options("a Stable-Baselines3 model", options, ("sample", "vec_normalize"))
+    return load_object("golf_envs.training.sb3_agents:SB3Agent")(game, seed, model, form, **options)
 
 
 def _find_card(reference: str, game: Game, by_name: bool) -> tuple[Path, AgentCard]:
@@ -82,9 +130,13 @@ def _find_card(reference: str, game: Game, by_name: bool) -> tuple[Path, AgentCa
         raise ValueError(f"{path}: has no {RUN_CARD}, so it is not a run folder with weights yet")
     if not path.exists():
         names = sorted({card.name for card in cards.values()})
+        homes = [g for g in GAMES if any(c.name == name for c in shipped_cards(g).values())]
+        advice = f"it plays {homes[0]}, so name that game (--game)" if homes else ""
+        if Path(f"{reference}.zip").exists():
+            advice = f"did you mean {reference}.zip?"
         raise ValueError(
             f"no {game.name} agent, agent card or run folder is called {reference!r}; "
-            + suggest(name, names)
+            + (advice or suggest(name, names))
         )
     path = path / RUN_CARD if path.is_dir() else path
     return path, read_yaml(AgentCard, path)
@@ -118,4 +170,5 @@ def _from_card(
     known_options(f"agent {card.name!r}", options, accepted)
     if "weights" in accepted and "weights" not in options:
         raise ValueError(f"{path}: a card of kind {kind} needs a 'weights:' file")
-    return builder(game, seed, **options)
+    own = in_form(game, card.form) if builder.reads_observations else game
+    return builder(own, seed, **options)

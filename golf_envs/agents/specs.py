@@ -39,9 +39,15 @@ class AgentSpec:
         return Path(self.reference)
 
     @property
+    def is_sb3_model(self) -> bool:
+        return self.reference.strip().lower().endswith(".zip") and not self.path.is_dir()
+
+    @property
     def runs_code(self) -> bool:
         """Only the user may name such an agent: no suite, card, config or saved game can."""
-        return names_code(self.reference) or "policy" in self.options
+        # A model's file holds pickles, and so does that of its statistics.
+        loads_code = self.options.keys() & {"policy", "vec_normalize"}
+        return names_code(self.reference) or self.is_sb3_model or bool(loads_code)
 
 
 def _exists(reference: str) -> bool:

@@ -2,26 +2,28 @@
 
 import os
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
-from golf_envs.agents.base import Agent
+from golf_envs.agents.logits import LogitAgent
 from golf_envs.agents.networks.base import Arithmetic
 from golf_envs.agents.networks.catalogue import make_network
 from golf_envs.agents.networks.weights import WeightsHeader, read_tensors
 from golf_envs.core.game import Game
 
 _BATCH = 1024
-_TIE_DIGITS = 7
 
 
-class Trained(Agent):
-    """Takes the legal action that the network finds likeliest."""
+class Trained(LogitAgent):
+    """A built-in network with its weights."""
 
     cost = 5e-4
 
-    def __init__(self, game: Game, seed: int | None, weights: str | os.PathLike[str]) -> None:
-        super().__init__(game, seed)
+    def __init__(
+        self, game: Game, seed: int | None, weights: str | os.PathLike[str], sample: bool = False
+    ) -> None:
+        super().__init__(game, seed, sample)
         self.files = (Path(weights).absolute(),)
         header, tensors = read_tensors(weights, WeightsHeader)
         try:
@@ -37,11 +39,8 @@ class Trained(Agent):
             raise ValueError(f"{weights}: some weights are not finite; train at a lower rate")
         self.arithmetic = Arithmetic({name: each.astype(float) for name, each in tensors.items()})
 
-    def choose(self, observations: np.ndarray, masks: np.ndarray, keys: np.ndarray) -> np.ndarray:
-        actions, open_rows = masks.argmax(axis=1), np.flatnonzero(masks.sum(axis=1) > 1)
-        for first in range(0, len(open_rows), _BATCH):
-            rows = open_rows[first : first + _BATCH]
-            logits, _ = self.network.forward(self.arithmetic, observations[rows])
-            # Sums round differently in each batch size, which must not be what breaks a tie.
-            actions[rows] = np.where(masks[rows], logits.round(_TIE_DIGITS), -np.inf).argmax(axis=1)
-        return actions
+    def logits(
+        self, observations: np.ndarray, masks: np.ndarray, memory: Any
+    ) -> tuple[np.ndarray, Any]:
+        batches = (observations[first : first + _BATCH] for first in range(0, len(masks), _BATCH))
+        return np.vstack([self.network.forward(self.arithmetic, each)[0] for each in batches]), None

@@ -48,7 +48,10 @@ def _overview(
 def _with_debug(command: Any) -> Any:
     def run(debug: bool, **arguments: Any) -> None:
         _log.setLevel(logging.DEBUG if debug else logging.NOTSET)
-        command(**arguments)
+        try:
+            command(**arguments)
+        except SystemExit as error:  # Commands end by `typer.Exit`, so this is the user's code.
+            raise ValueError("your code called sys.exit(); --debug shows where") from error
 
     flag = Parameter("debug", Parameter.KEYWORD_ONLY, default=False, annotation=_Debug)
     parameters = Signature([*signature(command).parameters.values(), flag])

@@ -112,7 +112,10 @@ def _write_dataset(name: str, history: "History", episodes: int) -> None:
 
     env_ids = GAMES[history.name].gymnasium_ids
     if not env_ids:
-        raise ValueError("a Minari dataset has one player's env: record Golf alone, or Kargo")
+        raise ValueError(
+            f"a Minari dataset needs a Gymnasium env, and {history.name} has none; "
+            "leave out --opponents, or choose another game with --game"
+        )
     if history.set_up:
         raise ValueError("--deal and --board fix one game; for a dataset use --set deals=FILE")
     (player, *others), options = history.players, history.game.options

@@ -11,7 +11,7 @@ _EXTRAS = {
     "train": ("torch", "sb3_contrib", "tensorboard", "optuna", "filelock"),
     "render": ("PIL", "pygame"),
     "cluster": ("distributed",),
-    "datasets": ("minari", "h5py", "jax", "PIL"),
+    "datasets": ("minari", "h5py", "jax", "PIL", "filelock"),
 }
 
 

@@ -28,7 +28,7 @@ def load_object(reference: str) -> Any:
     source, name = found["module"], found["name"]
     try:
         module = _import_file(Path(source)) if source.endswith(".py") else _import(source)
-    except Exception as error:
+    except (Exception, SystemExit) as error:
         raise ValueError(f"cannot import {source}: {type(error).__name__}: {error}") from error
     if not hasattr(module, name):
         raise ValueError(f"{source} has nothing called {name!r}")

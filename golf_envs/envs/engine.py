@@ -6,12 +6,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from golf_envs.agents.base import Agent
+from golf_envs.agents.base import Agent, has_memory
 from golf_envs.agents.loading import make_agent
+from golf_envs.agents.seated import SeatedAgent
 from golf_envs.core.checks import whole_number
 from golf_envs.core.game import Form, Game, take, whole
 from golf_envs.core.importing import load_object
-from golf_envs.core.streams import move_keys
 from golf_envs.games.registry import build_game, describe, find_game
 
 WAIT = -1
@@ -38,6 +38,7 @@ class SingleAgentEngine:
         self.game, self.threads = game, 1
         self._seat = None if seat is None else whole_number("seat", seat, 0, game.players - 1)
         self._places: dict[Agent, list[int]] = {}
+        self._seated: dict[Agent, SeatedAgent] = {}
         if default := describe(game).default_opponent:
             self.seat_opponents(default if opponents is None else opponents)
 
@@ -56,6 +57,11 @@ class SingleAgentEngine:
         self._places = {}
         for place, agent in enumerate(agents, 1):
             self._places.setdefault(agent, []).append(place)
+        self._seated = {agent: seated for agent, seated in self._seated.items() if agent in agents}
+
+    @property
+    def opponents_remember(self) -> bool:
+        return any(map(has_memory, self._places))
 
     def empty_step(self, count: int) -> Step:
         return Step(
@@ -96,7 +102,8 @@ class SingleAgentEngine:
         """
         game, ended = self.game, (actions != WAIT) & states["over"]
         rewards = np.zeros((len(states), game.players))
-        with undone_on_error(states):
+        with self.undone_on_error(states):
+            self._forget_ended(states, actions)
             fresh = game.start(states["seed"][ended], states["episode"][ended] + 1)
             whole(states)[ended] = whole(fresh)
             seats, actions = self.seats(states), np.where(ended, WAIT, actions)
@@ -114,33 +121,46 @@ class SingleAgentEngine:
         step.terminated[:], step.illegal[:] = states["over"], states["illegal"]
         return int(states["illegal"].sum())
 
+    def require_all_in_states(self) -> None:
+        if self.opponents_remember:
+            raise ValueError(
+                "an opponent has memory, which get_state and set_state cannot keep; "
+                "use copy.deepcopy(env) instead"
+            )
+
     def _ask_opponents(self, states: np.ndarray, due: np.ndarray) -> np.ndarray:
         """Their moves, with one call to each. `due` has each game's waiting place, or 0."""
         actions = np.full(len(states), WAIT, np.int64)
         for agent, places in self._places.items():
             rows = np.flatnonzero(np.logical_or.reduce([due == place for place in places]))
             if len(rows):
-                waiting = take(states, rows)
-                observations, masks = self.game.observe(waiting)
-                chosen = np.asarray(agent.act(observations, masks, move_keys(waiting)))
-                actions[rows] = _legal(agent, chosen, masks)
+                if agent not in self._seated or self._seated[agent].games != len(states):
+                    self._seated[agent] = SeatedAgent(agent, self.game, len(states))
+                actions[rows] = _legal(agent, *self._seated[agent].act(take(states, rows), rows))
         return actions
 
+    def _forget_ended(self, states: np.ndarray, actions: np.ndarray) -> None:
+        """Opponents start each episode with a fresh memory, after a reset or a restart."""
+        if self.opponents_remember:
+            fresh = (states["moves"] == 0) | (states["over"] & (actions != WAIT))
+            for seated in self._seated.values():
+                seated.forget(np.flatnonzero(fresh))
 
-@contextmanager
-def undone_on_error(states: np.ndarray) -> Iterator[None]:
-    """If an opponent fails, every game is left as it was."""
-    before = whole(states).copy()
-    try:
-        yield
-    except BaseException:
-        whole(states)[:] = before
-        raise
+    @contextmanager
+    def undone_on_error(self, states: np.ndarray) -> Iterator[None]:
+        """If an opponent fails, every game is left as it was, and so is what opponents remember."""
+        before, seated = whole(states).copy(), dict(self._seated)
+        memories = [each.saved_memory() for each in seated.values()]
+        try:
+            yield
+        except BaseException:
+            whole(states)[:], self._seated = before, seated
+            for each, memory in zip(seated.values(), memories, strict=True):
+                each.memory = memory
+            raise
 
 
 def _legal(agent: Agent, actions: np.ndarray, masks: np.ndarray) -> np.ndarray:
-    if actions.dtype.kind not in "iu" or actions.shape != (len(masks),):
-        raise TypeError(f"opponent {agent.name!r} must return one whole number a row")
     inside = actions.clip(0, masks.shape[1] - 1)
     illegal = (actions != inside) | (masks[np.arange(len(masks)), inside] == 0)
     if illegal.any():

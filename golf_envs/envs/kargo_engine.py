@@ -10,7 +10,7 @@ from golf_envs.core.jit import compiled, kernel
 from golf_envs.core.masks import write_mask
 from golf_envs.core.records import Int64, Int64s, dtype_of
 from golf_envs.core.streams import move_key
-from golf_envs.envs.engine import WAIT, SingleAgentEngine, Step, undone_on_error
+from golf_envs.envs.engine import WAIT, SingleAgentEngine, Step
 from golf_envs.envs.threads import sum_in_threads
 from golf_envs.kargo import match
 from golf_envs.kargo.cards import DRAW
@@ -153,7 +153,8 @@ class KargoEngine(SingleAgentEngine):
         if not self._places:
             return self._run(states, actions, self._nobody_due, *step)
         due = np.ones(len(states), np.int64)
-        with undone_on_error(states):
+        with self.undone_on_error(states):
+            self._forget_ended(states, actions)
             forfeits = self._run(states, actions, due, *step)
             while due.any():
                 forfeits = self._run(states, self._ask_opponents(states, due), due, *step)

@@ -84,9 +84,11 @@ class SingleEnv(OneGameEnv, gymnasium.Env):
     def get_state(self) -> bytes:
         """The whole position, hidden cards and future deals included, for `set_state`."""
         self._require_reset()
+        self._engine.require_all_in_states()
         return self._seal(self._states.tobytes())
 
     def set_state(self, saved: bytes) -> None:
+        self._engine.require_all_in_states()
         record = self.game.record
         self._adopt(np.frombuffer(self._unseal(saved, record.itemsize), record))
 

@@ -116,9 +116,11 @@ class VectorEnv(BaseEnv, gymnasium.vector.VectorEnv):
 
     def get_state(self) -> bytes:
         self._require_reset()
+        self.engine.require_all_in_states()
         return self._seal(self._states.tobytes())
 
     def set_state(self, saved: bytes) -> None:
+        self.engine.require_all_in_states()
         record = self.game.record
         self._states = np.frombuffer(self._unseal(saved, record.itemsize * self.num_envs), record)
 

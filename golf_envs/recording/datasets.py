@@ -1,13 +1,17 @@
 """Minari datasets of an agent's play, for offline RL."""
 
+import shutil
 import tempfile
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from importlib.metadata import version
 from pathlib import Path
+from typing import Any
 
 import gymnasium
 import minari
 import numpy as np
+from filelock import FileLock, Timeout
 from minari.data_collector import EpisodeBuffer
 from minari.dataset.minari_dataset import parse_dataset_id
 from minari.dataset.minari_storage import MinariStorage
@@ -15,6 +19,7 @@ from minari.namespace import create_namespace, list_local_namespaces
 from minari.storage import get_dataset_path
 
 from golf_envs.agents.base import Agent
+from golf_envs.agents.seated import SeatedAgent
 from golf_envs.core.checks import shown, whole_number
 from golf_envs.core.streams import MAX_SEED
 
@@ -22,6 +27,7 @@ FORMAT = 1
 MAX_EPISODES = 10_000_000
 
 _BATCH = 50
+_DRAFT, _IN_USE = ".golf-envs-draft-", "in-use"
 _EPISODE_OVERHEAD = 64_000
 """Bytes: more than twice what HDF5 spends on an episode beside its data."""
 
@@ -62,11 +68,10 @@ def write_dataset(
             f"or remove it with: minari delete {name}"
         )
 
-    # Minari's listings pass over hidden folders.
-    with tempfile.TemporaryDirectory(prefix=".", dir=get_dataset_path()) as scratch:
-        draft = Path(scratch) / "dataset"
+    with _scratch_folder(get_dataset_path()) as scratch:
+        draft = scratch / "dataset"
         draft.mkdir()
-        _require_room(Path(scratch) / "trial", _EPISODE_OVERHEAD, target)
+        _require_room(scratch / "trial", _EPISODE_OVERHEAD, target)
         storage = MinariStorage.new(
             draft / "data", env.observation_space, env.action_space, env.spec
         )
@@ -96,6 +101,21 @@ def write_dataset(
     return minari.load_dataset(name)
 
 
+@contextmanager
+def _scratch_folder(root: Path) -> Iterator[Path]:
+    """Hidden, since Minari's listings pass over such folders. Those of killed runs are removed."""
+    for lock in root.glob(f"{_DRAFT}*/{_IN_USE}"):
+        with suppress(Timeout, OSError):
+            with FileLock(lock, blocking=False):
+                pass
+            shutil.rmtree(lock.parent)
+    with (
+        tempfile.TemporaryDirectory(prefix=_DRAFT, dir=root) as scratch,
+        FileLock(Path(scratch, _IN_USE)),
+    ):
+        yield Path(scratch)
+
+
 def _require_room(file: Path, size: int, dataset: Path) -> None:
     """Grow the file and cut it back: HDF5 crashes the process if a write of its own fails."""
     try:
@@ -111,8 +131,13 @@ def _play_episode(env: gymnasium.Env, agent: Agent, seed: int, episode: int) -> 
     options = {"episode": episode}
     observation, info = env.reset(seed=seed, options=options)
     observations, infos, actions, rewards, terminated = [observation], [info], [], [], False
+    table: Any = env.unwrapped
+    seated = SeatedAgent(agent, table.game, 1)
     while not terminated:
-        action = agent.act(observation, info["action_mask"])
+        # The agent is shown the state itself, so nothing that it does can alter what is recorded.
+        states, action = table._states, int(info["action_mask"].argmax())
+        if not states["over"][0]:  # Else the hole ended before its turn, and it can only pass.
+            action = int(seated.act(states, np.zeros(1, int))[0][0])
         observation, reward, terminated, _, info = env.step(action)
         if info["illegal_action"]:
             raise ValueError(

@@ -6,11 +6,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from golf_envs.agents.base import Agent
+from golf_envs.agents.base import Agent, has_memory
 from golf_envs.agents.loading import make_agent
+from golf_envs.agents.seated import SeatedAgent
 from golf_envs.core.checks import known_options, shown, whole_number
 from golf_envs.core.game import Game
-from golf_envs.core.streams import MAX_SEED, move_keys
+from golf_envs.core.streams import MAX_SEED
 from golf_envs.games.registry import describe, make_game, with_options
 
 HUMAN = "human"
@@ -61,6 +62,7 @@ class History:
                 f"players needs {self.game.players} names, one a seat, not {len(self.players)}"
             )
         self.moves: list[Move] = []
+        self._seated: dict[tuple[Agent, int], tuple[SeatedAgent, int]] = {}
         self.first = self.game.start(self.seed, self.episode)
         if self.set_up:
             known_options("the set-up", self.set_up, self.game.set_up_options)
@@ -121,12 +123,19 @@ class History:
         """Let an agent make the next move. Its random choices depend on the deal and move alone."""
         if self.over:
             raise ValueError(f"the game is over, so agent {agent.name!r} has no move to make")
+        seat, only_game = self.to_move, np.zeros(1, int)
         game = self._open_game if agent.needs_open_stock else self.game
-        action = agent.act(*game.observe(self.states), move_keys(self.states))[0]
+        seated, moves_seen = self._seated.pop((agent, seat), (SeatedAgent(agent, game, 1), 0))
+        for move in self.moves[moves_seen:] if has_memory(agent) else ():
+            if move.seat == seat:  # It joins late, or play was rewound: it sees what it missed.
+                seated.act(move.before, only_game)
+        action = seated.act(self.states, only_game)[0][0]
         try:
-            return self.play(action)
+            move = self.play(action)
         except ValueError as error:
             raise ValueError(f"agent {agent.name!r}, move {len(self.moves) + 1}: {error}") from None
+        self._seated[agent, seat] = seated, len(self.moves)
+        return move
 
     def play_out(self, agents: Sequence[Agent]) -> None:
         """Finish the game with one agent a seat."""
@@ -136,3 +145,4 @@ class History:
     def rewind(self, moves: int) -> None:
         """Go back to when that many moves had been made."""
         del self.moves[whole_number("moves", moves, 0, len(self.moves)) :]
+        self._seated.clear()

@@ -150,3 +150,20 @@ def test_a_users_function_gets_one_row_at_a_time_and_cannot_spoil_it():
 def test_a_users_function_must_return_a_whole_number(answer):
     with pytest.raises(TypeError, match="must return one whole number"):
         make_agent(lambda observation, mask: answer, Golf()).act(*positions(Golf(), 1))
+
+
+@pytest.mark.parametrize("code", ["exit(0)", "class mine:\n def __init__(self): exit(0)"])
+def test_code_that_exits_as_it_is_opened_is_an_error(code, tmp_path):
+    (tmp_path / "quits.py").write_text(f"from sys import exit\n{code}")
+    with pytest.raises(ValueError, match=r"SystemExit|sys\.exit"):
+        make_agent(f"{tmp_path}/quits.py:mine", Golf())
+
+
+@pytest.mark.parametrize("folder", ["me@lab", "lr@rate=3", "a b,c", "x@y@z", "né:w"])
+def test_any_path_can_hold_an_agent(folder, tmp_path):
+    (home := tmp_path / folder).mkdir()
+    (home / "mine.py").write_text("class Mine:\n def __init__(self, n=0): self.act = lambda *_: n")
+    (home / "card.yaml").write_text("name: a\ngame: Kargo-v0\nkind: ismcts")
+    assert make_agent(f"{home}/mine.py:Mine@n=3", Golf()).act(*positions(Golf()))[0] == 3
+    assert make_agent(f"{home}/card.yaml@budget=7", Kargo()).budget == 7
+    assert make_agent(home / "card.yaml", Kargo()).budget == 5000

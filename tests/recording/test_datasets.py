@@ -6,8 +6,9 @@ import gymnasium as gym
 import minari
 import numpy as np
 import pytest
+from filelock import FileLock
 
-from golf_envs import make_agent
+from golf_envs import Agent, make_agent
 from golf_envs.cli.main import main
 from golf_envs.recording.datasets import write_dataset
 
@@ -47,6 +48,29 @@ def test_minari_loads_a_dataset_and_its_env_replays_it(agent, options):
         assert terminated
         np.testing.assert_array_equal(observation, episode.observations[-1])
         assert info["score"] == episode.infos["score"][-1]
+
+
+def test_a_dataset_has_the_envs_observations_whatever_the_agent_does_to_its_own():
+    class Scribbles(Agent):
+        def choose(self, observations, masks, keys):
+            observations[:] = 0
+            return masks.argmax(axis=1)
+
+    env = gym.make("golf_envs:GolfSolitaire-v0")
+    agent = make_agent(Scribbles, env, observation="floats")
+    (episode,) = write_dataset("mine-v0", env, agent, 1)
+    np.testing.assert_array_equal(episode.observations[0], env.reset(seed=0)[0])
+    assert env.unwrapped.decode(episode.observations).top.all()
+
+
+def test_the_draft_of_a_killed_run_is_removed_by_the_next(tmp_path):
+    for name in ("killed", "running"):
+        (tmp_path / f".golf-envs-draft-{name}").mkdir()
+        (tmp_path / f".golf-envs-draft-{name}/in-use").touch()
+    env = gym.make("golf_envs:GolfSolitaire-v0")
+    with FileLock(tmp_path / ".golf-envs-draft-running/in-use"):
+        write_dataset("mine-v0", env, make_agent("greedy", env), 1)
+    assert [path.name for path in tmp_path.glob(".*")] == [".golf-envs-draft-running"]
 
 
 def test_a_dataset_is_never_replaced():

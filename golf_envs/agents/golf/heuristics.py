@@ -3,7 +3,7 @@
 import numpy as np
 
 from golf_envs.agents.base import COMPILED_COST, Agent
-from golf_envs.agents.random import mask_bits, random_action
+from golf_envs.agents.random import Random
 from golf_envs.core.jit import compiled, kernel
 from golf_envs.solitaire import runs
 from golf_envs.solitaire.game import GolfGame
@@ -12,22 +12,13 @@ from golf_envs.solitaire.rules import KING, PLAYABLE_RANKS, goes_on
 from golf_envs.solitaire.state import COLUMNS, DEPTH, DRAW, RANKS, STOCK, View
 
 
-@kernel
-def _greedy(masks: np.ndarray, keys: np.ndarray, actions: np.ndarray) -> None:
-    for row in range(len(masks)):
-        columns = mask_bits(masks[row]) & ~(1 << DRAW)
-        actions[row] = random_action(columns, keys[row]) if columns else DRAW
-
-
-class Greedy(Agent):
+class Greedy(Random):
     """A playable card at random, or else a draw."""
 
-    cost = COMPILED_COST
-
-    def choose(self, observations: np.ndarray, masks: np.ndarray, keys: np.ndarray) -> np.ndarray:
-        actions = np.empty(len(masks), np.int64)
-        _greedy(masks, keys, actions)
-        return actions
+    def candidates(self, masks: np.ndarray) -> np.ndarray:
+        candidates = masks.copy()
+        candidates[:, DRAW] &= ~masks[:, :DRAW].any(axis=1)
+        return candidates
 
 
 @kernel

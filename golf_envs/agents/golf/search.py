@@ -50,7 +50,7 @@ class _Valuer(_Searcher):
 
         The shape is (n, 8) for a batch, and (8,) for one observation.
         """
-        views = views_of(self.game.layout.checked(observations))
+        views = views_of(self._observations(observations))
         legal = self._masks(masks, len(views))
         values = np.empty((len(views), DRAW + 1))
         for row, position in enumerate(self._studied(map(Position.of, views))):

@@ -195,7 +195,7 @@ class Ismcts(Agent):
 
     def action_values(self, observations: np.ndarray, masks: np.ndarray) -> np.ndarray:
         """Each action's mean reward for the hole in the search, and NaN where it is illegal."""
-        batch = self.game.layout.checked(observations)
+        batch = self._observations(observations)
         values, _ = self._search(batch, self._keys(None, len(batch)), skip_forced=False)
         return np.where(self._masks(masks, len(batch)), values, np.nan)
 

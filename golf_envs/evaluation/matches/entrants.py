@@ -38,7 +38,8 @@ def own_card(spec: str) -> AgentCard | None:
     """The card in the file, run folder or folder of training seeds that a spec names."""
     path = next(iter(seed_folders(spec)), AgentSpec.parse(spec).path)
     path = path / RUN_CARD if path.is_dir() else path
-    return read_yaml(AgentCard, path) if is_path(spec) and path.is_file() else None
+    is_card = is_path(spec) and path.is_file() and not AgentSpec.parse(spec).is_sb3_model
+    return read_yaml(AgentCard, path) if is_card else None
 
 
 def games_shipping(spec: Any) -> list[str]:

@@ -30,6 +30,8 @@ class Player:
         self.label, self.spec, self.game = label, spec, game
         self._token, self._folder = uuid.uuid4(), Path.cwd()
         agent = self.open()
+        if not isinstance(spec, str | os.PathLike | type):
+            self.spec = agent  # A model holds its envs and logs, which cannot go to a worker.
         self.cost, description = agent.cost, describe(game)
         best_knowing_all = description.agent_kinds.get(description.bound_agent or "")
         self.is_best_bound = bool(best_knowing_all and type(agent) is load_object(best_knowing_all))

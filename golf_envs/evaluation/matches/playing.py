@@ -1,15 +1,15 @@
 """Playing many games at once, in this process."""
 
-import time
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from golf_envs.agents.base import Agent
-from golf_envs.core.checks import shown, whole_number
+from golf_envs.agents.seated import SeatedAgent
+from golf_envs.core.checks import whole_number
 from golf_envs.core.game import Game, take, whole
-from golf_envs.core.streams import MAX_SEED, move_keys
+from golf_envs.core.streams import MAX_SEED
 from golf_envs.evaluation.matches.faults import FAULTS_KEPT, Fault, replay_fault
 from golf_envs.games.registry import describe
 
@@ -124,7 +124,9 @@ class _Batch:
     ) -> None:
         self.game, self.agents, self.played = game, agents, played
         self.seated = seating[:, game.sides]
-        self.present = np.unique(seating)
+        self.present = {
+            mover: SeatedAgent(agents[mover], game, len(seating)) for mover in np.unique(seating)
+        }
         self.history: list[tuple[np.ndarray, np.ndarray]] = []
         self.bad_answers: dict[int, int | BaseException] = {}
 
@@ -145,50 +147,40 @@ class _Batch:
         order = ended.argsort()
         finals = finals[order].view(game.record)
         self._note_faults(finals)
+        for mover, seated in self.present.items():
+            self.played.seconds[mover] += seated.seconds
         return self._results(finals, rewards[order])
 
     def _actions(self, states: np.ndarray, rows: np.ndarray) -> np.ndarray:
-        question = (rows, *self.game.observe(states), move_keys(states))
         if len(self.present) == 1:
-            return self._ask(self.present[0], *question)
+            return self._ask(next(iter(self.present)), states, rows)
         actions = np.empty(len(rows), np.int64)
         movers = self.seated[rows, states["to_move"]]
         for mover in self.present:
             if len(own := np.flatnonzero(movers == mover)):
-                actions[own] = self._ask(mover, *(array.take(own, axis=0) for array in question))
+                actions[own] = self._ask(mover, take(states, own), rows[own])
         return actions
 
-    def _ask(
-        self,
-        mover: int,
-        rows: np.ndarray,
-        observations: np.ndarray,
-        masks: np.ndarray,
-        keys: np.ndarray,
-    ) -> np.ndarray:
+    def _ask(self, mover: int, states: np.ndarray, rows: np.ndarray) -> np.ndarray:
         try:
-            start = time.thread_time()
-            actions = _as_actions(self.agents[mover].act(observations, masks, keys), len(rows))
-            self.played.seconds[mover] += time.thread_time() - start
+            actions, masks = self.present[mover].act(states, rows)
             self.played.decisions[mover] += len(rows)
         except (Exception, SystemExit) as error:
             if len(rows) > 1:
-                return self._ask_singly(mover, (rows, observations, masks, keys), error)
+                return self._ask_singly(mover, states, rows, error)
             self.bad_answers[int(rows[0])] = error
-            return np.array([_masked_out(masks[0])])
+            return np.array([self._forfeiting(states)])
         # The engine checks the mask, but trusts an action to be in range.
         for index in np.flatnonzero(actions.view(np.uint64) >= masks.shape[1]):
             self.bad_answers[int(rows[index])] = int(actions[index])
-            actions[index] = _masked_out(masks[index])
+            actions[index] = self._forfeiting(states[index:][:1])
         return actions
 
     def _ask_singly(
-        self, mover: int, question: tuple[np.ndarray, ...], error: BaseException
+        self, mover: int, states: np.ndarray, rows: np.ndarray, error: BaseException
     ) -> np.ndarray:
         """Find the games that an agent fails in, and let the others go on."""
-        rows, _, masks, _ = question
-        known = len(self.bad_answers)
-        singles = zip(*(array[:, None] for array in question), strict=True)
+        known, singles = len(self.bad_answers), zip(states[:, None], rows[:, None], strict=True)
         actions = np.concatenate([self._ask(mover, *single) for single in singles])
         if len(self.bad_answers) == known:  # The error must still be heard of.
             self.bad_answers[int(rows[0])] = error
@@ -196,8 +188,12 @@ class _Batch:
                 f"in a batch of {len(rows)} games that began with this one, "
                 "but not when asked again; a batch size of 1 will find the game"
             )
-            actions[0] = _masked_out(masks[0])
+            actions[0] = self._forfeiting(states[:1])
         return actions
+
+    def _forfeiting(self, state: np.ndarray) -> int:
+        """An illegal action. Where all are legal, games refuse the next number."""
+        return int(np.append(self.game.observe(state)[1], 0).argmin())
 
     def _results(self, finals: np.ndarray, rewards: np.ndarray) -> np.ndarray:
         game, sides = self.game, side_count(self.game)
@@ -223,15 +219,3 @@ class _Batch:
                 seed, episode = int(finals["seed"][row]), int(finals["episode"][row])
                 answer = self.bad_answers.get(row, last)
                 faults.append(replay_fault(self.game, name, seed, episode, actions, answer))
-
-
-def _as_actions(answer: object, count: int) -> np.ndarray:
-    actions = np.asarray(answer)
-    if actions.dtype.kind not in "iu" or actions.shape != (count,):
-        raise TypeError(f"expected one whole number for each observation, not {shown(answer)}")
-    return actions.astype(np.int64)
-
-
-def _masked_out(mask: np.ndarray) -> int:
-    """An action that forfeits. Only Golf can allow every action, and it refuses the next number."""
-    return int(np.append(mask, 0).argmin())
