@@ -8,18 +8,23 @@ from gymnasium.utils.env_checker import check_env
 from pettingzoo.test import api_test
 
 import golf_envs
-from golf_envs.core.game import HEADER, Match
+from golf_envs.core.game import Header, Match
 from golf_envs.core.layout import Field, Layout
+from golf_envs.core.records import Int16, dtype_of
 from golf_envs.games import registry
 from golf_envs.games.description import GameDescription
 from golf_envs.training import train
+
+
+class Pile(Header):
+    sticks: Int16
 
 
 class Nim(Match):
     """Two players take one to three sticks in turn, and whoever takes the last wins."""
 
     name = "nim"
-    record = np.dtype([*HEADER, ("sticks", np.int16)])
+    record = dtype_of(Pile)
     sides = (0, 1)
     action_names = ("take 1", "take 2", "take 3")
     layout = state_layout = Layout([Field("sticks", (), 12, "sticks left")])
