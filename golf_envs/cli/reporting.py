@@ -41,6 +41,10 @@ class Rivals(NamedTuple):
             "[default: heuristic in Kargo, longest_run in a Golf match]",
         ),
     ] = None
+    partner: Annotated[
+        str | None,
+        typer.Option(metavar="AGENT", help="Plays beside each agent.  [default: a copy of it]"),
+    ] = None
     baseline: Annotated[
         str | None,
         typer.Option(metavar="AGENT", help="Measure paired differences from it."),
@@ -65,7 +69,7 @@ class Playing(NamedTuple):
     cluster: Cluster = None
     batch_size: Annotated[
         int | None,
-        typer.Option(metavar="N", help="Games played in step; 1 for an agent with memory."),
+        typer.Option(metavar="N", help="Games played in step.  [default: 2048]"),
     ] = None
     out: Annotated[
         Path | None,

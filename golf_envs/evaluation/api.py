@@ -8,7 +8,7 @@ from golf_envs.core.checks import one_of
 from golf_envs.evaluation.benchmark import run_benchmark
 from golf_envs.evaluation.jobs.work import Work
 from golf_envs.evaluation.kargo.drive import run_drive
-from golf_envs.evaluation.matches.entrants import labelled, learning_curves, open_entrants
+from golf_envs.evaluation.matches.entrants import labelled, open_entrants
 from golf_envs.evaluation.matches.playing import BATCH_SIZE
 from golf_envs.evaluation.reports.printing import Benchmark, Drive, RoundRobin
 from golf_envs.evaluation.settings import open_setting
@@ -32,6 +32,7 @@ def evaluate(
     batch_size: int = BATCH_SIZE,
     out: str | os.PathLike[str] | None = None,
     progress: Callable[[float, float], None] | None = None,
+    partner: Any = None,
     **options: Any,
 ) -> Benchmark:
     """Play agents on the same deals, and report their results with 95% intervals.
@@ -48,14 +49,15 @@ def evaluate(
         bound_episodes: Golf deals to solve for the known-stock bound; 0 leaves it out.
         jobs: Local processes; None is one for each core.
         cluster: A Dask scheduler's address.
-        batch_size: Games played in step. 1 suits an agent that remembers its game.
+        batch_size: Games played in step.
         out: A folder for the reports. A run that was interrupted resumes from it.
         progress: Called with the work done and the work in all.
+        partner: In a game with partners: who plays beside each agent, if not a copy of itself.
         options: The env's options, where `env` is a game's name.
     """
     setting = open_setting(env, options, seed, episodes)
     work = Work(setting, jobs, cluster, batch_size, out, progress)
-    return run_benchmark(work, agents, opponents, baseline, bound_episodes)
+    return run_benchmark(work, agents, opponents, baseline, bound_episodes, partner)
 
 
 def tournament(
@@ -94,7 +96,7 @@ def tournament(
     if len(players) < 2:
         raise ValueError("a tournament needs two or more agents")
     work = Work(setting, jobs, cluster, batch_size, out, progress)
-    work.curves = learning_curves(entrants)
+    work.introduce(entrants)
     if is_drive:
         return run_drive(work, players, tables, rounds)
     from golf_envs.evaluation.round_robin import run_round_robin  # Its ratings are slow to import.

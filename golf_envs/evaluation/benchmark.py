@@ -2,63 +2,100 @@
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
-from itertools import chain, combinations
+from dataclasses import dataclass
+from itertools import chain, permutations
 from typing import Any
 
 import numpy as np
 
 from golf_envs.core.checks import whole_number
+from golf_envs.core.importing import load_object
 from golf_envs.evaluation.jobs.tasks import Matchup
 from golf_envs.evaluation.jobs.work import Work, joined
-from golf_envs.evaluation.matches.entrants import labelled, learning_curves, open_entrants
+from golf_envs.evaluation.matches.entrants import Entrants, labelled, open_entrants
 from golf_envs.evaluation.matches.players import Player
-from golf_envs.evaluation.matches.playing import MAX_EPISODES, Played, one_a_side
+from golf_envs.evaluation.matches.playing import MAX_EPISODES, Played, one_a_side, side_count
 from golf_envs.evaluation.reports.printing import Benchmark
-from golf_envs.evaluation.results import BenchmarkRow, Pairing
+from golf_envs.evaluation.results import BenchmarkRow, Estimate, Pairing
+from golf_envs.evaluation.scorecard import Scorecard
 from golf_envs.evaluation.settings import Setting
-from golf_envs.evaluation.statistics import Scorecard, Tally, across_seeds
+from golf_envs.evaluation.statistics import Tally, across_seeds, controlled
 from golf_envs.games.registry import describe
 
 BOUND_HOLES = 500
 """Solving a hole takes as long as hundreds of quick games, so the bound uses the first deals."""
 
 
-@dataclass(kw_only=True)
+@dataclass(frozen=True)
+class _Company:
+    """Who sits with each agent."""
+
+    rivals: list[Player]
+    partner: Player | None
+
+    def around(self, player: Player) -> list[Player]:
+        """One player a side, or one a seat where partners differ, going left."""
+        if self.partner is None:
+            return [player, *self.rivals]
+        return [player, self.rivals[0], self.partner, self.rivals[-1]]
+
+    def mirrors(self, players: Sequence[Player]) -> bool:
+        """An agent that meets only itself gets exactly nothing, so that needs no interval."""
+        return bool(self.rivals) and _all_alike([*players, *self.around(players[0])])
+
+
 class _Card(Scorecard):
     """An entrant's running totals, with a task for each of its training seeds."""
 
-    players: list[Player]
-    tasks: list[int]
-    listed: bool
-    pairings: dict[str | None, Pairing] = field(default_factory=dict)
-    seed_totals: Any = 0.0
-    opponent_forfeits: int = 0
-    timings: np.ndarray = field(default_factory=lambda: np.zeros((2, 2)))
-    """Seconds and decisions: in the warm parts, then in the cold."""
+    def __init__(
+        self, setting: Setting, players: list[Player], first_task: int, exact: bool
+    ) -> None:
+        super().__init__(setting, 0.0 if exact else None)
+        self.players, self.tasks = players, range(first_task, first_task + len(players))
+        self.pairings: dict[str | None, Pairing] = {}
+        self.opponent_forfeits = 0
+        self.kept = np.zeros(0)
+        """Each episode's value, if the gap will need it."""
+        self.timings = np.zeros((2, 2))
+        """Seconds and decisions: in the warm parts, then in the cold."""
 
-    def add(self, parts: Sequence[Sequence[Played]], results: np.ndarray) -> np.ndarray:
-        """Take in results of shape (seed, deal, rotation, side), and return each deal's value."""
-        own = results[..., 0]
-        by_seed = np.array([own["value"].mean(axis=2), own["won"].mean(axis=2)])
-        values, wins = by_seed.mean(axis=1)
-        self.values.add(values)
-        self.wins.add(wins)
-        self.seed_totals += by_seed.sum(axis=2)
-        self.forfeits += int(own["forfeit"].sum())
+    def add_parts(self, parts: Sequence[Sequence[Played]], results: np.ndarray) -> np.ndarray:
+        """Take in results of shape (seed, episode, rotation, side). Gives each episode's value."""
+        self.forfeits += int(results[..., 0]["forfeit"].sum())
         self.opponent_forfeits += int(results[..., 1:]["forfeit"].sum())
         for played in chain.from_iterable(parts):
             self.timings[int(played.cold)] += played.seconds[0], played.decisions[0]
-        return values
-
-    @property
-    def seed_means(self) -> list[float]:
-        return (self.seed_totals[0] / self.values.count).tolist()
+        return self.add(results[..., 0])
 
     def seconds_per_decision(self) -> float:
         warm, cold = self.timings
         seconds, decisions = warm if warm[1] else cold
         return seconds / max(decisions, 1)
+
+
+class _Gaps:
+    """Distances from the exact optimum.
+
+    Best play's score on the same stock orders, less the optimum, is luck whose mean is 0. An agent
+    shares much of that luck, so taking it out narrows the interval.
+    """
+
+    def __init__(self, setting: Setting, optimum: np.ndarray, best_scores: np.ndarray) -> None:
+        self._setting, self._optimum, self._luck = setting, optimum, best_scores - optimum
+        self.mean_optimum = self._by_deal(optimum).mean
+
+    def _by_deal(self, values: np.ndarray) -> Tally:
+        return Tally(self._setting.span, self._setting.deals).add(values)
+
+    def of(self, card: _Card, other: _Card | None = None) -> Estimate:
+        """The card's gap, or that less the other's, over the episodes that both played."""
+        reference = self._optimum if other is None else other.kept
+        shared = min(len(card.kept), len(reference))
+        excess = self._by_deal(card.kept[:shared] - reference[:shared])
+        seeds = [each.seed_means() for each in (card, other) if each]
+        luck, usual_slope = self._by_deal(self._luck[:shared]), 1.0 if other is None else 0.0
+        gap = across_seeds(controlled(excess, luck, usual_slope), *seeds)
+        return Estimate(mean=gap.mean, ci95=gap.ci95)
 
 
 def run_benchmark(
@@ -67,43 +104,40 @@ def run_benchmark(
     opponents: Any = None,
     baseline: str | None = None,
     bound_episodes: int | None = None,
+    partner: Any = None,
     fewer: Mapping[str, int] | None = None,
 ) -> Benchmark:
-    """`fewer` gives slow agents a smaller number of deals, which are the first of the same ones."""
+    """`fewer` gives slow agents a smaller number of episodes, which are the first of the same."""
     setting = work.setting
     game, description = setting.game, describe(setting.game)
     named = labelled(agents, game)
     baseline = _baseline(named, baseline, description.baseline)
-    rivals = _opponents(setting, opponents)
+    company, gaps = _company(setting, opponents, partner), _gaps(setting)
     entrants = open_entrants(named, game)
+    others = {player.label: [player] for player in (*company.rivals, company.partner) if player}
+    work.introduce(entrants, others)
+
     counts = dict(fewer or {})
+    solved = _bound_episodes(setting, bound_episodes, usual=0 if gaps else BOUND_HOLES)
     bound = next((label for label, seeds in entrants.items() if seeds[0].is_best_bound), None)
-    if bound is None and (solved := _bound_episodes(setting, bound_episodes)):
+    if bound is None and solved:
         bound = next(reversed(labelled([*named, description.bound_agent])))
         entrants[bound], counts[bound] = [Player(bound, description.bound_agent, game)], solved
 
-    tasks: list[Matchup] = []
-    cards = {}
-    for label, players in entrants.items():
-        indices = [len(tasks) + seed for seed in range(len(players))]
-        cards[label] = _Card(players=players, tasks=indices, listed=label in named)
-        deals = min(counts.get(label, MAX_EPISODES), setting.episodes)
-        tasks += [Matchup([player, *rivals], setting.env_seed, deals) for player in players]
-    against = list(dict.fromkeys(player.label for player in rivals))
-    work.curves = learning_curves(entrants)
-    _play(tasks, cards, work, ", ".join(against))
-
-    listed = {label: card for label, card in cards.items() if card.listed}
+    cards = _play(work, entrants, company, counts, named, gaps)
+    listed = {label: cards[label] for label in named}
+    pairings = chain.from_iterable(card.pairings.values() for card in listed.values())
     return work.finish(
         Benchmark,
-        results=[_row(label, card, baseline, bound) for label, card in listed.items()],
+        results=[_row(label, card, baseline, bound, gaps) for label, card in listed.items()],
         suite=setting.suite.name if setting.suite else None,
-        opponents=against,
+        opponents=list(dict.fromkeys(player.label for player in company.rivals)),
+        partner=company.partner and company.partner.label,
+        seat=setting.seat,
         baseline=baseline,
         bound=cards[bound].values.estimate() if bound else None,
-        pairings=[
-            p for card in listed.values() for p in card.pairings.values() if p.against in listed
-        ],
+        optimum=gaps and gaps.mean_optimum,
+        pairings=[pairing for pairing in pairings if pairing.against in listed],
         seconds_per_decision={label: card.seconds_per_decision() for label, card in listed.items()},
     )
 
@@ -119,55 +153,106 @@ def _baseline(named: dict[str, Any], chosen: str | None, usual: str) -> str | No
     return usual if usual in named else next(iter(named))
 
 
-def _opponents(setting: Setting, chosen: Any) -> list[Player]:
+def _company(setting: Setting, opponents: Any, partner: Any) -> _Company:
     game = setting.game
-    if chosen is not None and setting.suite:
+
+    def opened(agents: Any) -> list[Player]:
+        return [Player(label, spec, game) for label, spec in labelled(agents).items()]
+
+    if partner is not None and side_count(game) == game.players:
+        raise ValueError("partner needs a game with partners, such as players=4, partners=own_ball")
+    if opponents is not None and setting.suite:
         raise ValueError(f"suite {setting.suite.name} fixes the opponents; name the game instead")
     if game.players == 1:
-        if chosen is not None:
+        if opponents is not None:
             raise ValueError("a game for one has no opponents; choose a match, or more players")
-        return []
+        return _Company([], None)
+    partner = setting.partner if partner is None else partner
+    partners = [] if partner is None else opened(partner)
+    if partner is not None and len(partners) != 1:
+        raise ValueError(f"give one partner, not {len(partners)}")
     usual = describe(game).default_opponent
-    given = next(o for o in (chosen, setting.opponents, usual) if o is not None)
-    return one_a_side(game, [Player(label, spec, game) for label, spec in labelled(given).items()])
+    rivals = opened(next(o for o in (opponents, setting.opponents, usual) if o is not None))
+    by_seat = partners and len(rivals) == 2
+    return _Company(rivals if by_seat else one_a_side(game, rivals), next(iter(partners), None))
 
 
-def _bound_episodes(setting: Setting, chosen: int | None) -> int:
+def _gaps(setting: Setting) -> _Gaps | None:
+    source = getattr(describe(setting.game), "best_play", None)
+    known = source and load_object(source)(setting.game, setting.env_seed, setting.episodes)
+    return _Gaps(setting, *known) if known else None
+
+
+def _bound_episodes(setting: Setting, chosen: int | None, usual: int) -> int:
+    has_bound = describe(setting.game).bound_agent is not None
     if chosen is None:
-        chosen = BOUND_HOLES // setting.game.holes
+        chosen = usual // setting.game.holes * has_bound
     chosen = whole_number("bound_episodes", chosen, 0, MAX_EPISODES)
-    return min(chosen, setting.episodes) if describe(setting.game).bound_agent else 0
+    if chosen and not has_bound:
+        raise ValueError(f"{describe(setting.game).title} has no bound; leave bound_episodes out")
+    return min(chosen, setting.episodes)
 
 
-def _play(tasks: Sequence[Matchup], cards: Mapping[str, _Card], work: Work, against: str) -> None:
-    """Fill in the cards, with the paired difference of every two."""
-    gaps: dict[tuple[str, str], Tally] = defaultdict(Tally)
+def _all_alike(players: Sequence[Player]) -> bool:
+    return all(player.plays_as(players[0]) for player in players)
+
+
+def _play(
+    work: Work,
+    entrants: Entrants,
+    company: _Company,
+    counts: Mapping[str, int],
+    listed: Mapping[str, Any],
+    gaps: _Gaps | None,
+) -> dict[str, _Card]:
+    """Each entrant's card, with its paired difference from every other."""
+    setting, cards = work.setting, {}
+    tasks: list[Matchup] = []
+    for label, players in entrants.items():
+        exact = company.mirrors(players) and setting.seat is None
+        cards[label] = _Card(setting, players, len(tasks), exact)
+        episodes = min(counts.get(label, MAX_EPISODES), setting.episodes)
+        tasks += [
+            Matchup(company.around(p), setting.env_seed, episodes, setting.seat) for p in players
+        ]
+
+    against = ", ".join(dict.fromkeys(player.label for player in company.rivals))
+    differences: dict[tuple[str, str], Tally] = defaultdict(setting.tally)
     for first, block in work.blocks(tasks):
         values = {}
         for label, card in cards.items():
             if parts := [block[index] for index in card.tasks if index in block]:
                 results = np.stack([joined(run) for run in parts])
-                values[label] = card.add(parts, results)
+                values[label] = card.add_parts(parts, results)
+                if gaps:
+                    card.kept = np.append(card.kept, values[label])
                 for player, games in zip(card.players, results, strict=True):
-                    if card.listed:
+                    if label in listed:
                         work.log(label, player.label, against, first, games[..., 0])
-        for one, other in combinations(values, 2):
+        for one, other in permutations(values, 2):
             shared = min(len(values[one]), len(values[other]))
-            gap = values[one][:shared] - values[other][:shared]
-            gaps[one, other].add(gap)
-            gaps[other, one].add(-gap)
-    for (one, other), gap in gaps.items():
-        paired = across_seeds(gap.estimate(), cards[one].seed_means, cards[other].seed_means)
-        cards[one].pairings[other] = Pairing(agent=one, against=other, **dict(paired))
+            differences[one, other].add(values[one][:shared] - values[other][:shared])
+
+    for (one, other), difference in differences.items():
+        card, rival = cards[one], cards[other]
+        if _all_alike([*card.players, *rival.players]):
+            difference.span = 0.0
+        paired = across_seeds(difference.estimate(), card.seed_means(), rival.seed_means())
+        gap = gaps.of(card, rival) if gaps else None
+        card.pairings[other] = Pairing(agent=one, against=other, gap=gap, **dict(paired))
+    return cards
 
 
-def _row(label: str, card: _Card, baseline: str | None, bound: str | None) -> BenchmarkRow:
+def _row(
+    label: str, card: _Card, baseline: str | None, bound: str | None, gaps: _Gaps | None
+) -> BenchmarkRow:
     return BenchmarkRow(
         agent=label,
-        **card.figures(*(card.seed_totals / card.values.count).tolist()),
+        **card.figures(),
         opponent_forfeits=card.opponent_forfeits,
         is_bound=card.players[0].is_bound,
         difference=card.pairings.get(baseline),
         above_bound=card.pairings.get(bound),
-        seed_means=card.seed_means if len(card.players) > 1 else [],
+        seed_means=card.seed_means(),
+        gap=gaps.of(card) if gaps else None,
     )

@@ -28,6 +28,12 @@ class Estimate(_Figures):
 
 class Sampled(Estimate):
     episodes: int
+    deals: int | None = None
+    """The distinct ones among the episodes, which the interval counts. None in older files."""
+
+
+class Measure(Estimate):
+    is_share: bool
 
 
 class Pairing(Sampled):
@@ -35,6 +41,8 @@ class Pairing(Sampled):
 
     agent: str
     against: str
+    gap: Estimate | None = None
+    """The difference of their gaps: the same quantity as `mean`, with less luck in it."""
 
 
 class AgentResult(_Figures):
@@ -45,6 +53,9 @@ class AgentResult(_Figures):
     win_ci95: Interval | None
     episodes: int
     forfeits: int
+    deals: int | None = None
+    style: dict[str, Measure] = {}
+    """How its games were played, where the game has such measures."""
 
 
 class BenchmarkRow(AgentResult):
@@ -56,11 +67,14 @@ class BenchmarkRow(AgentResult):
     above_bound: Pairing | None
     seed_means: list[float]
     """One for each training seed, where several were combined."""
+    gap: Estimate | None = None
+    """Its score less each deal's exact optimum, where those are known."""
 
 
 class RatedRow(AgentResult):
     rating: Figure
-    rating_ci95: Interval | None
+    rating_ci95: tuple[Figure | None, Figure | None] | None
+    """An end is None where the results set no limit, as for an agent that never lost."""
 
 
 class Curve(_Figures):
@@ -88,6 +102,11 @@ class _Report(_Figures):
     """For each agent, every value that a game ended with, and how many did."""
     curves: list[Curve]
     resumed_parts: int
+    deals: int | None = None
+    forms: dict[str, dict[str, str]] = {}
+    """The `observation` and `recall` that an agent was shown, unless all got the default."""
+    given: dict[str, str] = {}
+    """What a trained agent had beyond observations and rewards, as its card says."""
 
     def __getitem__(self, agent: str) -> Any:
         rows = {row.agent: row for row in self.results}
@@ -109,6 +128,12 @@ class Benchmark(_Report):
     pairings: list[Pairing]
     """The paired difference of every two agents."""
     seconds_per_decision: dict[str, NonNegativeFloat]
+    partner: str | None = None
+    """Who played beside each agent, if not a copy of itself."""
+    seat: int | None = None
+    """The one seat that the agents took, if they did not take each in turn."""
+    optimum: Figure | None = None
+    """The mean of the deals' exact optima."""
 
     @property
     def mean(self) -> float:

@@ -14,7 +14,8 @@ from golf_envs.evaluation.matches.playing import side_count
 from golf_envs.evaluation.ratings import ratings
 from golf_envs.evaluation.reports.printing import RoundRobin
 from golf_envs.evaluation.results import Pairing, RatedRow
-from golf_envs.evaluation.statistics import Scorecard, Tally
+from golf_envs.evaluation.scorecard import Scorecard
+from golf_envs.evaluation.statistics import Tally
 
 MAX_DEALS = 1_000_000
 """The ratings' intervals need every deal's points in memory."""
@@ -33,9 +34,9 @@ def run_round_robin(work: Work, players: Sequence[Player]) -> RoundRobin:
         for one, other in pairs
     ]
     labels = [player.label for player in players]
-    cells: dict[Pair, Tally] = defaultdict(Tally)
-    cards = [Scorecard() for _ in players]
-    points: dict[Pair, list[np.ndarray]] = defaultdict(list)
+    cells: dict[Pair, Tally] = defaultdict(setting.tally)
+    cards = [Scorecard(setting) for _ in players]
+    points: dict[Pair, Tally] = defaultdict(lambda: Tally(period=setting.deals))
     for first, block in work.blocks(tasks):
         alone: dict[Pair, np.ndarray] = {}
         for index, (one, other) in enumerate(pairs):
@@ -44,18 +45,16 @@ def run_round_robin(work: Work, players: Sequence[Player]) -> RoundRobin:
             if sides == 2:  # The same games, from the other side. Columns are seats.
                 alone[other, one] = results[:, ::-1, 1]
             lead = np.sign(results["value"][..., :1] - results["value"][..., 1:])
-            points[one, other].append((1 + lead.mean(axis=(1, 2))) / 2)
+            points[one, other].add((1 + lead.mean(axis=(1, 2))) / 2)
             cards[one].forfeits += int(results["forfeit"][..., 0].sum())
             cards[other].forfeits += int(results["forfeit"][..., 1:].sum())
         for (one, other), games in alone.items():
             cells[one, other].add(games["value"].mean(axis=1))
             work.log(labels[one], labels[one], labels[other], first, games)
         for one in numbers:
-            games = np.hstack([alone[one, other] for other in numbers if other != one])
-            cards[one].values.add(games["value"].mean(axis=1))
-            cards[one].wins.add(games["won"].mean(axis=1))
+            cards[one].add(np.hstack([alone[one, n] for n in numbers if n != one])[None])
 
-    rated = ratings({pair: np.concatenate(blocks) for pair, blocks in points.items()}, len(players))
+    rated = ratings({pair: tally.by_deal() for pair, tally in points.items()}, len(players))
     rows = [
         RatedRow(agent=label, **card.figures(), rating=rating.mean, rating_ci95=rating.ci95)
         for label, card, rating in zip(labels, cards, rated, strict=True)

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +12,8 @@ from golf_envs.core.checks import shown, suggest, whole_number
 from golf_envs.core.game import Game
 from golf_envs.core.streams import MAX_SEED, derive_seed
 from golf_envs.evaluation.matches.entrants import games_shipping, own_card
-from golf_envs.evaluation.matches.playing import MAX_EPISODES
+from golf_envs.evaluation.matches.playing import MAX_EPISODES, value_span
+from golf_envs.evaluation.statistics import Tally
 from golf_envs.evaluation.suites import Suite, read_suite, shipped_suites
 from golf_envs.games.registry import (
     DEFAULT_GAME,
@@ -34,11 +36,29 @@ class Setting:
     opponents: Any = None
     """As the suite or the env has them."""
     suite: Suite | None = None
+    partner: Any = None
+    seat: int | None = None
+    """Like `partner` and `raises`, it comes from an env."""
+    raises: bool = False
 
     @property
     def env_seed(self) -> int:
         """It lies in a part of the seed range from which training and validation never draw."""
         return derive_seed("evaluation", self.seed)
+
+    @property
+    def deals(self) -> int:
+        """The distinct ones: episodes beyond a list of deals go round it again."""
+        return min(self.episodes, getattr(self.game, "distinct_episodes", None) or self.episodes)
+
+    @cached_property
+    def span(self) -> float:
+        return value_span(self.game)
+
+    def tally(self, span: float | None = None) -> Tally:
+        """For one value an episode. By default they span what the game's metric does."""
+        period = self.deals if self.deals < self.episodes else None
+        return Tally(self.span if span is None else span, period)
 
     def summary(self) -> dict[str, Any]:
         """The fields that every report starts with."""
@@ -49,6 +69,7 @@ class Setting:
             "seed": self.seed,
             "env_seed": self.env_seed,
             "episodes": self.episodes,
+            "deals": self.deals,
             "metric": describe(self.game).metric,
         }
 

@@ -1,9 +1,8 @@
-"""95% intervals, from running sums, so that memory does not grow with the number of deals."""
+"""95% intervals, from running sums, so that memory does not grow with the number of episodes."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from math import hypot, sqrt
-from typing import Any
 
 import numpy as np
 import scipy  # It loads `stats` on first use, which spares `solve` a second on one deal.
@@ -12,66 +11,105 @@ from golf_envs.evaluation.results import Estimate, Sampled
 
 CONFIDENCE = 0.95
 _TAIL = (1 - CONFIDENCE) / 2
+_NO_SPREAD = 1e-14
+_AMPLE_FREEDOM = 30
 
 
 @dataclass
 class Tally:
-    """Independent values, one a deal."""
+    """One value an episode, added in order. Each distinct deal counts once, by its mean."""
 
+    span: float = 0.0
+    """How far apart two values can lie. It sizes the interval when none has yet differed."""
+    period: int | None = None
+    """The episodes after which the deals come round again."""
     count: int = 0
-    total: float = 0.0
-    squares: float = 0.0
+    _first: float = 0.0
+    _powers: np.ndarray = field(default_factory=lambda: np.zeros(4))
+    """Sums of the first four powers of each value less the first."""
+    _by_deal: np.ndarray = field(default_factory=lambda: np.zeros(0))
 
     def add(self, values: np.ndarray) -> "Tally":
+        if not self.count and len(values):
+            self._first = float(values[0])
+        if self.period:
+            self._by_deal = self._by_deal if self.count else np.zeros(self.period)
+            np.add.at(self._by_deal, (self.count + np.arange(len(values))) % self.period, values)
+        else:
+            self._powers += _power_sums(values - self._first)
         self.count += len(values)
-        self.total += float(values.sum())
-        self.squares += float(np.square(values, dtype=float).sum())
         return self
 
     @property
-    def mean(self) -> float:
-        return self.total / self.count
+    def deals(self) -> int:
+        return min(self.count, self.period or self.count)
+
+    def by_deal(self) -> np.ndarray:
+        """Each deal's mean, for a tally with a period."""
+        visits = (self.count - np.arange(self.deals) - 1) // (self.period or 1) + 1
+        return self._by_deal[: self.deals] / visits
+
+    def _moments(self) -> tuple[float, float, float]:
+        """The mean, and the second and fourth moments about it."""
+        if self.period:
+            return Tally().add(self.by_deal())._moments()
+        one, two, three, four = self._powers / self.count
+        mean = (self._first * self.count + self._powers[0]) / self.count
+        return float(mean), two - one**2, four - 4 * one * three + 6 * one**2 * two - 3 * one**4
 
     @property
-    def _spread(self) -> float:
-        return max(self.squares / self.count - self.mean**2, 0.0)
+    def mean(self) -> float:
+        return self._moments()[0]
 
     def margin(self) -> float:
-        """Half of Student's t interval."""
-        freedom = self.count - 1
-        return float(scipy.stats.t.isf(_TAIL, freedom)) * sqrt(self._spread / freedom)
+        """Half of Student's t interval, widened where the spread itself is hardly known."""
+        (_, spread, fourth), deals = self._moments(), self.deals
+        if spread < _NO_SPREAD:  # So large a share of deals could differ, and none have come up.
+            return self.span * (1 - _TAIL ** (1 / deals))
+        # A spread that a few odd deals make has few degrees of freedom (Satterthwaite).
+        supported = 2 * deals / max(fourth / spread**2 - 1, 1)
+        lopsided = supported < min((deals - 1) / 2, _AMPLE_FREEDOM)
+        quantile = scipy.stats.t.isf(_TAIL, supported if lopsided else deals - 1)
+        return float(quantile) * sqrt(spread / (deals - 1))
 
     def estimate(self) -> Sampled:
-        ends = (self.mean - self.margin(), self.mean + self.margin()) if self.count > 1 else None
-        return Sampled(mean=self.mean, ci95=ends, episodes=self.count)
+        mean, margin = self.mean, self.margin() if self.deals > 1 else None
+        ends = None if margin is None else (mean - margin, mean + margin)
+        return Sampled(mean=mean, ci95=ends, episodes=self.count, deals=self.deals)
 
     def rate(self) -> Estimate:
         """For values from 0 to 1: the Clopper-Pearson interval, which holds for rare wins too.
 
-        A deal played from several seats gives a fraction. Following Korn and Graubard, the deals
-        then count as the number of coin tosses whose mean would vary as much.
+        A deal played several times gives a fraction, which varies no more than one toss does.
         """
-        rate, spread = self.mean, self._spread
-        tosses = self.count * rate * (1 - rate) / spread if spread > 1e-12 else self.count
-        wins, losses = rate * tosses, (1 - rate) * tosses
+        rate = min(max(self.mean, 0.0), 1.0)
+        wins, losses = rate * self.deals, (1 - rate) * self.deals
         low = scipy.stats.beta.ppf(_TAIL, wins, losses + 1) if wins > 0 else 0.0
         high = scipy.stats.beta.isf(_TAIL, wins + 1, losses) if losses > 0 else 1.0
         return Estimate(mean=rate, ci95=(low, high))
 
 
-@dataclass
-class Scorecard:
-    """An agent's running totals."""
+def _power_sums(values: np.ndarray) -> np.ndarray:
+    squares = np.square(values, dtype=float)
+    return np.array([each.sum() for each in (values, squares, squares * values, squares**2)])
 
-    values: Tally = field(default_factory=Tally)
-    wins: Tally = field(default_factory=Tally)
-    forfeits: int = 0
 
-    def figures(self, seed_means: Sequence[float] = (), seed_wins: Sequence[float] = ()) -> Any:
-        """The fields of an `AgentResult`, but for its name."""
-        mean = across_seeds(self.values.estimate(), seed_means)
-        wins = across_seeds(self.wins.rate(), seed_wins, limits=(0, 1))
-        return dict(mean, win_rate=wins.mean, win_ci95=wins.ci95, forfeits=self.forfeits)
+def controlled(values: Tally, control: Tally, usual_slope: float) -> Sampled:
+    """The mean of `values`, less as much of a control, whose true mean is 0, as narrows it most.
+
+    Both have a period. Each deal's slope is fitted on the other deals alone, so it is independent
+    of that deal's control and adds no bias. Too few deals to fit one take `usual_slope`.
+    """
+    own, luck = values.by_deal(), control.by_deal()
+    products, squares = own * luck, luck**2
+    others = max(len(own) - 1, 1)
+    own_sum, luck_sum = own.sum() - own, luck.sum() - luck
+    covariance = products.sum() - products - own_sum * luck_sum / others
+    variance = squares.sum() - squares - luck_sum**2 / others
+    fitted = (variance > 1e-9) & (len(own) > _AMPLE_FREEDOM)
+    slopes = np.divide(covariance, variance, out=np.full(len(own), usual_slope), where=fitted)
+    estimate = Tally(values.span).add(own - slopes.clip(-1, 1) * luck).estimate()
+    return estimate.model_copy(update={"episodes": values.count})
 
 
 def across_seeds(

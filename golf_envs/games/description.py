@@ -59,6 +59,8 @@ class GameDescription:
     play_bound: str | None = None
     """A function of the game, a seed and a range of deals, which plays its games faster."""
     has_regret: bool = False
+    style_counter: str | None = None
+    """A class that steps a benchmark's games, and counts how they were played."""
     all_deals: str | None = None
     """A function of the game and a limit: each opening state and its chance, or None past that."""
     position_story: str | None = None

@@ -46,6 +46,7 @@ KARGO = GameDescription(
     baselines=("random", "greedy", "heuristic"),
     baseline="heuristic",
     default_opponent="heuristic",
+    style_counter="golf_envs.evaluation.kargo.style:StyleCounter",
     benchmark_options=_ANY_HOLE,
     drive_options=_ANY_HOLE | {"holes": 3},
 )

@@ -29,11 +29,13 @@ class Folder:
         self.parts.mkdir(exist_ok=True)
         write_file(self._episodes, ",".join(CSV_COLUMNS) + "\n")
 
-    def add_episodes(self, agent: str, against: str, first: int, results: np.ndarray) -> None:
+    def add_episodes(
+        self, agent: str, against: str, first: int, first_seat: int, results: np.ndarray
+    ) -> None:
         """`results` has a row for each deal from `first` on, and a column for each seat taken."""
         episodes, seats = np.indices(results.shape).reshape(2, -1)
         games = results.ravel()
-        numbers = [episodes + first, seats, games["value"], games["score"]]
+        numbers = [episodes + first, seats + first_seat, games["value"], games["score"]]
         numbers += [games["won"].view(np.int8), games["forfeit"].view(np.int8)]
         columns = [repeat(_inert(agent)), repeat(_inert(against)), *(n.tolist() for n in numbers)]
         text = io.StringIO()

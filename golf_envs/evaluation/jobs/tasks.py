@@ -64,12 +64,16 @@ class Part:
         return f"{self.task.fingerprint}-{self.deals.start}-{self.deals.stop}"
 
 
+@dataclass
 class Matchup(Task):
-    """One player a side, taking each side in turn on every deal."""
+    """One player a side, or one a seat. The first takes each place in turn on every deal."""
+
+    seat: int | None = None
+    """The only one that it takes."""
 
     def play(self, deals: range, batch_size: int) -> Played:
         game = self.players[0].game
         if self.players[0].is_best_bound and (play_bound := describe(game).play_bound):
             return load_object(play_bound)(game, self.seed, deals)
         lineup = [player.open() for player in self.players]
-        return play_rotations(game, lineup, self.seed, deals, batch_size)
+        return play_rotations(game, lineup, self.seed, deals, batch_size, self.seat)

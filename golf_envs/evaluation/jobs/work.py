@@ -18,10 +18,11 @@ from golf_envs.evaluation.jobs.folder import Folder
 from golf_envs.evaluation.jobs.pools import process_count, run_parts
 from golf_envs.evaluation.jobs.resuming import resume
 from golf_envs.evaluation.jobs.tasks import BLOCK, Part, Task
+from golf_envs.evaluation.matches.entrants import Entrants, described, learning_curves
 from golf_envs.evaluation.matches.faults import Fault, earliest
 from golf_envs.evaluation.matches.players import forget_agents
 from golf_envs.evaluation.matches.playing import BATCH_SIZE, Played
-from golf_envs.evaluation.results import Curve, Report
+from golf_envs.evaluation.results import Report
 from golf_envs.evaluation.settings import Setting
 
 WORTH_SHARING_SECONDS = 5.0
@@ -54,11 +55,16 @@ class Work:
     def __post_init__(self) -> None:
         process_count(self.jobs)
         self.batch_size = whole_number("batch_size", self.batch_size, 1, BLOCK)
-        self.curves: list[Curve] = []
+        self._about: dict[str, Any] = {}
         self._folder: Folder | None = None
         self._faults: list[Fault] = []
         self._counts: dict[str, Counter[float]] = defaultdict(Counter)
         self._resumed = 0
+
+    def introduce(self, entrants: Entrants, others: Entrants | None = None) -> None:
+        """Note what the report will say of the agents, and of the others at their table."""
+        self._about = described((others or {}) | entrants, self.setting.game)
+        self._about["curves"] = learning_curves(entrants)
 
     def blocks(self, tasks: Sequence[Task]) -> Iterator[tuple[int, dict[int, list[Played]]]]:
         """For each block, its first deal, and the parts of each task that reaches so far."""
@@ -96,11 +102,11 @@ class Work:
         values, counts = np.unique(results["value"], return_counts=True)
         self._counts[label].update(dict(zip(values.tolist(), counts.tolist(), strict=True)))
         if self._folder:
-            self._folder.add_episodes(player, against, first, results)
+            self._folder.add_episodes(player, against, first, self.setting.seat or 0, results)
 
     def finish(self, kind: type[ReportT], **fields: Any) -> ReportT:
         distributions = {label: sorted(counts.items()) for label, counts in self._counts.items()}
-        fields.update(curves=self.curves, faults=self._faults, resumed_parts=self._resumed)
+        fields.update(self._about, faults=self._faults, resumed_parts=self._resumed)
         report: Any = kind(distributions=distributions, **self.setting.summary() | fields)
         if self._folder:
             self._folder.finish(report)

@@ -11,10 +11,16 @@ from golf_envs.evaluation.jobs.tasks import Task
 from golf_envs.evaluation.jobs.work import Work, joined
 from golf_envs.evaluation.matches.faults import Fault, earliest
 from golf_envs.evaluation.matches.players import Player
-from golf_envs.evaluation.matches.playing import RESULT, Played, play_games, side_count
+from golf_envs.evaluation.matches.playing import (
+    Played,
+    play_games,
+    result_record,
+    side_count,
+    style_measures,
+)
 from golf_envs.evaluation.reports.printing import Drive
 from golf_envs.evaluation.results import AgentResult
-from golf_envs.evaluation.statistics import Scorecard
+from golf_envs.evaluation.scorecard import Scorecard
 
 ROUNDS = 6
 MAX_ROUNDS = 100
@@ -49,7 +55,7 @@ class Events(Task):
         lots = np.array([np.random.PCG64([self.seed, event]).random_raw(draws) for event in deals])
         seats = lots[:, -1].argsort(kind="stable").reshape(shape)
         events = np.arange(len(deals))[:, None, None]
-        totals = np.zeros((len(deals), entries), RESULT)
+        totals = np.zeros((len(deals), entries), result_record(game))
         faults: list[Fault] = []
         for number in range(self.rounds):
             firsts = (np.array(deals) * self.rounds + number) * self.tables
@@ -58,6 +64,8 @@ class Events(Task):
             played = play_games(game, agents, seating, self.seed, episodes, batch_size)
             games = played.results.reshape(shape)
             totals["score"][events, seats] += games["score"]
+            for name in style_measures(game):
+                totals[name][events, seats] += games[name] / self.rounds
             totals["forfeit"][events, seats] |= games["forfeit"]
             faults = earliest([*faults, *played.faults])
             # The reward ranks sides as holes won do, and puts a forfeit last. Ties go by lot.
@@ -78,14 +86,13 @@ def run_drive(
     tables = _tables(tables, len(players), side_count(setting.game))
     rounds = whole_number("rounds", ROUNDS if rounds is None else rounds, 1, MAX_ROUNDS)
     task = Events(players, setting.env_seed, setting.episodes, tables, rounds)
-    cards = {player.label: Scorecard() for player in players}
+    cards = {player.label: Scorecard(setting, rounds * setting.game.holes) for player in players}
     for first, block in work.blocks([task]):
         results = joined(block[0])
         shares = results["won"] / results["won"].sum(axis=1, keepdims=True)
         for index, (label, card) in enumerate(cards.items()):
             own = slice(index, None, len(players))
-            card.values.add(results["value"][:, own].mean(axis=1))
-            card.wins.add(shares[:, own].sum(axis=1).round(12))
+            card.add(results[None, :, own], won=shares[None, :, own].sum(axis=2).round(12))
             card.forfeits += int(results["forfeit"][:, own].sum())
             work.log(label, label, "", first, results[:, own])
     rows = [AgentResult(agent=label, **card.figures()) for label, card in cards.items()]

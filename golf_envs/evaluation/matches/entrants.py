@@ -13,7 +13,7 @@ from golf_envs.agents.cards import AgentCard, shipped_cards
 from golf_envs.agents.loading import RUN_CARD
 from golf_envs.agents.specs import AgentSpec
 from golf_envs.core.files import read_text
-from golf_envs.core.game import Game
+from golf_envs.core.game import Form, Game
 from golf_envs.core.schemas import read_yaml
 from golf_envs.evaluation.matches.players import Player
 from golf_envs.evaluation.results import MAX_RESULTS_BYTES, Curve, Figure
@@ -96,6 +96,20 @@ def seed_folders(spec: Any) -> list[Path]:
         return []
     runs = [run for run in AgentSpec.parse(spec).path.glob("seed-*") if run.is_dir()]
     return sorted(runs, key=lambda run: (len(run.name), run.name))
+
+
+def described(entrants: Entrants, game: Game) -> dict[str, Any]:
+    """A report's `forms` and `given`. Training seeds are named apart only where they differ."""
+    about: dict[str, dict[str, Any]] = {"forms": {}, "given": {}}
+    for label, players in entrants.items():
+        alike = len({(player.form, player.given) for player in players}) == 1
+        for player in players:
+            name = label if alike else player.label
+            if player.form != Form() or game.form != Form():
+                about["forms"][name] = player.form._asdict()
+            if player.given:
+                about["given"][name] = player.given
+    return about
 
 
 def learning_curves(entrants: Entrants) -> list[Curve]:

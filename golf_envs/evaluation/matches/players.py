@@ -33,6 +33,7 @@ class Player:
         if not isinstance(spec, str | os.PathLike | type):
             self.spec = agent  # A model holds its envs and logs, which cannot go to a worker.
         self.cost, description = agent.cost, describe(game)
+        self.form, self.given = agent.game.form, getattr(agent, "given", "")
         best_knowing_all = description.agent_kinds.get(description.bound_agent or "")
         self.is_best_bound = bool(best_knowing_all and type(agent) is load_object(best_knowing_all))
         revealing = description.revealing_options if agent.needs_open_stock else {}
@@ -52,6 +53,10 @@ class Player:
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Player) and self._token == other._token
+
+    def plays_as(self, other: "Player") -> bool:
+        """Whether the two were made from one name or object."""
+        return self.spec is other.spec or (isinstance(self.spec, str) and self.spec == other.spec)
 
     def open(self) -> Agent:
         """Each thread has its own agent, since agents cache what they work out."""

@@ -1,6 +1,6 @@
 """Playing many games at once, in this process."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,6 +9,7 @@ from golf_envs.agents.base import Agent
 from golf_envs.agents.seated import SeatedAgent
 from golf_envs.core.checks import whole_number
 from golf_envs.core.game import Game, take, whole
+from golf_envs.core.importing import load_object
 from golf_envs.core.streams import MAX_SEED
 from golf_envs.evaluation.matches.faults import FAULTS_KEPT, Fault, replay_fault
 from golf_envs.games.registry import describe
@@ -24,6 +25,25 @@ RESULT = np.dtype(
         ("forfeit", np.bool_),  # This seat raised, or chose an illegal move.
     ]
 )
+
+
+def style_measures(game: Game) -> Mapping[str, bool]:
+    """The game's measures of how it was played, and whether each is a share of the holes."""
+    counter = describe(game).style_counter
+    return load_object(counter).is_share if counter else {}
+
+
+def result_record(game: Game) -> np.dtype:
+    return np.dtype([*RESULT.descr, *((name, np.float64) for name in style_measures(game))])
+
+
+def value_span(game: Game) -> float:
+    """About how far apart two games' values can lie, judged by the worst, which is a forfeit."""
+    states = game.start(0, 0)
+    rewards = game.step(states, np.array([len(game.action_names)], np.int64))
+    if describe(game).metric == "score":
+        return float(game.results(states)[0].max())
+    return 2 * max(float(np.abs(rewards).max()) / game.holes, 1.0)
 
 
 def side_count(game: Game) -> int:
@@ -75,20 +95,28 @@ def one_a_side(game: Game, opponents: Sequence) -> list:
 
 
 def play_rotations(
-    game: Game, lineup: Sequence[Agent], seed: int, deals: range, batch_size: int = BATCH_SIZE
+    game: Game,
+    lineup: Sequence[Agent],
+    seed: int,
+    deals: range,
+    batch_size: int = BATCH_SIZE,
+    seat: int | None = None,
 ) -> Played:
-    """Play each deal once for each side that the lineup's first agent can take.
+    """Play each deal once for each place that the lineup's first agent can take, or in one seat.
 
-    The results have the shape (deal, rotation, place in the lineup). Partners are one agent.
+    The lineup goes left, with an agent for each side or for each seat. The results have the shape
+    (deal, rotation, side), with the first agent's side first.
     """
-    sides = np.arange(len(lineup))
-    places = (sides[None, :] - sides[:, None]) % len(lineup)
+    size, sides = len(lineup), side_count(game)
+    firsts = np.arange(size) if seat is None else np.array([seat])
     # An agent that fills several places is asked once a step, not once a place.
-    seating = np.array([lineup.index(agent) for agent in lineup])[places]
-    episodes = np.arange(deals.start, deals.stop).repeat(len(lineup))
-    played = play_games(game, lineup, np.tile(seating, (len(deals), 1)), seed, episodes, batch_size)
-    by_side = played.results.reshape(len(deals), len(lineup), len(lineup))
-    played.results = np.take_along_axis(by_side, places.argsort(axis=1)[None], axis=2)
+    agents = np.array([lineup.index(agent) for agent in lineup])
+    seating = np.tile(agents[(np.arange(size) - firsts[:, None]) % size], (len(deals), 1))
+    episodes = np.arange(deals.start, deals.stop).repeat(len(firsts))
+    played = play_games(game, lineup, seating, seed, episodes, batch_size)
+    by_side = played.results.reshape(len(deals), len(firsts), sides)
+    going_left = (np.take(game.sides, firsts)[:, None] + np.arange(sides)) % sides
+    played.results = np.take_along_axis(by_side, going_left[None], axis=2)
     return played
 
 
@@ -100,15 +128,15 @@ def play_games(
     episodes: np.ndarray,
     batch_size: int = BATCH_SIZE,
 ) -> Played:
-    """Play one game for each episode number. `seating[game, side]` is an index into `agents`.
+    """Play one game for each episode number.
 
+    `seating` has an index into `agents` for each game, and each of its sides or else its seats.
     An agent that raises, or chooses an illegal move, forfeits that game.
     """
     whole_number("seed", seed, 0, MAX_SEED)
     size = min(batch_size, *(agent.batch_limit or batch_size for agent in agents))
-    played = Played(
-        np.zeros(seating.shape, RESULT), np.zeros(len(agents), int), np.zeros(len(agents)), []
-    )
+    results = np.zeros((len(episodes), side_count(game)), result_record(game))
+    played = Played(results, np.zeros(len(agents), int), np.zeros(len(agents)), [])
     for first in range(0, len(episodes), size):
         rows = slice(first, first + size)
         batch = _Batch(game, agents, seating[rows], played)
@@ -123,10 +151,12 @@ class _Batch:
         self, game: Game, agents: Sequence[Agent], seating: np.ndarray, played: Played
     ) -> None:
         self.game, self.agents, self.played = game, agents, played
-        self.seated = seating[:, game.sides]
         self.present = {
             mover: SeatedAgent(agents[mover], game, len(seating)) for mover in np.unique(seating)
         }
+        self.seated = seating if seating.shape[1] == game.players else seating[:, game.sides]
+        counter = describe(game).style_counter
+        self.style = load_object(counter)(game, len(seating)) if counter else None
         self.history: list[tuple[np.ndarray, np.ndarray]] = []
         self.bad_answers: dict[int, int | BaseException] = {}
 
@@ -138,7 +168,7 @@ class _Batch:
         while len(rows):
             actions = self._actions(states, rows)
             self.history.append((rows, actions))
-            running += game.step(states, actions)
+            running += self._step(states, rows, actions)
             if (over := states["over"]).any():
                 ends.append((rows[over], whole(states)[over], running[over]))
                 live = np.flatnonzero(~over)
@@ -150,6 +180,11 @@ class _Batch:
         for mover, seated in self.present.items():
             self.played.seconds[mover] += seated.seconds
         return self._results(finals, rewards[order])
+
+    def _step(self, states: np.ndarray, rows: np.ndarray, actions: np.ndarray) -> np.ndarray:
+        if self.style:
+            return self.style.step(states, rows, actions)
+        return self.game.step(states, actions)
 
     def _actions(self, states: np.ndarray, rows: np.ndarray) -> np.ndarray:
         if len(self.present) == 1:
@@ -201,7 +236,10 @@ class _Batch:
         scores, wins = game.results(finals)
         values = scores if describe(game).metric == "score" else rewards / game.holes
         movers = np.take(game.sides, finals["to_move"], mode="clip")
-        results = np.empty((len(finals), sides), RESULT)
+        results = np.empty((len(finals), sides), result_record(game))
+        if self.style:
+            for index, name in enumerate(self.style.is_share):
+                results[name] = self.style.totals[..., index] / game.holes
         # Rounded, so that sums of thirds that should be equal are.
         results["value"] = values[:, first_seats].round(12) + 0.0
         results["score"], results["won"] = scores[:, first_seats], wins[:, first_seats]

@@ -6,7 +6,7 @@ from typing import Any
 import jinja2
 
 from golf_envs.evaluation.reports.charts import Axis, histograms, tick_label
-from golf_envs.evaluation.reports.tables import cross_table, figure, printable, tables_of
+from golf_envs.evaluation.reports.tables import cross_table, figure, printable, sharpest, tables_of
 from golf_envs.evaluation.results import Benchmark, Pairing, Report, RoundRobin
 
 # Paul Tol's bright scheme, which colour-blind readers can tell apart, and one orange.
@@ -48,6 +48,7 @@ def _differences(report: Report) -> dict[str, Any] | None:
         pairings = [cells[pair] for pair in pairs if pair in cells]
     if not pairings:
         return None
+    pairings = [pairing.model_copy(update=dict(sharpest(pairing))) for pairing in pairings]
     ends = [end for pairing in pairings for end in pairing.ci95 or [pairing.mean]]
     return {"pairings": pairings, "x": Axis([0, *ends], 270, 700)}
 

@@ -10,6 +10,8 @@ from golf_envs.evaluation.results import (
     BenchmarkRow,
     Drive,
     Interval,
+    Pairing,
+    RatedRow,
     Report,
     RoundRobin,
 )
@@ -37,10 +39,40 @@ def printable(text: str) -> str:
 
 def tables_of(report: Report) -> list[ReportTable]:
     if isinstance(report, Benchmark):
-        return [_benchmark(report)]
-    if isinstance(report, Drive):
-        return [_drive(report)]
-    return [_ratings(report), cross_table(report)]
+        tables = [_benchmark(report)]
+    elif isinstance(report, Drive):
+        tables = [_drive(report)]
+    else:
+        tables = [_ratings(report), cross_table(report)]
+    tables[0].notes += map(printable, _about_agents(report))
+    return [*tables, _style(report)] if report.results[0].style else tables
+
+
+def _about_agents(report: Report) -> list[str]:
+    """A sentence for each form that agents were shown, and for each kind of help in training."""
+    groups: dict[str, list[str]] = {}
+    for agent, form in report.forms.items():
+        options = ", ".join(f"{name}={value}" for name, value in form.items())
+        groups.setdefault(f"Shown {options}", []).append(agent)
+    for agent, given in report.given.items():
+        groups.setdefault(f"Given {given}", []).append(agent)
+    return [f"{fact}: {', '.join(agents)}." for fact, agents in groups.items()]
+
+
+def _style(report: Report) -> ReportTable:
+    def column(name: str) -> Column:
+        def cell(row: AgentResult) -> str:
+            estimate = row.style.get(name)
+            if estimate and estimate.is_share:
+                return _percent(estimate.mean, estimate.ci95, row.episodes)
+            return _with_margin(estimate, 2) if estimate else ""
+
+        return name.replace("_", " "), cell
+
+    columns = [("agent", lambda row: row.agent), *map(column, report.results[0].style)]
+    rows = [[cell(row) for _, cell in columns] for row in report.results]
+    note = "Shares are of the holes played. Counts are the agent's side's, for one hole."
+    return ReportTable("How it was played", [heading for heading, _ in columns], rows, [note])
 
 
 def figure(report: Report, estimate: Any, sign: str = "") -> str:
@@ -48,6 +80,15 @@ def figure(report: Report, estimate: Any, sign: str = "") -> str:
     if estimate is None:
         return ""
     digits = (3 if report.metric == "reward a hole" else 2) + (report.episodes >= 500_000)
+    return _with_margin(estimate, digits, sign)
+
+
+def sharpest(pairing: Pairing | None) -> Any:
+    """The difference of the gaps where there is one, since its interval is the narrower."""
+    return pairing and (pairing.gap or pairing)
+
+
+def _with_margin(estimate: Any, digits: int, sign: str = "") -> str:
     mean = f"{estimate.mean:{sign}z.{digits}f}"
     if estimate.ci95 is None:
         return mean
@@ -55,12 +96,28 @@ def figure(report: Report, estimate: Any, sign: str = "") -> str:
 
 
 def _share(row: AgentResult) -> str:
-    digits = 1 + (row.episodes >= 50_000)
-    return f"{row.win_rate:.{digits}%}" + _ends(row.win_ci95, digits, 100)
+    return _percent(row.win_rate, row.win_ci95, row.episodes)
 
 
-def _ends(interval: Interval | None, digits: int = 0, scale: int = 1) -> str:
-    return f" ({'–'.join(f'{scale * end:.{digits}f}' for end in interval)})" if interval else ""
+def _percent(share: float, interval: Interval | None, episodes: int) -> str:
+    digits = 1 + (episodes >= 50_000)
+    ends = "–".join(f"{100 * end:.{digits}f}" for end in interval or ())
+    return f"{share:.{digits}%}" + (f" ({ends})" if ends else "")
+
+
+def _rating(row: RatedRow) -> str:
+    low, high = row.rating_ci95 or (None, None)
+    if low is not None and high is not None:
+        return f"{row.rating:.0f} ({low:.0f}–{high:.0f})"
+    if low is not None:
+        return f"{row.rating:.0f} ({low:.0f} or more)"
+    return f"{row.rating:.0f}" + ("" if high is None else f" ({high:.0f} or less)")
+
+
+def _deals(report: Report) -> str:
+    if report.deals in (None, report.episodes):
+        return _counted(report.episodes, "deal")
+    return f"{_counted(report.deals or 0, 'deal')} in {report.episodes:,} episodes"
 
 
 def _duration(seconds: float | None) -> str:
@@ -89,34 +146,48 @@ def _benchmark(report: Benchmark) -> ReportTable:
         seeds = f" ({len(row.seed_means)} seeds)" if row.seed_means else ""
         return row.agent + seeds + " (bound)" * row.is_bound
 
+    repeated = report.deals not in (None, report.episodes)
     uneven = any(row.episodes != report.episodes for row in report.results)
     columns: list[Column] = [
         ("agent", name),
-        ("deals", lambda row: f"{row.episodes:,}" * uneven),
+        ("episodes" if repeated else "deals", lambda row: f"{row.episodes:,}" * uneven),
+        ("gap", lambda row: figure(report, row.gap)),
         (report.metric, lambda row: figure(report, row, "" if report.metric == "score" else "+")),
         ("wins", _share),
-        (f"vs {report.baseline}", lambda row: figure(report, row.difference, "+")),
+        (f"vs {report.baseline}", lambda row: figure(report, sharpest(row.difference), "+")),
         ("above bound", lambda row: figure(report, row.above_bound)),
         ("a move", lambda row: _duration(report.seconds_per_decision.get(row.agent))),
     ]
-    title = f"{report.title}, {_counted(report.episodes, 'deal')}"
+    title = f"{report.title}, {_deals(report)}"
     return _table(title, report.results, columns, _benchmark_notes(report))
 
 
 def _benchmark_notes(report: Benchmark) -> list[str]:
+    distinct = report.deals or report.episodes
     better = "Lower" if report.metric == "score" else "Higher"
     notes = [f"{better} is better. Intervals are 95%, and differences are paired by deal."]
+    if report.optimum is not None:
+        notes.append(
+            f"The gap is the score less each deal's exact optimum, {report.optimum:.2f} on average."
+        )
     if report.opponents:
-        notes.append(f"Against {', '.join(report.opponents)}; each deal is played from every side.")
+        beside = f", beside {report.partner}" if report.partner else ""
+        place = "every seat" if report.partner else "every side"
+        place = place if report.seat is None else f"seat {report.seat} only"
+        notes.append(
+            f"Against {', '.join(report.opponents)}{beside}; each deal is played from {place}."
+        )
     if report.bound:
-        deals = _counted(report.bound.episodes, "deal")
-        first = "the first " * (report.bound.episodes < report.episodes)
+        deals = _counted(report.bound.deals or report.bound.episodes, "deal")
+        first = "the first " * ((report.bound.deals or report.bound.episodes) < distinct)
         notes.append(
             f"The bound is best play with the stock known: {figure(report, report.bound)} "
             f"on {first}{deals}."
         )
     if any(row.episodes < report.episodes for row in report.results):
-        notes.append("An agent with fewer deals played the first of them.")
+        notes.append("An agent that played fewer played the first of them.")
+    if distinct < report.episodes:
+        notes.append("Deals are played more than once, and intervals count each once.")
     if any(row.seed_means for row in report.results):
         notes.append("Where training seeds are combined, intervals include their variation.")
     notes += [
@@ -130,12 +201,12 @@ def _benchmark_notes(report: Benchmark) -> list[str]:
 def _ratings(report: RoundRobin) -> ReportTable:
     columns: list[Column] = [
         ("agent", lambda row: row.agent),
-        ("rating", lambda row: f"{row.rating:.0f}{_ends(row.rating_ci95)}"),
+        ("rating", _rating),
         (report.metric, lambda row: figure(report, row, "+")),
         ("wins", _share),
     ]
     notes = [
-        f"Round robin: each pair plays the same {_counted(report.episodes, 'deal')} from every "
+        f"Round robin: each pair plays the same {_deals(report)} from every "
         "side. Intervals are 95%.",
         "Ratings are on the Elo scale, with a mean of 1500.",
     ]
@@ -144,7 +215,7 @@ def _ratings(report: RoundRobin) -> ReportTable:
 
 def cross_table(report: Benchmark | RoundRobin) -> ReportTable:
     """Columns go by number, so that many agents, or long names, still fit."""
-    cells = {(pairing.agent, pairing.against): pairing for pairing in report.pairings}
+    cells = {(pairing.agent, pairing.against): sharpest(pairing) for pairing in report.pairings}
     agents = [row.agent for row in report.results]
     rows = [
         [f"{number} {agent}", *(figure(report, cells.get((agent, other)), "+") for other in agents)]
