@@ -36,6 +36,7 @@ KARGO = GameDescription(
     },
     engine="golf_envs.envs.kargo_engine:KargoEngine",
     agent_kinds={
+        "passive": "golf_envs.agents.kargo.heuristics:Passive",
         "greedy": "golf_envs.agents.kargo.heuristics:Greedy",
         "heuristic": "golf_envs.agents.kargo.heuristics:Heuristic",
         "ismcts": "golf_envs.agents.kargo.search:Ismcts",

@@ -161,8 +161,8 @@ def _heuristic(table: Table, spot: Spot, hand: Hand, legal: int, pack: PackRecor
         # With no card to wait for, or a partner who may hold the next one, it gets close.
         presses_on = table["partners"] == ALTERNATE or table["pack_size"] == 0
         stroke = _nearest_club(spot, cards, pack, 0 if presses_on else _SAFE_LAY_UP)
-    if not stroke and not may_draw:
-        stroke = hazard if hazard else _nearest_club(spot, cards, pack, 0)
+        if not stroke and not may_draw:
+            stroke = _nearest_club(spot, cards, pack, 0)
     return _action(stroke)
 
 
@@ -205,3 +205,12 @@ class Heuristic(CompiledPolicy):
     """Plans up to four clubs ahead, and attacks when that costs the other side more."""
 
     policy = HEURISTIC
+
+
+class Passive(Agent):
+    """Draws whenever it may, and otherwise takes its first legal action."""
+
+    cost = COMPILED_COST
+
+    def choose(self, observations: np.ndarray, masks: np.ndarray, keys: np.ndarray) -> np.ndarray:
+        return masks.argmax(axis=1)
