@@ -107,11 +107,11 @@ def parse_yaml(text: str, source: object) -> Any:
         return _yaml().load(text)
     except MarkedYAMLError as error:
         mark = error.problem_mark or error.context_mark
-        problem = str(error.problem).split(" with value")[0]
+        problem = _printable(str(error.problem).split(" with value")[0])
         raise ValueError(f"{source}, line {mark.line + 1}: not valid YAML: {problem}") from None
     # The library lets all manner of built-in errors through for odd tags, dates and escapes.
     except Exception as error:
-        reason = " ".join(str(error).split())[:200]
+        reason = _printable(" ".join(str(error).split())[:200])
         raise ValueError(f"{source}: not usable YAML: {reason}") from None
 
 
@@ -155,7 +155,12 @@ def _describe(error: ErrorDetails, source: object, text: str) -> str:
     problem = error["msg"].removeprefix("Value error, ")
     if problem.startswith("Input should"):
         problem = f"{problem.removeprefix('Input ')}, not {shown(error['input'])}"
-    return ": ".join(filter(None, (place, ".".join(map(str, keys)), problem)))
+    return _printable(": ".join(filter(None, (place, ".".join(map(str, keys)), problem))))
+
+
+def _printable(message: str) -> str:
+    """A file's words, quoted in an error, must not reach a terminal as control codes."""
+    return "".join(c if c.isprintable() else repr(c)[1:-1] for c in message)
 
 
 def line_of(text: str, keys: Sequence[str | int]) -> int | None:

@@ -11,7 +11,7 @@ from golf_envs.core.sides import forfeit_reward
 from golf_envs.core.streams import SET_UP_BRANCH, below, branch, episode_key
 from golf_envs.kargo import rules, scoring
 from golf_envs.kargo.cards import CARD_ACTIONS, DRAW, MAX_KINDS
-from golf_envs.kargo.seats import side_count, side_of
+from golf_envs.kargo.seats import ball_of, side_count, side_of
 from golf_envs.kargo.state import (
     BY_HOLES,
     FINISHED,
@@ -193,6 +193,15 @@ def step_all(
                 rewards[row, seat] = state["rewards"][seat]
         to_move = int(state["to_move"])
     return to_move, ended
+
+
+@kernel
+def useful_cards(states: np.ndarray, settings: np.ndarray) -> int:
+    """One bit for each useful card (rule 4) of the player to move, in the first state."""
+    state: MatchState = states[0]
+    spot = ball_of(state["hole"]["table"], state["to_move"])["spot"]
+    playable = legal_actions(state, settings[0]) >> CARD_ACTIONS
+    return rules.useful_cards(spot, playable, settings[0]["pack"])
 
 
 @kernel

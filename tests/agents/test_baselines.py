@@ -1,5 +1,7 @@
 """How the fast agents play, and how well."""
 
+import itertools
+
 import numpy as np
 import pytest
 
@@ -7,6 +9,7 @@ from golf_envs import make_agent
 from golf_envs.core.game import take, whole
 from golf_envs.core.streams import move_keys
 from golf_envs.kargo.game import Kargo
+from golf_envs.kargo.state import DRAW_RULES
 from golf_envs.solitaire.game import Golf
 from tests.kargo.test_rules import Hole
 from tests.tables import ANY_HOLE, KARGO_FORMATS, label
@@ -54,9 +57,10 @@ def test_kargos_heuristic_wins_83_percent_against_random():
     assert (returns(Kargo(holes=1, **ANY_HOLE), "heuristic", "random", 10_000) > 0).mean() >= 0.83
 
 
+@pytest.mark.parametrize("draw", DRAW_RULES)
 @pytest.mark.parametrize("options", KARGO_FORMATS, ids=label)
-def test_kargos_heuristic_beats_greedy_and_greedy_random_in_every_format(options):
-    game = Kargo(holes=1, **options, **ANY_HOLE)
+def test_kargos_heuristic_beats_greedy_and_greedy_random_in_every_format(options, draw):
+    game = Kargo(holes=1, draw=draw, **options, **ANY_HOLE)
     best, middle, worst = (
         returns(game, n, "random", 800) for n in ("heuristic", "greedy", "random")
     )
@@ -84,6 +88,34 @@ def test_the_better_agents_plan_a_route_and_save_a_hole(name):
     assert choice(name, hole) in ("iron 160", "iron 140")
     hole = Hole(240, "drive 240, putt", "missed putt, drive 250").play("drive 240", "draw", "putt")
     assert choice(name, hole) == "missed putt"
+
+
+@pytest.mark.parametrize("draw", DRAW_RULES)
+def test_the_compiled_opponents_keep_to_the_draw_rule(draw):
+    """In an env they play inside the step, where nothing checks their choice."""
+    for name, scoring in itertools.product(("greedy", "heuristic"), ("holes", "strokes")):
+        game = Kargo(players=3, holes=1, draw=draw, scoring=scoring, **ANY_HOLE)
+        states, agent = game.start(0, np.arange(300)), make_agent(name, game)
+        while len(states := take(states, ~states["over"])):
+            seen = game.observe(states)
+            # An agent whose choice is masked out falls back on its key.
+            actions, again = (agent.act(*seen, np.full(len(states), key)) for key in (1, 2))
+            assert (actions == again).all()
+            game.step(states, actions)
+
+
+def test_heuristic_takes_its_nearest_club_where_it_would_rather_draw():
+    hand = "mashie-niblick 60, mashie 90"
+    assert choice("heuristic", Hole(120, hand, "")) == "draw"
+    assert choice("heuristic", Hole(120, hand, "", draw="no_stalling")) == "mashie 90"
+
+
+def test_ismcts_knows_that_a_draw_is_barred():
+    env = Hole(400, "drive 240, iron 150", "putt", draw="no_stalling").env
+    observation, anything = env.last()[0]["observation"], np.ones(len(env.action_names))
+    [values] = make_agent("ismcts", env, budget=20).action_values(observation, anything)
+    searched = [env.action_names[action] for action in np.flatnonzero(~np.isnan(values))]
+    assert searched == ["iron 150", "drive 240"]
 
 
 def test_ismcts_values_a_certain_win_at_one():

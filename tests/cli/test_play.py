@@ -98,6 +98,40 @@ def test_a_kargo_move_has_many_spellings(play, answer):
     assert moves() == ["drive 240"]
 
 
+@pytest.mark.parametrize(
+    ("draw", "pack", "barred"),
+    [
+        ("no_stalling", ["putt"], "draw on the tee"),
+        ("when_stuck", ["putt"], "draw"),
+        ("no_stalling", [], "pass"),
+    ],
+)
+def test_a_refused_draw_names_a_useful_card(play, draw, pack, barred):
+    hands = [["drive 240", "mashie 100", "putt"], []]
+    save_game(kargo_hand(hands, pack=pack, course=[110], draw=draw), "a.yaml")
+    screen = play("a.yaml --save a.yaml", "", "d", "quit")
+    assert f"You cannot {barred} while you hold a useful card, and mashie 100 is one." in screen
+    assert "[d]" not in screen
+    assert moves("a.yaml") == []
+
+
+def test_help_explains_each_move_on_offer(play):
+    hands = [["drive 240"], ["iron 150", "iron 160", "brassie 200", "mashie 100", "bunker"]]
+    save_game(kargo_hand(hands, "drive 240", pack=["putt"], course=[150]), "a.yaml")
+    screen = play("a.yaml", "", "help")
+    for line in (
+        "Race your ball to the hole.",
+        "brassie 200: lands 50 yards past the hole\n",
+        "iron 160: lands 10 yards past the hole, on the green",
+        "iron 150: lands by the pin, one putt from the hole",
+        "mashie 100: lands 50 yards short of the hole\n",
+        "bunker (on player_0): puts that ball in a bunker",
+        "[d] draw: takes the pack's top card",
+    ):
+        assert line in screen
+    assert "column 0 (6♠): moves that card onto the pile" in play("golf --board board.txt", "help")
+
+
 def test_a_kargo_hint_finds_the_win(play):
     history = kargo_hand([["iron 140"], ["holed approach", "iron 150"]], "iron 140", course=[150])
     save_game(history, "a.yaml")

@@ -252,3 +252,13 @@ def test_odd_packs_and_courses_play_to_the_end_inside_their_spaces(name):
             legal = any_legal(seen["action_mask"], generator)
             env.step(agents[choice].act(seen) if choice < 3 else legal)
         assert env.state_space.contains(env.state())
+
+
+@pytest.mark.parametrize(
+    "text",
+    ['"\\e[31mk": 1\nyards: [90]', '"\\e[31mk": 1\n"\\e[31mk": 2', "yards: !%1B[31m [90]"],
+)
+def test_an_error_never_passes_on_a_files_control_codes(tmp_path, text):
+    with pytest.raises(ValueError, match="31m") as fault:
+        open_course(saved(tmp_path, text))
+    assert str(fault.value).isprintable()

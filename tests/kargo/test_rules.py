@@ -49,6 +49,10 @@ class Hole:
         return legal - {"draw", *self._cards(SPARES)}
 
     @property
+    def may_draw(self):
+        return bool(self.env.action_masks()[0])
+
+    @property
     def rewards(self):
         return list(self.env.rewards.values())
 
@@ -76,6 +80,19 @@ def test_1_each_hole_has_a_fresh_deal_of_eight_cards_or_six(players, cards):
         assert table.hands.sum(axis=1).tolist() == [cards] * players + [0] * (4 - players)
         assert table.pack_size == 53 - players * cards
     assert (deals[1].hands != deals[2].hands).any()
+
+
+def test_1_a_small_pack_is_dealt_to_its_last_card_and_no_further():
+    cards = {"clubs": {"iron": [100, 100]}, "cards": {"putt": 4}}
+    env = kargo_table(cards=cards, hand_size=3)
+    env.reset(seed=0)
+    seen = env.decode(env.last()[0])
+    assert (seen.hand_size.tolist(), seen.pack_size) == ([3, 3, 0, 0], 0)
+    for hand_size in (4, None):
+        with pytest.raises(ValueError, match="set hand_size to 3 or less"):
+            kargo_table(cards=cards, hand_size=hand_size)
+    with pytest.raises(ValueError, match="from 5 to 120 cards, not 4"):
+        kargo_table(cards=cards | {"cards": {"putt": 2}}, hand_size=1)
 
 
 def test_2_the_dealer_leads_and_play_passes_left():
@@ -118,6 +135,50 @@ def test_4_a_turn_is_one_stroke_one_hazard_or_one_draw():
     assert hole.play("draw").hand_size == [1, 0]
     assert hole.play("draw").hand_size == [1, 0]  # The pack is empty: a pass.
     assert hole.choices == {"niblick 30"}
+
+
+@pytest.mark.parametrize(
+    ("draw", "on_the_tee", "on_the_way", "with_no_pack"),
+    [
+        ("free", True, True, True),
+        ("no_stalling", False, True, False),
+        ("when_stuck", False, False, False),
+    ],
+)
+def test_4_where_a_useful_card_bars_a_draw(draw, on_the_tee, on_the_way, with_no_pack):
+    hands = ("drive 240, iron 150", "")
+    assert Hole(400, *hands, draw=draw).may_draw == on_the_tee
+    assert Hole(400, *hands, draw=draw).play("drive 240", "draw").may_draw == on_the_way
+    assert Hole(400, *hands, pack="", draw=draw).play("drive 240", "draw").may_draw == with_no_pack
+
+
+@pytest.mark.parametrize(
+    ("card", "useful"),
+    [("iron 150", True), ("iron 160", False), ("putt", False), ("holed approach", False)],
+)
+def test_4_a_useful_card_is_legal_and_leaves_the_ball_nearer(card, useful):
+    assert Hole(80, card, "", draw="no_stalling").may_draw != useful
+
+
+def test_4_a_hazard_never_bars_a_draw_and_may_be_played_when_one_is_barred():
+    assert Hole(400, "drive 240", "bunker", draw="when_stuck").play("drive 240").may_draw
+    hole = Hole(400, "drive 240", "bunker, iron 150", draw="when_stuck").play("drive 240")
+    assert not hole.may_draw
+    assert hole.play("bunker").lies[0] == "bunker"
+
+
+def test_4_a_lost_ball_is_back_under_the_tees_rule():
+    hole = Hole(
+        400, "drive 240, iron 150", "lost ball", pack=SPARES + ", stream", draw="no_stalling"
+    )
+    hole.play("drive 240", "lost ball", "draw", "spoon 170")
+    assert (hole.to_move, hole.pack_size, hole.may_draw) == (0, 2, False)
+
+
+def test_4_the_dealer_may_decline_the_reply_whatever_is_held():
+    hole = Hole(150, "niblick 30, niblick 40, niblick 50", "iron 150, putt", draw="when_stuck")
+    assert hole.play("niblick 30", "iron 150", "niblick 40", "putt").phase == 1
+    assert hole.play("draw").rewards == [-1, 1]
 
 
 def test_5_the_others_may_halve_the_dealers_hole():

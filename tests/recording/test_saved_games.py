@@ -35,11 +35,23 @@ def assert_same(loaded, history):
         )
 
 
+def test_a_course_may_be_spelt_as_the_envs_take_it(load):
+    history = load(KARGO.partition("moves:")[0].replace("st_andrews", "Westward Ho!") + "moves: []")
+    assert history.game.options["course"] == "westward_ho"
+
+
 def test_the_samples_open(load):
     golf, kargo = load(GOLF), load(KARGO)
     assert (golf.over, golf.scores, golf.players) == (True, [1], ["planner"])
     assert (kargo.over, len(kargo.moves), kargo.players) == (False, 6, ["human", "heuristic"])
     assert "160 yd, bunker" in kargo.game.text(kargo.states[0], 0)
+    assert kargo.game.options["draw"] == "free"
+    later = load_game(SAMPLES / "saved_kargo_v1.yaml")
+    assert (later.game.options["draw"], later.game.hand_size, later.over) == (
+        "no_stalling",
+        5,
+        True,
+    )
 
 
 @pytest.mark.parametrize("moves", [0, 11, 10_000])

@@ -40,8 +40,8 @@ def command(
     \b
     Examples:
       golf-envs play golf --deal 906
-      golf-envs play kargo --opponents ismcts --set holes=3 --save round.yaml
-      golf-envs play kargo --players human,heuristic,human,heuristic --set partners=alternate
+      golf-envs play Kargo-v1 --opponents ismcts --set holes=3 --save round.yaml
+      golf-envs play Kargo-v1 --players human,heuristic,human,heuristic --set partners=alternate
       golf-envs play round.yaml --replay
     """
     from golf_envs.cli.play import seating

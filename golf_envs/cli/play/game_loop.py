@@ -45,7 +45,7 @@ class GameLoop:
             if agent.needs_open_stock and not history.game.options["open_stock"]:
                 say(f"{self.screen.who(seat)} sees the hidden stock: it is a bound, not a rival.")
         if self.screen.people and not history.over:
-            say(f"{self.guide.how_to_move}\nType help for hints, saving and more.")
+            say(f"{self.guide.how_to_move}\nType help for the rules, hints, saving and more.")
 
     def _take_turn(self) -> None:
         history, screen, seat = self.history, self.screen, self.history.to_move
@@ -107,7 +107,7 @@ class GameLoop:
                 case "save":
                     self._autosave.save_as(rest.strip())
                 case "?" | "help":
-                    self._help()
+                    self._help(choices)
                 case _:
                     if choice := self._chosen(answer, choices):
                         self.history.play(choice.action)
@@ -128,6 +128,9 @@ class GameLoop:
         for spelled in (lambda c: (c.key, c.name.lower(), names[c.action]), lambda c: c.also):
             if len(meant := [choice for choice in choices if typed in spelled(choice)]) == 1:
                 return meant[0]
+        if not meant and (reason := self.guide.refusal(typed)):
+            self.screen.say(reason, "yellow")
+            return None
         if not meant and len(typed) >= _SHORTEST_ABBREVIATION and typed not in names:
             meant = [choice for choice in choices if names[choice.action].startswith(typed)]
         if len(meant) == 1:
@@ -161,14 +164,18 @@ class GameLoop:
             return True
         return False
 
-    def _help(self) -> None:
+    def _help(self, choices: list[Choice]) -> None:
         commands = {
             "hint, h": "the value of each move",
             "undo, u": "take back your last move",
             "save FILE": "save the game, and keep that file up to date",
             "quit, q": "stop here; the game is kept",
         }
-        self.screen.say(self.guide.how_to_move)
+        self.screen.say(f"{self.guide.aim}\n")
+        for choice in choices:
+            label = Text(f"[{choice.key}] ", "bold yellow").append(choice.name, "bold default")
+            self.screen.say(Text.assemble(label, f": {self.guide.explain(choice.action)}"))
+        self.screen.say(f"\n{self.guide.how_to_move}")
         for name, meaning in commands.items():
             if self.guide.has_undo or not name.startswith("undo"):
                 self.screen.say(f"  {name:11}{meaning}")

@@ -35,6 +35,10 @@ def _cards(count: float) -> str:
 class GolfGuide(Guide):
     has_undo = True
     how_to_move = "Type a column's number or its card, like 3 or 7h, or d to draw."
+    aim = (
+        "Clear the columns onto the pile. A column's last card may go there if it is one rank "
+        "above or below the pile's, in any suit. Each card left at the end counts against you."
+    )
 
     def __init__(self, history: History) -> None:
         super().__init__(history)
@@ -57,6 +61,11 @@ class GolfGuide(Guide):
                 spellings = (code.lower(), face.lower(), code.replace("T", "10").lower())
                 choices.append(Choice(action, str(action), _name(board, action), spellings))
         return choices
+
+    def explain(self, action: int) -> str:
+        if action == DRAW:
+            return "turns the stock's next card onto the pile; the stock is gone through only once"
+        return "moves that card onto the pile, and frees any that it covered"
 
     def hint(self) -> Hint:
         history, plans = self.history, self._for_hints

@@ -28,12 +28,22 @@ class Guide(ABC):
     has_secrets: bool
     """Whether people at one keyboard must not see each other's screens."""
     how_to_move: str
+    aim: str
+    """The game in a few sentences, for someone who has never read its rules."""
 
     def __init__(self, history: History) -> None:
         self.history = history
 
     @abstractmethod
     def choices(self) -> list[Choice]: ...
+
+    @abstractmethod
+    def explain(self, action: int) -> str:
+        """What a legal move would do."""
+
+    def refusal(self, typed: str) -> str | None:
+        """Why a move that is not on offer is refused, where that is not plain to see."""
+        return None
 
     @abstractmethod
     def hint(self) -> Hint:

@@ -4,8 +4,17 @@ import numpy as np
 
 from golf_envs.agents.kargo.search import Ismcts
 from golf_envs.cli.play.guide import Choice, Guide, Hint
+from golf_envs.kargo import match
 from golf_envs.kargo.arranging import pile_of
-from golf_envs.kargo.cards import CARD_ACTIONS, DRAW, FIRST_CLUB, MISSED_PUTT, STYMIE
+from golf_envs.kargo.cards import (
+    CARD_ACTIONS,
+    DRAW,
+    FIRST_CLUB,
+    GREEN_TENS,
+    MISSED_PUTT,
+    PUTT,
+    STYMIE,
+)
 from golf_envs.kargo.game import Kargo
 from golf_envs.kargo.stacks import ball_count
 from golf_envs.kargo.state import REPLYING
@@ -17,6 +26,21 @@ _MEANINGS = {
     "holes": "Mean reward for the hole (+1 is a sure win)",
     "strokes": "Mean reward for the hole, in strokes",
     "turns": "Mean reward for the hole, in turns",
+}
+_ROUGH = "puts that ball in the rough, which takes a mashie, mashie-niblick or niblick"
+_LOST = "cancels the stroke just played, and that player misses two turns"
+_EFFECTS = {
+    "stymie": "plays a putt of yours, and makes that ball need one putt more",
+    "holed approach": "holes out, together with your club for the exact distance",
+    "sunk putt": "holes out from anywhere on the green",
+    "missed putt": "cancels the putt just played",
+    "bunker": "puts that ball in a bunker, which takes a mashie-niblick or niblick",
+    "bad bunker": "puts that ball in a bad bunker, which takes a niblick",
+    "sliced to rough": _ROUGH,
+    "pulled to rough": _ROUGH,
+    "stream": "makes that player miss two turns",
+    "lost ball": _LOST,
+    "out of bounds": _LOST,
 }
 
 
@@ -36,6 +60,11 @@ class KargoGuide(Guide):
     has_undo = False
     has_secrets = True
     how_to_move = "Type a move's number or its name, like 2, drive 240 or just 240, or d to draw."
+    aim = (
+        "Race your ball to the hole. A club card hits it that many yards, and within 20 yards it "
+        "is on the green. There it needs two putt cards, or one if you hit the distance exactly. "
+        "Instead of a stroke you may lay a hazard card on the player before you, or draw a card."
+    )
 
     def __init__(self, history: History) -> None:
         super().__init__(history)
@@ -67,6 +96,36 @@ class KargoGuide(Guide):
         if DRAW in self.history.legal_actions():
             choices.append(Choice(DRAW, "d", self._name(table, DRAW)))
         return choices
+
+    def explain(self, action: int) -> str:
+        table, card = self.history.states[0]["hole"]["table"], max(action - CARD_ACTIONS, STYMIE)
+        spot = table["balls"][table["to_move"] % ball_count(table)]["spot"]
+        if action == DRAW and table["phase"] == REPLYING:
+            return "lets the putt stand, which ends the hole; only a missed putt card can cancel it"
+        if action == DRAW:
+            passes = "does nothing, as the pack is empty; the hole ends if everyone passes"
+            return "takes the pack's top card, and uses your turn" if table["pack_size"] else passes
+        if card == PUTT:
+            if spot["stymied"]:
+                return "clears the stymie, and gets no nearer"
+            return "holes out" if spot["putts_left"] == 1 else "leaves one more putt to hole out"
+        if card < FIRST_CLUB:
+            return _EFFECTS[self._game.pack.names[card]]
+        left = int(spot["tens"] - self._game.pack.records["tens"][0, card])
+        if left == 0:
+            return "lands by the pin, one putt from the hole"
+        place = f"lands {10 * abs(left)} yards {'short of' if left > 0 else 'past'} the hole"
+        return place + (", on the green" if abs(left) <= GREEN_TENS else "")
+
+    def refusal(self, typed: str) -> str | None:
+        states, game = self.history.states, self._game
+        if typed not in ("d", "draw", "pass") or DRAW in self.history.legal_actions():
+            return None
+        card = game.pack.names[match.useful_cards(states, game.settings).bit_length() - 1]
+        barred = "draw on the tee" if game.options["draw"] == "no_stalling" else "draw"
+        if _is_pass(states[0]["hole"]["table"]):
+            barred = "pass"
+        return f"You cannot {barred} while you hold a useful card, and {card} is one."
 
     def hint(self) -> Hint:
         search = Ismcts(self._game, budget=_HINT_BUDGET)
