@@ -126,9 +126,17 @@ def test_ismcts_values_a_certain_win_at_one():
     assert (np.isnan(values) == (seen["action_mask"] == 0)).all()
 
 
-@pytest.mark.parametrize(("name", "share"), [("greedy", 0.31), ("heuristic", 0.59)])
-def test_four_players_by_strokes_often_leave_a_ball_unfinished_as_the_docs_warn(name, share):
-    game = Kargo(players=4, scoring="strokes", holes=1, **ANY_HOLE)
+@pytest.mark.parametrize(
+    ("name", "draw", "share"),
+    [
+        ("greedy", "no_stalling", 0.31),
+        ("heuristic", "no_stalling", 0.70),
+        ("heuristic", "free", 0.59),
+        ("heuristic", "when_stuck", 0.48),
+    ],
+)
+def test_four_players_by_strokes_often_leave_a_ball_unfinished_as_the_docs_warn(name, draw, share):
+    game = Kargo(players=4, scoring="strokes", draw=draw, holes=1, **ANY_HOLE)
     states, agent = game.start(0, np.arange(10_000)), make_agent(name, game)
     while not states["over"].all():
         game.step(states, agent.act(*game.observe(states)))

@@ -29,6 +29,22 @@ def test_a_holed_approach_lies_on_its_club():
     assert stacks(history) == [["iron 150", "holed approach"], []]
 
 
+def test_two_holed_approaches_each_lie_on_their_own_club():
+    cards = {"clubs": {"iron": [150, 100, 50]}, "cards": {"holed approach": 2}}
+    history = kargo_hand(
+        [["holed approach", "iron 150"], ["holed approach", "iron 100", "iron 50"]],
+        "holed approach, iron 100, holed approach",
+        course=[150],
+        cards=cards,
+        hand_size=1,
+        scoring="strokes",
+    )
+    assert stacks(history) == [
+        ["iron 150", "holed approach"],
+        ["iron 100", "iron 50", "holed approach"],
+    ]
+
+
 def test_partners_with_one_ball_share_a_stack():
     hands = [["iron 150"], ["spoon 170"], ["iron 140"], ["bunker"]]
     history = kargo_hand(hands, "iron 150, spoon 170, iron 140, bunker", partners="alternate")
