@@ -56,12 +56,12 @@ class AgentCard(Schema):
     """The form that it is shown, whatever the env's is, if that is not the default."""
     built_for: Options = {}
     """Env options that the agent depends on, with the value that each must have."""
-    also_for: Options = {}
+    also_for: Options | None = None
     """A second value of some of those, under which it has been found to play well."""
     training: Training | None = None
     result: str | None = None
 
-    @field_validator("built_for", "also_for")
+    @field_validator("built_for")
     @classmethod
     def _named_choices(cls, given: dict[str, Any]) -> dict[str, Any]:
         """In lower case, as a game keeps them."""
@@ -89,7 +89,7 @@ class AgentCard(Schema):
     def misfits(self, game: Game) -> list[str]:
         """The env's options that differ from those the agent was built for."""
         options = {"players": game.players} | game.options
-        allowed = (self.needs, self.needs | self.also_for)
+        allowed = (self.needs, self.needs | (self.also_for or {}))
         return [name for name in self.needs if all(options.get(name) != to[name] for to in allowed)]
 
     def purpose(self) -> str:
