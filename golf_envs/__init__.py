@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from golf_envs.agents.base import Agent
     from golf_envs.agents.loading import make_agent
     from golf_envs.envs.aec import GolfMatchAEC, KargoAEC
+    from golf_envs.envs.simulator import Simulator
     from golf_envs.envs.wrappers import MaskInObservation
     from golf_envs.evaluation.api import evaluate, tournament
     from golf_envs.solitaire.solvers import optimal_values, solve
@@ -23,6 +24,7 @@ __all__ = [
     "GolfMatchAEC",
     "KargoAEC",
     "MaskInObservation",
+    "Simulator",
     "evaluate",
     "make_agent",
     "optimal_values",
@@ -35,6 +37,7 @@ _HOMES = {
     "GolfMatchAEC": "golf_envs.envs.aec",
     "KargoAEC": "golf_envs.envs.aec",
     "MaskInObservation": "golf_envs.envs.wrappers",
+    "Simulator": "golf_envs.envs.simulator",
     "evaluate": "golf_envs.evaluation.api",
     "make_agent": "golf_envs.agents.loading",
     "optimal_values": "golf_envs.solitaire.solvers",

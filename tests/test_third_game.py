@@ -29,8 +29,9 @@ class Nim(Match):
     action_names = ("take 1", "take 2", "take 3")
     layout = state_layout = Layout([Field("sticks", (), 12, "sticks left")])
 
-    def __init__(self, players=2):
+    def __init__(self, players=2, *, observation="codes", recall="counts"):
         self.options = {"players": players}
+        self.choose_form(observation, recall)
 
     def _deal(self, states):
         states["key"] = states["seed"] * np.uint64(2**32 + 1) + states["episode"].astype(np.uint64)
@@ -115,6 +116,18 @@ def test_the_vector_env_equals_gymnasiums_own():
 @pytest.mark.filterwarnings("ignore::UserWarning")
 def test_the_table_passes_pettingzoos_checker():
     api_test(pettingzoo.make("aec", "tests/nim-v0"))
+
+
+def test_the_simulator_plays_it_in_either_form():
+    sim = golf_envs.Simulator("nim", observation="floats")
+    states = sim.start(3, seed=0)
+    assert sim.decode(sim.observe(states)[0]).sticks.tolist() == [9, 10, 11]
+    rewards = sum(sim.step(states, 0) for _ in range(10))
+    assert rewards.tolist() == [[1, -1], [-1, 1], [0, 0]]
+    assert sim.restart(states).tolist() == [True, True, False]
+    assert sim.draw_chances(states).shape == (3, 0)
+    with pytest.raises(ValueError, match="row 2: action 1"):
+        sim.step(states, 1)
 
 
 def test_perfect_play_wins_a_benchmark_and_always_wins_moving_first():

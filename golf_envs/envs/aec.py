@@ -9,7 +9,7 @@ from pettingzoo import AECEnv
 
 from golf_envs.core.checks import shown
 from golf_envs.core.game import Match
-from golf_envs.envs.base import RENDER_MODES
+from golf_envs.envs.base import RENDER_MODES, illegal_action
 from golf_envs.envs.engine import ENV_OPTIONS
 from golf_envs.envs.one_game import OneGameEnv
 from golf_envs.games.registry import build_game
@@ -102,7 +102,7 @@ class TurnBasedEnv(OneGameEnv, AECEnv):
         if type(action) is not int or not 0 <= action < len(self.game.action_names):
             action = self._checked_action(action)
         if self._raises and not (mask := self.action_masks())[action]:
-            raise ValueError(f"{agent}: {self._illegal(action, mask)}")
+            raise ValueError(f"{agent}: {illegal_action(self.game, action, mask)}")
         self._argument[0] = action
         self._cumulative_rewards[agent] = 0.0
         seat, hole_ended = self.game.step_into(self._states, self._argument, self._rewards)

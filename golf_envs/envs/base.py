@@ -27,6 +27,13 @@ def state_signature(game: Game) -> bytes:
     return hashlib.sha256(repr((game.record.descr, rules)).encode()).digest()[:8]
 
 
+def illegal_action(game: Game, action: int, mask: np.ndarray) -> str:
+    names = game.action_names
+    legal = ", ".join(f"{index} ({names[index]})" for index in np.flatnonzero(mask))
+    name = f" ({names[action]})" if 0 <= action < len(names) else ""
+    return f"action {action}{name} is illegal here; the legal ones are {legal}"
+
+
 class BaseEnv:
     """A game and the states of it that an env holds."""
 
@@ -112,11 +119,6 @@ class BaseEnv:
         if isinstance(action, np.ndarray) and action.shape == ():
             action = action[()]
         return whole_number("action", action, 0, len(self.game.action_names) - 1)
-
-    def _illegal(self, action: int, mask: np.ndarray) -> str:
-        names = self.game.action_names
-        legal = ", ".join(f"{index} ({names[index]})" for index in np.flatnonzero(mask))
-        return f"action {action} ({names[action]}) is illegal here; the legal ones are {legal}"
 
     def _warn_of_forfeit(self) -> None:
         if not self._warned:

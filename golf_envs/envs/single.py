@@ -6,7 +6,7 @@ import gymnasium
 import numpy as np
 from gymnasium.error import ResetNeeded
 
-from golf_envs.envs.base import RENDER_MODES
+from golf_envs.envs.base import RENDER_MODES, illegal_action
 from golf_envs.envs.engine import WAIT, make_engine
 from golf_envs.envs.one_game import OneGameEnv
 from golf_envs.render.frames import RENDER_FPS
@@ -52,7 +52,7 @@ class SingleEnv(OneGameEnv, gymnasium.Env):
             action = self._checked_action(action)
         step = self._step
         if self._raises and not step.masks[0, action]:
-            raise ValueError(self._illegal(action, step.masks[0]))
+            raise ValueError(illegal_action(self.game, action, step.masks[0]))
         self._action[0] = action
         if self._engine.step(self._states, self._action, step):
             self._warn_of_forfeit()

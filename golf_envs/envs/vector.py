@@ -13,7 +13,7 @@ from golf_envs.core.checks import is_list, one_of, shown, whole_number
 from golf_envs.core.game import take, whole
 from golf_envs.core.jit import kernel
 from golf_envs.core.streams import MAX_SEED
-from golf_envs.envs.base import BaseEnv
+from golf_envs.envs.base import BaseEnv, illegal_action
 from golf_envs.envs.engine import WAIT, Step, make_engine
 from golf_envs.envs.threads import MAX_THREADS
 from golf_envs.render.frames import RENDER_FPS
@@ -172,7 +172,9 @@ class VectorEnv(BaseEnv, gymnasium.vector.VectorEnv):
         illegal = (now.masks[np.arange(self.num_envs), actions] == 0) & ~now.terminated
         if self._raises and illegal.any():
             env = illegal.argmax()
-            raise ValueError(f"env {env}: {self._illegal(actions[env], now.masks[env])}")
+            raise ValueError(
+                f"env {env}: {illegal_action(self.game, actions[env], now.masks[env])}"
+            )
 
 
 def _info(step: Step, present: np.ndarray) -> dict[str, Any]:

@@ -29,6 +29,7 @@ class GameDescription:
     env_classes: Mapping[Literal["single", "vector", "aec"], str] = field(default_factory=dict)
     """Subclasses of the plain envs, for a game that has its own."""
     engine: str = "golf_envs.envs.engine:SingleAgentEngine"
+    chance: str = "golf_envs.core.chance:Chance"
 
     agent_kinds: Mapping[str, str] = field(default_factory=dict)
     """The classes that a card can name, beside those that play any game."""

@@ -16,6 +16,7 @@ GOLF = GameDescription(
         "vector": "golf_envs.envs.vector:GolfVectorEnv",
     },
     engine="golf_envs.envs.golf_engine:GolfEngine",
+    chance="golf_envs.solitaire.chance:GolfChance",
     agent_kinds={
         "greedy": "golf_envs.agents.golf.heuristics:Greedy",
         "longest_run": "golf_envs.agents.golf.heuristics:LongestRun",

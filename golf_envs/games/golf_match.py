@@ -12,6 +12,7 @@ GOLF_MATCH = GameDescription(
     picture="golf_envs.render.golf.picture:match_picture",
     pettingzoo_ids={"golf_envs/golf_match-v0": {}},
     env_classes={"aec": "golf_envs.envs.aec:GolfMatchAEC"},
+    chance="golf_envs.solitaire.chance:GolfMatchChance",
     baselines=GOLF.baselines,
     baseline=GOLF.baseline,
     default_opponent=GOLF.baseline,

@@ -35,6 +35,7 @@ KARGO = GameDescription(
         "aec": "golf_envs.envs.aec:KargoAEC",
     },
     engine="golf_envs.envs.kargo_engine:KargoEngine",
+    chance="golf_envs.kargo.chance:KargoChance",
     agent_kinds={
         "passive": "golf_envs.agents.kargo.heuristics:Passive",
         "greedy": "golf_envs.agents.kargo.heuristics:Greedy",

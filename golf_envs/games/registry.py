@@ -15,6 +15,7 @@ from golf_envs.games.golf_match import GOLF_MATCH
 from golf_envs.games.kargo import KARGO
 
 if TYPE_CHECKING:  # It imports Numba.
+    from golf_envs.core.chance import Chance
     from golf_envs.core.game import Game
 
 GAMES: dict[str, GameDescription] = {}
@@ -79,6 +80,10 @@ def find_game(name: str) -> tuple[GameDescription, dict[str, Any]]:
 def describe(game: "Game") -> GameDescription:
     family = (each for each in GAMES.values() if each.family == game.name)
     return next(each for each in family if isinstance(game, load_object(each.game_class)))
+
+
+def chance_of(game: "Game") -> "Chance":
+    return load_object(describe(game).chance)(game)
 
 
 def make_game(name: str, /, **options: Any) -> "Game":

@@ -140,7 +140,7 @@ class Kargo(Match):
     def resample(self, states: np.ndarray, seat: int, key: int) -> None:
         states["key"] = key
         arranging.redeal(states["hole"], seat, np.random.default_rng(key))
-        retrace_first(states, seat, np.empty(len(self.pack.names), np.int16))
+        retrace_first(states, seat, np.empty((self.players, len(self.pack.names)), np.int16))
 
     def text(self, state: np.void, seat: int, reveal: bool = False) -> str:
         return table_text(state, self.options, self.pack, seat, reveal)

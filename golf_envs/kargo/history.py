@@ -5,8 +5,8 @@ The cards drawn are still in the pile, above its top: the latest is at `pack_siz
 
 import numpy as np
 
+from golf_envs.core.chance import take_any
 from golf_envs.core.jit import compiled, kernel
-from golf_envs.core.streams import below
 from golf_envs.kargo.cards import CARD_ACTIONS, DRAW, HOLED_APPROACH, MAX_CARDS, PUTT, STYMIE
 from golf_envs.kargo.match import PASS, MatchState
 from golf_envs.kargo.seats import seat_on_left
@@ -65,39 +65,29 @@ def write_histories(
 
 
 @compiled
-def retrace_draws(state: MatchState, viewer: int, key: np.uint64, hand: np.ndarray) -> None:
+def retrace_draws(state: MatchState, viewer: int, key: np.uint64, hands: np.ndarray) -> None:
     """After a redeal, choose what the other seats drew, so that their memories fit their hands.
 
-    Going back through the hole, each draw is any card that the seat then held. `hand` is scratch.
+    Going back through the hole, each such draw is any card that the seat then held. `hands`, by
+    seat and card, ends with the opening hands.
     """
-    hole, table = state["hole"], state["hole"]["table"]
-    for place in range(1, table["players"]):
-        other, later_draws = seat_on_left(table, viewer, place), 0
-        for card in range(len(hand)):
-            hand[card] = hole["hands"][other]["counts"][card]
-        for move in range(state["move_count"] - 1, -1, -1):
-            action, seat = state["log"][move] // MAX_PLAYERS, state["log"][move] % MAX_PLAYERS
-            if seat == other and action == DRAW:
-                hole["pile"][_latest_draw(state, later_draws)] = _take_any(hand, key, move)
-            elif seat == other and action != PASS:
-                _take_back(hand, table, seat, action)
-            later_draws += action == DRAW
-
-
-@compiled
-def _take_any(hand: np.ndarray, key: np.uint64, index: int) -> int:
-    size = 0
-    for card in range(len(hand)):
-        size += hand[card]
-    pick = below(key, index, size)
-    for card in range(len(hand)):
-        pick -= hand[card]
-        if pick < 0:
-            hand[card] -= 1
-            return card
-    return 0
+    hole, later_draws = state["hole"], 0
+    for seat in range(len(hands)):
+        for card in range(hands.shape[1]):
+            hands[seat, card] = hole["hands"][seat]["counts"][card]
+    for move in range(state["move_count"] - 1, -1, -1):
+        action, seat = state["log"][move] // MAX_PLAYERS, state["log"][move] % MAX_PLAYERS
+        if action == DRAW:
+            place = _latest_draw(state, later_draws)
+            later_draws += 1
+            if seat == viewer:
+                hands[seat, hole["pile"][place]] -= 1
+            else:
+                hole["pile"][place] = take_any(hands[seat], key, move)
+        elif action != PASS:
+            _take_back(hands[seat], hole["table"], seat, action)
 
 
 @kernel
-def retrace_first(states: np.ndarray, viewer: int, hand: np.ndarray) -> None:
-    retrace_draws(states[0], viewer, states[0]["key"], hand)
+def retrace_first(states: np.ndarray, viewer: int, hands: np.ndarray) -> None:
+    retrace_draws(states[0], viewer, states[0]["key"], hands)

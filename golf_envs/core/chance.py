@@ -1,0 +1,78 @@
+"""What the simulator needs to know of a game's hidden cards."""
+
+from typing import Any
+
+import numpy as np
+
+from golf_envs.core.jit import compiled
+from golf_envs.core.streams import below, move_keys
+
+
+class Chance:
+    """As it stands, that of a game with no cards to draw. A game's description names its own."""
+
+    card_names: tuple[str, ...] = ()
+    draw_action = -1
+
+    def __init__(self, game: Any) -> None:
+        self.game = game
+
+    def draw_chances(self, states: np.ndarray) -> np.ndarray:
+        """By row and card: the chance that a draw gives it. All zero if it would give no card."""
+        (cards, possible), rows, kinds = self.piles(states), len(states), len(self.card_names)
+        cells = (np.arange(rows)[:, None] * kinds + cards)[possible & ~states["over"][:, None]]
+        counts = np.bincount(cells, minlength=rows * kinds).reshape(rows, kinds)
+        return counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)
+
+    def force_draws(self, states: np.ndarray, drawn: np.ndarray) -> None:
+        """Make each row's next draw give this card, unless it is -1 or the draw gives none."""
+        cards, possible = self.piles(states)
+        rows = np.flatnonzero((drawn != -1) & possible.any(axis=1) & ~states["over"])
+        if not len(rows):
+            return
+        copies = (possible[rows] & (cards[rows] == drawn[rows, None])).cumsum(axis=1)
+        for row in rows[copies[:, -1] == 0][:1]:
+            choices = np.unique(cards[row][possible[row]]).tolist()
+            raise ValueError(f"row {row}: a draw cannot give card {drawn[row]}, only {choices}")
+        # Any copy, since always taking the nearest would leave the others deeper than chance would.
+        pick = (move_keys(states)[rows] >> np.uint64(8)).astype(np.int64) % copies[:, -1]
+        self.swap_to_top(states, rows, (copies > pick[:, None]).argmax(axis=1))
+
+    def piles(self, states: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """For the seat to move: the card at each place of its pile, and which a draw could give."""
+        return np.zeros((len(states), 0), np.uint8), np.zeros((len(states), 0), np.bool_)
+
+    def swap_to_top(self, states: np.ndarray, rows: np.ndarray, places: np.ndarray) -> None:
+        """Make the card at a place of `piles` the next to be drawn, in each of these rows."""
+        raise NotImplementedError("a game that has piles must be able to stack them")
+
+    def imagine(self, states: np.ndarray, codes: np.ndarray, seats: np.ndarray) -> None:
+        """Turn fresh states into positions that show each seat its row of the game's `layout`.
+
+        What is hidden depends on `states["key"]` alone. The caller checks that the result fits.
+        """
+        raise ValueError(f"{self.game.name} cannot imagine states from an observation")
+
+
+def require(possible: np.ndarray) -> None:
+    """Refuse the first observation that is not possible."""
+    if not possible.all():
+        raise ValueError(
+            f"observation {possible.argmin()} is not a position of this game; "
+            "is it from an env with other options?"
+        )
+
+
+@compiled
+def take_any(counts: np.ndarray, key: np.uint64, index: int) -> int:
+    """Remove one card at random from so many copies of each, and say which."""
+    size = 0
+    for card in range(len(counts)):
+        size += counts[card]
+    pick = below(key, index, size)
+    for card in range(len(counts)):
+        pick -= counts[card]
+        if pick < 0:
+            counts[card] -= 1
+            return card
+    return 0
