@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
+from llvmlite import ir
 from numba import types
 from numba.extending import intrinsic
 
@@ -97,3 +98,21 @@ def _lower_record_at(typing: Any, array: Any, dtype: Any) -> Any:
 def record_at(array: np.ndarray, dtype: np.dtype) -> Any:
     """The start of a contiguous array, seen as a record that shares its memory."""
     return _bytes_of(array)[: dtype.itemsize].view(dtype)[0]
+
+
+def _lower_prefetch(typing: Any, array: Any, index: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        strides = context.make_array(array)(context, builder, arguments[0]).strides
+        offset = builder.mul(arguments[1], builder.extract_value(strides, 0))
+        address = builder.gep(_address(context, builder, array, arguments[0]), [offset])
+        word = cgutils.int32_t
+        kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, word, word, word])
+        function = builder.module.declare_intrinsic("llvm.prefetch", [cgutils.voidptr_t], kind)
+        builder.call(function, [address, word(0), word(2), word(1)])  # To read, into L2, as data.
+
+    return types.void(array, types.int64), generate
+
+
+@_lowered_by(_lower_prefetch)
+def prefetch(array: np.ndarray, index: int) -> None:
+    """Start to bring `array[index]` into the cache. An index past the end does no harm."""

@@ -11,8 +11,9 @@ from typing import Any, TypeAlias
 import numpy as np
 from llvmlite import ir
 from numba import types
-from numba.extending import lower_builtin, models, register_model
+from numba.extending import intrinsic, lower_builtin, models, register_model
 
+from golf_envs.core.jit import INTERPRETED
 from golf_envs.core.numba_hooks import declare_signature
 
 Lanes: TypeAlias = Any
@@ -150,23 +151,12 @@ def _divided(builder: Any, lanes: Any, reciprocals: Any) -> Any:
     return builder.bitcast(builder.or_(even, odd), _VECTOR)
 
 
-# By bit, then lane: the lane whose number lacks that bit, or LANES if this one lacks it too.
-_LESS_BIT = [
-    [lane ^ 1 << bit if lane >> bit & 1 else LANES for lane in range(LANES)]
-    for bit in range(LANE_BITS)
-]
+def picker(sources: list[int]) -> Callable[[Lanes, Lanes], Lanes]:
+    """A function that picks these lanes of its two arguments, counting on from first to second."""
+    if INTERPRETED:
+        return lambda first, second: np.concatenate([first, second])[sources]
 
+    def build(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return builder.shuffle_vector(*values, _VECTOR(sources))
 
-def sum_below(first: Lanes, second: Lanes, third: Lanes, fourth: Lanes) -> Lanes:
-    """For each lane, a sum over the bits of its number: bit i adds argument i's lane without it."""
-    arguments = zip((first, second, third, fourth), _LESS_BIT, strict=True)
-    return sum(np.append(lanes, 0)[sources] for lanes, sources in arguments)
-
-
-@_compiles(sum_below, _lanes(*[_lanes] * LANE_BITS))
-def _sum_below(builder: Any, *arguments: Any) -> Any:
-    first, second, third, fourth = (
-        builder.shuffle_vector(lanes, _ZERO, _VECTOR(sources))
-        for lanes, sources in zip(arguments, _LESS_BIT, strict=True)
-    )
-    return builder.add(builder.add(first, second), builder.add(third, fourth))
+    return intrinsic(lambda typing, first, second: (_lanes(_lanes, _lanes), build))

@@ -89,7 +89,8 @@ def plan(root: Position, tops: tuple[int, ...], goal: Goal) -> Callable[[Positio
         zero_rows(len(copies) + 2),
         worths,
     )
-    return lambda position: int(worths[number_of(position, tableaux.strides)])
+    strides = tableaux.strides.tolist()
+    return lambda position: int(worths[number_of(position, strides)])
 
 
 @kernel(allocates=True)

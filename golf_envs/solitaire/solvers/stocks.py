@@ -1,7 +1,8 @@
 """Numbering the sets of cards that can still be in the stock.
 
 Four unseen cards are told apart as the bits of a lane's number, so sixteen stocks are solved at
-once. The rest count only by rank, as the digits of a block's number.
+once. The rest count only by rank, as the digits of a block's number. Blocks are solved in order
+of size, and a block's place is its index in that order.
 """
 
 from collections import Counter
@@ -20,6 +21,8 @@ class Stocks(NamedTuple):
     ranks: np.ndarray  # By digit of a block's number.
     strides: np.ndarray
     counts: np.ndarray  # By digit and block. The last block is the whole stock.
+    order: np.ndarray  # By place: the block.
+    places: np.ndarray  # By block.
 
 
 def count_stocks(position: Position) -> int:
@@ -40,15 +43,18 @@ def stocks_of(position: Position, rules: int) -> Stocks:
     sizes = np.array([count + 1 for count in rest.values()], np.int64)
     strides = np.cumprod(sizes) // sizes
     counts = np.arange(sizes.prod()) // strides[:, None] % sizes[:, None]
-    return Stocks(np.array(lane_ranks), np.array(list(rest), np.int64), strides, counts)
+    # Neighbours with as many ranks as each other keep the solver's branches predictable.
+    order = np.lexsort((np.count_nonzero(counts, axis=0), counts.sum(axis=0)))
+    ranks = np.array(list(rest), np.int64)
+    return Stocks(np.array(lane_ranks), ranks, strides, counts, order, np.argsort(order))
 
 
 def locate(unseen: tuple[int, ...], stocks: Stocks) -> tuple[int, int]:
-    """The block and lane of a part of the stock."""
+    """The place and lane of a part of the stock."""
     cards, lane = list(unseen), 0
     for bit, rank in enumerate(stocks.lane_ranks.tolist()):
         if rank in cards:
             cards.remove(rank)
             lane |= 1 << bit
     strides = dict(zip(stocks.ranks.tolist(), stocks.strides.tolist(), strict=True))
-    return sum(strides[rank] for rank in cards), lane
+    return int(stocks.places[sum(strides[rank] for rank in cards)]), lane

@@ -61,8 +61,8 @@ def strides_of(position: Position) -> np.ndarray:
     return np.cumprod([1, *(len(column) + 1 for column in position.columns[:-1])])
 
 
-def number_of(position: Position, strides: np.ndarray) -> int:
-    return sum(map(mul, map(len, position.columns), strides.tolist()))
+def number_of(position: Position, strides: list[int]) -> int:
+    return sum(map(mul, map(len, position.columns), strides))
 
 
 def ranks_of(position: Position) -> np.ndarray:

@@ -1,0 +1,38 @@
+"""Working memory that one solve hands to the next, since fresh pages can cost a third of a solve."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from threading import Timer
+
+import numpy as np
+
+from golf_envs.solitaire.solvers.lanes import ROW_BYTES, zero_rows
+
+_SMALL_ROWS = 2**24 // ROW_BYTES
+_SECONDS_HELD = 5.0
+
+_spare: dict[str, tuple[np.ndarray, Timer]] = {}
+
+
+@contextmanager
+def scratch_rows(count: int) -> Iterator[np.ndarray]:
+    """Rows of lanes that may hold anything. They are freed unless another solve soon follows."""
+    if count < _SMALL_ROWS:
+        yield zero_rows(count)
+        return
+    rows = _take_spare()
+    if rows is None or len(rows) < count:
+        del rows
+        rows = zero_rows(1 << count.bit_length())  # Untouched pages cost nothing, so leave room.
+    yield rows[:count]
+    timer = Timer(_SECONDS_HELD, _spare.clear)
+    timer.daemon = True
+    _spare["rows"] = rows, timer
+    timer.start()
+
+
+def _take_spare() -> np.ndarray | None:
+    rows, timer = _spare.pop("rows", (None, None))
+    if timer:
+        timer.cancel()
+    return rows
