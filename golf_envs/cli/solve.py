@@ -54,6 +54,9 @@ def command(
     as_json: Json = False,
     jobs: Jobs = None,
     cluster: Cluster = None,
+    columns: Annotated[int, typer.Option(metavar="N", help="A smaller Golf: its columns,")] = 7,
+    depth: Annotated[int, typer.Option(metavar="N", help="the cards in each column,")] = 5,
+    stock_size: Annotated[int, typer.Option(metavar="N", help="and the cards in its stock.")] = 16,
 ) -> None:
     """Find best play in Golf, with the stock known or hidden.
 
@@ -65,10 +68,12 @@ def command(
     """
     from golf_envs.cli import solve_report
     from golf_envs.evaluation.golf import solving
-    from golf_envs.solitaire.deals import numbered_deal
+    from golf_envs.solitaire.deals import position
+    from golf_envs.solitaire.size import Size
     from golf_envs.solitaire.solvers.goal import Goal
 
     goal = Goal.checked(rules, stock_bonus, objective)
+    size = Size.checked(columns, depth, stock_size)
     if goal.objective == "win" and not hidden:
         raise ValueError(
             "--objective win needs --hidden; with the stock known, best play wins if it can"
@@ -77,25 +82,26 @@ def command(
     outputs = [path for path in (csv, winnable) if path is not None]
     _check_outputs(outputs, what, as_json)
     deals = _read(what)
-    asked, settings = solving.SolveSettings(goal, hidden, memory_gb), solving.recorded(goal)
+    asked = solving.SolveSettings(goal, hidden, memory_gb, size)
+    settings = solving.recorded(asked)
 
     if not isinstance(deals, list) or (len(deals) == 1 and not outputs):
         if outputs:
             raise ValueError("--csv and --winnable are for numbered deals; for a board, use --json")
         deal = deals[0] if isinstance(deals, list) else None
-        board = numbered_deal(deals[0]) if isinstance(deals, list) else deals
+        board = position(deals[0], size) if isinstance(deals, list) else size.fitting(deals)
         with progress_bar("Solving"):
             result = {"deal": deal} | solve_report.solve_one(board, goal, hidden, memory_gb)
         if as_json:
             print_json(settings | result)
         else:
-            solve_report.print_one(board, goal, result)
+            solve_report.print_one(board, asked, result)
         return
 
     results: list[solving.SolvedDeal] = []
     writers: dict[str | None, Callable[[], str]] = {
-        csv: lambda: solving.csv_text(results, goal, hidden),
-        winnable: lambda: solving.winnable_text(results, goal),
+        csv: lambda: solving.csv_text(results, asked),
+        winnable: lambda: solving.winnable_text(results, asked),
     }
     try:
         with progress_bar("Solving") as update:
@@ -117,7 +123,7 @@ def command(
     if as_json:
         print_json(settings | solving.summary(results, goal, hidden))
     elif _STANDARD not in outputs:
-        solve_report.print_many(goal, solving.summary(results, goal, hidden))
+        solve_report.print_many(asked, solving.summary(results, goal, hidden))
 
 
 def _read(what: list[str]) -> "Board | list[int]":

@@ -5,10 +5,11 @@ from typing import Any
 import numpy as np
 
 from golf_envs.agents.golf.search import Optimal
-from golf_envs.evaluation.golf.solving import hidden_name
+from golf_envs.evaluation.golf.solving import SolveSettings, hidden_name
 from golf_envs.solitaire.board import Board, card_face
 from golf_envs.solitaire.game import Golf
 from golf_envs.solitaire.rules import RULE_SETS, legal_in
+from golf_envs.solitaire.size import FULL_SIZE, Size
 from golf_envs.solitaire.solvers.goal import Goal
 from golf_envs.solitaire.solvers.known_stock import solve_board
 from golf_envs.solitaire.solvers.position import Position
@@ -48,9 +49,9 @@ def _set_out(board: Board, goal: Goal) -> tuple[Golf, np.ndarray]:
     return game, state
 
 
-def board_picture(board: Board, rules: int, show_stock: bool) -> str:
+def board_picture(board: Board, rules: int, show_stock: bool, size: Size = FULL_SIZE) -> str:
     holes = board.hole()
-    return hole_text(holes[0], legal_in(holes, rules), show_stock)
+    return hole_text(holes[0], legal_in(holes, rules), show_stock, size)
 
 
 def move_name(board: Board, action: int) -> str:
@@ -60,11 +61,11 @@ def move_name(board: Board, action: int) -> str:
     return f"play {card_face(cards[-1])} from column {action}" if cards else f"column {action}"
 
 
-def print_one(board: Board, goal: Goal, result: dict[str, Any]) -> None:
-    hidden = "value" in result
+def print_one(board: Board, asked: SolveSettings, result: dict[str, Any]) -> None:
+    goal, hidden = asked.goal, asked.hidden
     name = f"Deal {result['deal']}" if result["deal"] else "Board"
-    print(f"{name}, {_rules(goal)}, stock {'hidden' if hidden else 'known'}\n")
-    print(board_picture(board, goal.rules, show_stock=not hidden), end="\n\n")
+    print(f"{name}, {_rules(asked)}, stock {'hidden' if hidden else 'known'}\n")
+    print(board_picture(board, goal.rules, not hidden, asked.size), end="\n\n")
     if hidden:
         print(f"{_MEASURES[goal.objective]} with best play: {_value(result['value'], goal)}")
         for action, value in enumerate(result["action_values"]):
@@ -93,9 +94,9 @@ def _line_of_play(board: Board, goal: Goal, actions: list[int]) -> list[str]:
     return ["          then play card(column)", *(" ".join(row).rstrip() for row in rows)]
 
 
-def print_many(goal: Goal, figures: dict[str, Any]) -> None:
-    deals = figures["deals"]
-    print(f"{deals:,} deal{'s' * (deals > 1)}, {_rules(goal)}; 95% intervals in brackets\n")
+def print_many(asked: SolveSettings, figures: dict[str, Any]) -> None:
+    goal, deals = asked.goal, figures["deals"]
+    print(f"{deals:,} deal{'s' * (deals > 1)}, {_rules(asked)}; 95% intervals in brackets\n")
     _print_figure(f"Can be won ({figures['winnable']:,})", figures["winnable_share"], ".2%")
     _print_figure("Best score, stock known", figures["score"], ".3f")
     if figure := figures.get(hidden_name(goal)):
@@ -112,8 +113,9 @@ def _print_figure(label: str, figure: dict[str, Any], style: str) -> None:
     print(f"{label:<30}{figure['mean']:>8{style}}" + f"  [{interval}]" * bool(interval))
 
 
-def _rules(goal: Goal) -> str:
-    return f"{RULE_SETS[goal.rules]} rules" + " with the stock bonus" * goal.stock_bonus
+def _rules(asked: SolveSettings) -> str:
+    bonus = " with the stock bonus" * asked.goal.stock_bonus
+    return f"{RULE_SETS[asked.goal.rules]} rules{bonus}{asked.size.suffix}"
 
 
 def _value(value: float, goal: Goal) -> str:

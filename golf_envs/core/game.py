@@ -64,6 +64,8 @@ class Game(ABC):
     set_up_options: ClassVar[tuple[str, ...]] = ()
     counted_field: ClassVar[str | None] = None
     """The field that counts cards for the player, which `recall="none"` zeroes."""
+    distinct_episodes: int | None = None
+    """If deals are taken in order from a list: how many episodes pass before they come again."""
     holes = 1
     form = Form()
 

@@ -52,6 +52,8 @@ class GameDescription:
     lower_is_better: bool = False
     benchmark_options: Options = field(default_factory=dict)
     """For a benchmark that sets none of them."""
+    listed_deal_options: Options = field(default_factory=dict)
+    """What makes a benchmark play a list of `deals` through, in order."""
     drive_options: Options = field(default_factory=dict)
     revealing_options: Options = field(default_factory=dict)
     """What shows the hidden cards to an agent that reads them."""

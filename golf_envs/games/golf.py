@@ -37,6 +37,7 @@ GOLF = GameDescription(
     default_opponent=None,
     metric="score",
     lower_is_better=True,
+    listed_deal_options={"deal_order": "listed"},
     revealing_options={"open_stock": True},
     bound_agent="clairvoyant",
     play_bound="golf_envs.evaluation.golf.bound:play_best_lines",

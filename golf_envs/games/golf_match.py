@@ -16,6 +16,7 @@ GOLF_MATCH = GameDescription(
     baselines=GOLF.baselines,
     baseline=GOLF.baseline,
     default_opponent=GOLF.baseline,
+    listed_deal_options=GOLF.listed_deal_options,
     drive_options={"holes": 3, "scoring": "holes"},
     revealing_options=GOLF.revealing_options,
 )

@@ -14,6 +14,7 @@ from pysol_cards.random_base import RandomBase
 from golf_envs.core.checks import is_list, shown, whole_number
 from golf_envs.core.files import read_text
 from golf_envs.solitaire.board import Board, parse_board
+from golf_envs.solitaire.size import FULL_SIZE, Size
 
 MAX_DEAL = 10**20 - 1
 MAX_DEALS = 1_000_000
@@ -27,11 +28,11 @@ def numbered_deal(number: int) -> Board:
     return parse_board(game.calc_layout_string(CardRenderer(True)))
 
 
-def position(deal_or_board: int | str) -> Board:
+def position(deal_or_board: int | str, size: Size = FULL_SIZE) -> Board:
     """The board of a deal number, or of board text."""
     if isinstance(deal_or_board, str):
-        return parse_board(deal_or_board)
-    return numbered_deal(deal_or_board)
+        return size.fitting(parse_board(deal_or_board))
+    return size.cut(numbered_deal(deal_or_board))
 
 
 def parse_deal_numbers(text: str, source: object) -> list[int]:

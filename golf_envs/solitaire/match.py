@@ -11,7 +11,7 @@ from golf_envs.core.layout import Field, Layout
 from golf_envs.core.masks import write_eight
 from golf_envs.core.records import Int16s, dtype_of
 from golf_envs.core.sides import forfeit_reward, match_play_reward, stroke_play_reward
-from golf_envs.core.streams import branch, episode_key
+from golf_envs.core.streams import episode_key
 from golf_envs.solitaire import rules
 from golf_envs.solitaire.observation import write_observation
 from golf_envs.solitaire.rounds import Setting, deal_hole
@@ -31,12 +31,10 @@ MATCH = dtype_of(MatchState)
 
 @compiled(inline=False)
 def _start_hole(state: MatchState, setting: Setting, packs: np.ndarray, holes_left: int) -> None:
-    key = branch(state["key"], setting["holes"] - 1 - holes_left)
     for seat in range(setting["players"]):
         # Seat 0 gets the solo env's deal.
-        own_key = key if seat == 0 or setting["same_deal"] else branch(key, seat)
-        deal_hole(state["holes"][seat], own_key, packs)
-        state["holes"][seat]["view"]["holes_left"] = holes_left
+        pack = seat % setting["packs_a_hole"]
+        deal_hole(state["holes"][seat], state, setting, packs, holes_left, pack)
     state["to_move"] = 0
 
 
@@ -86,11 +84,12 @@ def _pay(state: MatchState, setting: Setting, rewards: np.ndarray) -> None:
 @compiled
 def _forfeit(state: MatchState, setting: Setting, holes: int, rewards: np.ndarray) -> None:
     players, offender = setting["players"], state["to_move"]
-    lowest = -1.0 / (players - 1) if setting["pays_wins"] else -float(TABLEAU + STOCK)
+    tableau = setting["columns"] * setting["depth"]
+    lowest = -1 / (players - 1) if setting["pays_wins"] else -float(tableau + setting["stock_size"])
     for seat in range(players):
         rewards[seat] = forfeit_reward(lowest * holes, players, seat, offender)
     if not setting["pays_wins"]:
-        state["totals"][offender] += TABLEAU * holes
+        state["totals"][offender] += tableau * holes
     state["over"] = state["illegal"] = True
 
 

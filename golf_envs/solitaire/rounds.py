@@ -11,16 +11,21 @@ from golf_envs.core.records import Int8, Int16, Int64, dtype_of
 from golf_envs.core.streams import below, branch, episode_key
 from golf_envs.solitaire import rules
 from golf_envs.solitaire.observation import write_observation
-from golf_envs.solitaire.state import PACK, TABLEAU, Hole
+from golf_envs.solitaire.state import PACK, STOCK, TABLEAU, Hole
 
 
 class Setting(TypedDict):
     rules: Int64
     holes: Int64
     players: Int64
+    columns: Int64
+    depth: Int64
+    stock_size: Int64
+    packs_a_hole: Int64
+    cycle: Int64  # The episodes that play the listed deals through, or 0 to pick them at random.
+    shuffle_stock: bool
     stock_bonus: bool
     pays_wins: bool  # Solo: a cleared hole, not each card. Match: holes, not totals.
-    same_deal: bool
 
 
 class RoundState(Header):
@@ -34,15 +39,40 @@ SETTING, ROUND = dtype_of(Setting), dtype_of(RoundState)
 
 
 @compiled(inline=False)
-def deal_hole(hole: Hole, key: np.uint64, packs: np.ndarray) -> None:
-    """Shuffle, or pick one of the listed deals if there are any."""
+def deal_hole(
+    hole: Hole, state: Header, setting: Setting, packs: np.ndarray, holes_left: int, pack: int
+) -> None:
+    """Shuffle, or take one of the listed deals if there are any. A solo game has only pack 0."""
+    number = setting["holes"] - 1 - holes_left
+    key = _pack_key(state["key"], number, pack)
     if len(packs) == 0:
-        rules.deal(hole, key)
-        return
-    chosen = below(key, 0, len(packs))
-    for place in range(PACK):
-        hole["cards"][place] = packs[chosen, place]
+        rules.shuffle_pack(hole, key)
+    else:
+        chosen = below(key, 0, len(packs))
+        if setting["cycle"]:
+            earlier_holes = state["episode"] % setting["cycle"] * setting["holes"] + number
+            chosen = np.int64((earlier_holes * setting["packs_a_hole"] + pack) % len(packs))
+        for place in range(PACK):
+            hole["cards"][place] = packs[chosen, place]
     rules.lay_out(hole)
+    if setting["columns"] * setting["depth"] + setting["stock_size"] < TABLEAU + STOCK:
+        rules.cut_down(hole, setting["columns"], setting["depth"], setting["stock_size"])
+    if setting["shuffle_stock"] and len(packs):
+        rules.shuffle_stock(hole, key)
+    hole["view"]["holes_left"] = holes_left
+
+
+@compiled
+def _pack_key(key: np.uint64, hole_number: int, pack: int) -> np.uint64:
+    key = branch(key, hole_number)
+    return branch(key, pack) if pack else key
+
+
+@kernel
+def shuffle_first_stocks(keys: np.ndarray, holes: np.ndarray, pack: int) -> None:
+    """Shuffle the stock of each episode's first hole, as dealing it from a list would."""
+    for row in range(len(keys)):
+        rules.shuffle_stock(holes[row], _pack_key(keys[row], 0, pack))
 
 
 @compiled
@@ -57,8 +87,7 @@ def start(state: RoundState, setting: Setting, packs: np.ndarray) -> None:
 @compiled
 def _start_hole(state: RoundState, setting: Setting, packs: np.ndarray, holes_left: int) -> None:
     hole = state["hole"]
-    deal_hole(hole, branch(state["key"], setting["holes"] - 1 - holes_left), packs)
-    hole["view"]["holes_left"] = holes_left
+    deal_hole(hole, state, setting, packs, holes_left, np.int64(0))
     state["legal"] = rules.legal_actions(hole["view"], setting["rules"])
 
 
@@ -69,7 +98,7 @@ def step(state: RoundState, setting: Setting, packs: np.ndarray, action: int) ->
     holes_left = hole["view"]["holes_left"]
     state["moves"] += 1
     if not state["legal"] >> action & 1:
-        state["earlier_score"] += TABLEAU * holes_left
+        state["earlier_score"] += setting["columns"] * setting["depth"] * holes_left
         state["legal"] = 0
         state["over"] = state["illegal"] = True
         return 0.0

@@ -73,11 +73,10 @@ def rank_of(card: int) -> int:
 
 
 @compiled
-def deal(hole: Hole, key: np.uint64) -> None:
+def shuffle_pack(hole: Hole, key: np.uint64) -> None:
     for card in range(PACK):
         hole["cards"][card] = card
     shuffle(hole["cards"], PACK, key)
-    lay_out(hole)
 
 
 @compiled
@@ -97,6 +96,26 @@ def lay_out(hole: Hole) -> None:
     _put_on_pile(hole, cards[FIRST_PILE_CARD])
 
 
+@compiled(inline=False)
+def cut_down(hole: Hole, columns: int, depth: int, stock_size: int) -> None:
+    """Make a hole that has just been laid out smaller, as `Size.cut` does a board."""
+    view, cards = hole["view"], hole["cards"]
+    for column in range(COLUMNS):
+        for _ in range(DEPTH - depth if column < columns else DEPTH):
+            _take(hole, column)
+    for place in range(PACK - STOCK + stock_size, PACK):
+        view["unseen"][rank_of(cards[place]) - 1] -= 1
+    for back in range(1, stock_size + 1):
+        cards[PACK - back] = cards[PACK - STOCK + stock_size - back]
+    view["stock_left"] = stock_size
+
+
+@compiled(inline=False)
+def shuffle_stock(hole: Hole, key: np.uint64) -> None:
+    left = hole["view"]["stock_left"]
+    shuffle(hole["cards"][PACK - left :], left, key)
+
+
 @compiled
 def play(hole: Hole, action: int) -> None:
     """Make a legal move."""
@@ -108,11 +127,17 @@ def play(hole: Hole, action: int) -> None:
     else:
         column = np.uint64(action)
         _put_on_pile(hole, hole["cards"][np.uint64(action * DEPTH + hole["taken"][column])])
-        hole["taken"][column] += 1
-        hole["cards_left"] -= 1
-        for depth in range(DEPTH - 1):
-            view["columns"][column, depth] = view["columns"][column, depth + 1]
-        view["columns"][column, DEPTH - 1] = 0
+        _take(hole, action)
+
+
+@compiled
+def _take(hole: Hole, column: int) -> None:
+    ranks, place = hole["view"]["columns"], np.uint64(column)
+    hole["taken"][place] += 1
+    hole["cards_left"] -= 1
+    for depth in range(DEPTH - 1):
+        ranks[place, depth] = ranks[place, depth + 1]
+    ranks[place, DEPTH - 1] = 0
 
 
 @compiled

@@ -7,14 +7,14 @@ import numpy as np
 
 from golf_envs.solitaire.board import Board, card_face
 from golf_envs.solitaire.rules import RULE_SETS, legal_in
-from golf_envs.solitaire.state import COLUMNS, DEPTH
+from golf_envs.solitaire.size import FULL_SIZE, Size
 
 
-def hole_text(hole: np.void, legal: int, show_stock: bool) -> str:
+def hole_text(hole: np.void, legal: int, show_stock: bool, size: Size = FULL_SIZE) -> str:
     """The columns with their exposed cards lowest, and the playable ones in brackets."""
     board = Board.of(hole)
-    lines = ["".join(f"{column:>3}   " for column in range(COLUMNS))]
-    for depth in range(DEPTH):
+    lines = ["".join(f"{column:>3}   " for column in range(size.columns))]
+    for depth in range(size.depth):
         cells = []
         for column, cards in enumerate(board.columns):
             face = card_face(cards[depth]) if depth < len(cards) else ""
@@ -33,12 +33,14 @@ def _title(state: np.void, hole: np.void, holes: int) -> str:
     return f"Hole {holes - hole['view']['holes_left']} of {holes}{ending}"
 
 
-def round_text(state: np.void, holes: int, score: int, show_stock: bool) -> str:
-    table = hole_text(state["hole"], int(state["legal"]), show_stock)
+def round_text(state: np.void, holes: int, score: int, show_stock: bool, size: Size) -> str:
+    table = hole_text(state["hole"], int(state["legal"]), show_stock, size)
     return f"{_title(state, state['hole'], holes)}   Score: {score}\n\n{table}\n"
 
 
-def match_text(state: np.void, options: Mapping[str, Any], seat: int, reveal: bool) -> str:
+def match_text(
+    state: np.void, options: Mapping[str, Any], seat: int, reveal: bool, size: Size
+) -> str:
     """The seat's own table and the scorecard. With the same deal, others' play stays hidden."""
     holes = state["holes"]
     legal = 0 if state["over"] else legal_in(holes[seat:], RULE_SETS.index(options["rules"]))
@@ -46,7 +48,7 @@ def match_text(state: np.void, options: Mapping[str, Any], seat: int, reveal: bo
     lines = [
         f"{_title(state, holes[seat], options['holes'])}   player_{seat}'s table",
         "",
-        hole_text(holes[seat], legal, reveal or options["open_stock"]),
+        hole_text(holes[seat], legal, reveal or options["open_stock"], size),
         "",
         f"{'':10}{'cards left':>12}{heading:>12}",
     ]

@@ -12,11 +12,14 @@ import scipy  # It loads `stats` on first use, which spares one deal a second.
 
 from golf_envs.evaluation.jobs.pools import run_parts
 from golf_envs.evaluation.statistics import Tally
+from golf_envs.solitaire.deals import position
 from golf_envs.solitaire.rules import RULE_SETS
-from golf_envs.solitaire.solvers import optimal_values, solve
+from golf_envs.solitaire.size import FULL_SIZE, Size
 from golf_envs.solitaire.solvers.exact import MEMORY_LIMIT_GB, TooLarge
 from golf_envs.solitaire.solvers.goal import Goal
-from golf_envs.solitaire.solvers.hidden_stock import checked_memory
+from golf_envs.solitaire.solvers.hidden_stock import HiddenStockSolver, checked_memory
+from golf_envs.solitaire.solvers.known_stock import solve_board
+from golf_envs.solitaire.solvers.position import Position
 
 FORMAT = 1
 
@@ -34,6 +37,7 @@ class SolveSettings(NamedTuple):
     goal: Goal
     hidden: bool = False
     memory_gb: float = MEMORY_LIMIT_GB  # The limit for each process.
+    size: Size = FULL_SIZE
 
 
 def solve_deals(
@@ -49,13 +53,14 @@ def solve_deals(
 
 
 def _solve_part(asked: SolveSettings, deals: Sequence[int]) -> list[SolvedDeal]:
-    results, goal = [], asked.goal
-    rules, bonus = RULE_SETS[goal.rules], goal.stock_bonus
+    results = []
     for deal in deals:
-        known, value = solve(deal, rules, bonus), None
+        board = position(deal, asked.size)
+        known, value = solve_board(board, asked.goal), None
         if asked.hidden:
             with suppress(TooLarge):
-                value = optimal_values(deal, rules, bonus, goal.objective, asked.memory_gb).value
+                solver = HiddenStockSolver(asked.goal, asked.memory_gb)
+                value = solver.solve(Position.of_board(board)).value
         results.append(SolvedDeal(deal, known.score, bytes(known.actions), value))
     return results
 
@@ -87,14 +92,15 @@ def hidden_name(goal: Goal) -> str:
     return "hidden_score" if goal.objective == "score" else "hidden_win_chance"
 
 
-def recorded(goal: Goal) -> dict[str, Any]:
+def recorded(asked: SolveSettings) -> dict[str, Any]:
     """What the JSON, and each row of the CSV, say of how the deals were solved."""
-    return {"rules": RULE_SETS[goal.rules], "stock_bonus": goal.stock_bonus, "format": FORMAT}
+    rules = {"rules": RULE_SETS[asked.goal.rules], "stock_bonus": asked.goal.stock_bonus}
+    return {**rules, **asked.size.options, "format": FORMAT}
 
 
-def csv_text(results: Sequence[SolvedDeal], goal: Goal, hidden: bool) -> str:
-    columns = ["deal", "score", *[hidden_name(goal)] * hidden, "actions"]
-    settings = recorded(goal)
+def csv_text(results: Sequence[SolvedDeal], asked: SolveSettings) -> str:
+    goal, settings = asked.goal, recorded(asked)
+    columns = ["deal", "score", *[hidden_name(goal)] * asked.hidden, "actions"]
     text = io.StringIO()
     writer = csv.DictWriter(text, [*columns, *settings], extrasaction="ignore", lineterminator="\n")
     writer.writeheader()
@@ -104,11 +110,11 @@ def csv_text(results: Sequence[SolvedDeal], goal: Goal, hidden: bool) -> str:
     return text.getvalue()
 
 
-def winnable_text(results: Sequence[SolvedDeal], goal: Goal) -> str:
+def winnable_text(results: Sequence[SolvedDeal], asked: SolveSettings) -> str:
     """A file for the envs' `deals` option."""
     deals = [result.deal for result in results if result.score <= 0]
     heading = (
         f"# Deal list, format {FORMAT}: the {len(deals)} of {len(results)} deals that can be won "
-        f"under {RULE_SETS[goal.rules]} rules"
+        f"under {RULE_SETS[asked.goal.rules]} rules{asked.size.suffix}"
     )
     return "\n".join([heading, *map(str, deals), ""])

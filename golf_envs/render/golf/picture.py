@@ -10,7 +10,8 @@ from golf_envs.render.golf.card_art import HEIGHT, WIDTH, face
 from golf_envs.solitaire.board import Board
 from golf_envs.solitaire.game import Golf, GolfMatch
 from golf_envs.solitaire.rules import legal_in
-from golf_envs.solitaire.state import COLUMNS, DEPTH, DRAW, TABLEAU
+from golf_envs.solitaire.size import Size
+from golf_envs.solitaire.state import COLUMNS, DRAW
 
 ROUND_SIZE = (800, 576)
 MATCH_SIZE = (1024, 576)
@@ -24,10 +25,16 @@ _SCORES = (604, _LOWER_ROW, 773, _LOWER_ROW + HEIGHT)
 _SCORECARD = (800, 68, 1004, 556)
 
 
+def _column_edges(columns: int) -> list[int]:
+    """The left edge of each column. Fewer columns stand in the middle."""
+    first = _LEFT + (COLUMNS - columns) * _COLUMN_STEP // 2
+    return [first + column * _COLUMN_STEP for column in range(columns)]
+
+
 @cache
-def _cloth(size: tuple[int, int]) -> Image.Image:
+def _cloth(size: tuple[int, int], columns: int) -> Image.Image:
     frame = Frame(felt(*size))
-    places = [(_LEFT + column * _COLUMN_STEP, _TOP) for column in range(COLUMNS)]
+    places = [(left, _TOP) for left in _column_edges(columns)]
     for left, top in (*places, (_NEXT_CARD, _LOWER_ROW)):
         frame.panel((left, top, left + WIDTH, top + HEIGHT), "#00000018", 7, "#ffffff30")
     frame.panel(_SCORES)
@@ -35,10 +42,10 @@ def _cloth(size: tuple[int, int]) -> Image.Image:
     return frame.image
 
 
-def _draw_hole(frame: Frame, hole: np.void, legal: int, show_stock: bool) -> None:
+def _draw_hole(frame: Frame, hole: np.void, legal: int, show_stock: bool, columns: int) -> None:
     board = Board.of(hole)
-    for column, cards in enumerate(board.columns):
-        left, playable = _LEFT + column * _COLUMN_STEP, bool(legal >> column & 1)
+    for column, left in enumerate(_column_edges(columns)):
+        cards, playable = board.columns[column], bool(legal >> column & 1)
         x = left + WIDTH / 2
         if playable:
             frame.panel((x - 11, 59, x + 11, 81), GOLD, 11)
@@ -54,16 +61,16 @@ def _draw_hole(frame: Frame, hole: np.void, legal: int, show_stock: bool) -> Non
     frame.card(face(board.top), _PILE, _LOWER_ROW)
 
 
-def _draw_score(frame: Frame, name: str, score: int, cards_left: int) -> None:
+def _draw_score(frame: Frame, name: str, score: int, cards_left: int, dealt: int) -> None:
     left, top, right, bottom = _SCORES
     middle = (left + right) / 2
     frame.label((middle, top + 19), name, 12, FAINT)
     frame.label((middle, top + 54), str(score), 44, CREAM, bold=True)
     frame.panel((left + 18, bottom - 38, right - 18, bottom - 32), "#ffffff28", 3)
-    if cleared := TABLEAU - cards_left:
-        length = 6 + (right - left - 42) * cleared / TABLEAU
+    if cleared := dealt - cards_left:
+        length = 6 + (right - left - 42) * cleared / dealt
         frame.panel((left + 18, bottom - 38, left + 18 + length, bottom - 32), GOLD, 3)
-    frame.label((middle, bottom - 17), f"{cleared} of {TABLEAU} cleared", 13, FAINT)
+    frame.label((middle, bottom - 17), f"{cleared} of {dealt} cleared", 13, FAINT)
 
 
 def _hole_number(hole: np.void, holes: int) -> str:
@@ -78,22 +85,23 @@ def _status(state: np.void, hole: np.void) -> str:
 
 def round_picture(game: Golf, state: np.void, seat: int, reveal: bool) -> np.ndarray:
     score = int(game.results(np.array([state]))[0][0, 0])
-    frame, hole = Frame(_cloth(ROUND_SIZE)), state["hole"]
+    frame, hole = Frame(_cloth(ROUND_SIZE, game.size.columns)), state["hole"]
     frame.heading("GOLF", _hole_number(hole, game.holes), _status(state, hole))
-    _draw_hole(frame, hole, int(state["legal"]), reveal or game.open_stock)
-    _draw_score(frame, "SCORE", score, int(hole["cards_left"]))
+    _draw_hole(frame, hole, int(state["legal"]), reveal or game.open_stock, game.size.columns)
+    _draw_score(frame, "SCORE", score, int(hole["cards_left"]), game.size.tableau)
     return frame.pixels()
 
 
 def match_picture(game: GolfMatch, state: np.void, seat: int, reveal: bool) -> np.ndarray:
     """The seat's own table and the scorecard. With the same deal, others' play stays hidden."""
-    frame, holes, options = Frame(_cloth(MATCH_SIZE)), state["holes"], game.options
+    holes, options, size = state["holes"], game.options, game.size
+    frame = Frame(_cloth(MATCH_SIZE, size.columns))
     legal = 0 if state["over"] else legal_in(holes[seat:], game.rules)
     detail = f"{_hole_number(holes[seat], options['holes'])}   ·   player_{seat}'s table"
     frame.heading("GOLF", detail, _status(state, holes[seat]))
-    _draw_hole(frame, holes[seat], legal, reveal or options["open_stock"])
+    _draw_hole(frame, holes[seat], legal, reveal or options["open_stock"], size.columns)
     cards_left = int(holes[seat]["cards_left"])
-    _draw_score(frame, "CARDS LEFT", cards_left, cards_left)
+    _draw_score(frame, "CARDS LEFT", cards_left, cards_left, size.tableau)
 
     left, top, right, _ = _SCORECARD
     frame.panel(_SCORECARD)
@@ -102,11 +110,13 @@ def match_picture(game: GolfMatch, state: np.void, seat: int, reveal: bool) -> n
     frame.label((right - 14, top + 20), counted, 12, FAINT, "r")
     for player in range(options["players"]):
         hidden = options["same_deal"] and player != seat and not reveal and not state["over"]
-        _draw_player(frame, state, player, player == seat, hidden)
+        _draw_player(frame, state, player, player == seat, hidden, size)
     return frame.pixels()
 
 
-def _draw_player(frame: Frame, state: np.void, player: int, viewing: bool, hidden: bool) -> None:
+def _draw_player(
+    frame: Frame, state: np.void, player: int, viewing: bool, hidden: bool, size: Size
+) -> None:
     left, top, right = _SCORECARD[0] + 6, _SCORECARD[1] + 38 + 56 * player, _SCORECARD[2] - 6
     frame.panel((left, top, right, top + 51), "#ffffff14", 7, GOLD if viewing else None)
     frame.label((left + 10, top + 17), f"player_{player}", 15, GOLD if viewing else CREAM, "l")
@@ -116,7 +126,7 @@ def _draw_player(frame: Frame, state: np.void, player: int, viewing: bool, hidde
         return
     hole = state["holes"][player]
     frame.label((left + 10, top + 36), f"{hole['cards_left']} left", 12, FAINT, "l")
-    for column, taken in enumerate(hole["taken"].tolist()):
-        for depth in range(DEPTH):
+    for column, cards in enumerate(Board.of(hole).columns[: size.columns]):
+        for depth in range(size.depth):
             x, y = left + 84 + 8 * column, top + 9 + 7 * depth
-            frame.panel((x, y, x + 6, y + 5), CREAM if depth < DEPTH - taken else "#ffffff1c", 1)
+            frame.panel((x, y, x + 6, y + 5), CREAM if depth < len(cards) else "#ffffff1c", 1)

@@ -22,7 +22,7 @@ _first_row, _second_row = (
 
 
 def _less_bit(bit: int, odd: int) -> list[int]:
-    """For each lane of one parity: the other's lane without the bit, or else a second argument's."""
+    """For each lane of one parity: the other's lane without the bit, or else a zero to pick."""
     return [
         _HALVES[1 - odd].index(lane ^ 1 << bit) if lane >> bit & 1 else LANES + place
         for place, lane in enumerate(_HALVES[odd])

@@ -64,7 +64,6 @@ class ExactTable:
         self._kept = Kept(marks, counts.cumsum() - counts, zero_rows(int(counts.sum())))
         with scratch_rows(strips.rows) as scratch:
             sweep(tableaux, self._stocks, goal, reach.live, strips, scratch, self._kept)
-        self._dbg = strips
 
     @property
     def gigabytes(self) -> float:

@@ -8,9 +8,11 @@ import numpy as np
 
 from golf_envs.core.checks import shown
 from golf_envs.solitaire.deals import position as board_of
+from golf_envs.solitaire.size import Size
 from golf_envs.solitaire.solvers.exact import MEMORY_LIMIT_GB, ExactTable, TooLarge
 from golf_envs.solitaire.solvers.goal import Goal
 from golf_envs.solitaire.solvers.position import Position, value_runs
+from golf_envs.solitaire.state import COLUMNS, DEPTH, STOCK
 
 _HOLES_KEPT = 4  # So that one solver can serve every seat of a match.
 
@@ -32,6 +34,10 @@ def optimal_values(
     stock_bonus: bool = False,
     objective: str = "score",
     memory_gb: float = MEMORY_LIMIT_GB,
+    *,
+    columns: int = COLUMNS,
+    depth: int = DEPTH,
+    stock_size: int = STOCK,
 ) -> OptimalValues:
     """Solve a deal number or board text for a player who cannot see the order of the stock.
 
@@ -39,7 +45,8 @@ def optimal_values(
     A position that needs more than `memory_gb` raises ValueError before the solving starts.
     """
     goal = Goal.checked(rules, stock_bonus, objective)
-    return HiddenStockSolver(goal, memory_gb).solve(Position.of_board(board_of(deal)))
+    board = board_of(deal, Size.checked(columns, depth, stock_size))
+    return HiddenStockSolver(goal, memory_gb).solve(Position.of_board(board))
 
 
 def checked_memory(memory_gb: float) -> float:
@@ -93,7 +100,7 @@ class HiddenStockSolver:
         return self.goal.in_units(np.array(hole.worths[position]))
 
     def _kept_hole(self, position: Position) -> _Hole | None:
-        """Take out the hole that the position belongs to. It is no use once it is overwritten."""
+        """Take out the hole that the position belongs to. It is no use for a stock not kept."""
         for hole in reversed(self._holes):
             if hole.leads_to(position):
                 self._holes.remove(hole)

@@ -8,11 +8,12 @@ import numpy as np
 from golf_envs.solitaire.board import Board
 from golf_envs.solitaire.deals import position as board_of
 from golf_envs.solitaire.rules import can_play
+from golf_envs.solitaire.size import Size
 from golf_envs.solitaire.solvers.fewest_draws import fewest_draws
 from golf_envs.solitaire.solvers.goal import Goal, final_scores
 from golf_envs.solitaire.solvers.position import Position
 from golf_envs.solitaire.solvers.tableaux import ranks_of, strides_of
-from golf_envs.solitaire.state import DRAW, TABLEAU
+from golf_envs.solitaire.state import COLUMNS, DEPTH, DRAW, STOCK, TABLEAU
 
 _NARROW_LAG = 8
 
@@ -25,10 +26,18 @@ class Solution:
     actions: list[int]
 
 
-def solve(deal: int | str, rules: str = "strict", stock_bonus: bool = False) -> Solution:
+def solve(
+    deal: int | str,
+    rules: str = "strict",
+    stock_bonus: bool = False,
+    *,
+    columns: int = COLUMNS,
+    depth: int = DEPTH,
+    stock_size: int = STOCK,
+) -> Solution:
     """Solve a deal number or board text for a player who knows the order of the stock."""
     goal = Goal.checked(rules, stock_bonus)
-    return solve_board(board_of(deal), goal)
+    return solve_board(board_of(deal, Size.checked(columns, depth, stock_size)), goal)
 
 
 def solve_board(board: Board, goal: Goal) -> Solution:

@@ -1,4 +1,4 @@
-"""Working memory that one solve hands to the next, since fresh pages can cost a third of a solve."""
+"""Working memory that one solve hands to the next: fresh pages can cost a third of a solve."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager

@@ -229,7 +229,9 @@ def _find_best_plays(
             work.plays[top] = best if other else start
             if other:
                 for row in range(strips.sizes[number] + 1):
-                    store(rows, best + row, larger(load(rows, other + row), load(rows, start + row)))
+                    store(
+                        rows, best + row, larger(load(rows, other + row), load(rows, start + row))
+                    )
 
 
 @compiled
