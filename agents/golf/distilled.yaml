@@ -7,6 +7,7 @@ options: {}
 weights: distilled.safetensors
 built_for:
   rules: strict
+given: features made from the rules; planner as a teacher
 training:
   config: golf_distilled
   steps: 4030464

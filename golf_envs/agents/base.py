@@ -33,6 +33,8 @@ class Agent(ABC):
     """Rough CPU seconds a hole. It sizes a benchmark's parts, and weights the progress bar."""
     files: tuple[Path, ...] = ()
     """What it was made from. If one changes, an interrupted benchmark plays its games again."""
+    given = ""
+    """What a trained agent had to learn from: the plain observation, features, a teacher."""
     env_game: Game | None = None
     """The env's game, if that shows another form than `game`, which is the agent's own."""
 

@@ -58,6 +58,8 @@ class AgentCard(Schema):
     """Env options that the agent depends on, with the value that each must have."""
     also_for: Options | None = None
     """A second value of some of those, under which it has been found to play well."""
+    given: str | None = None
+    """What a trained agent had to learn from, for reports."""
     training: Training | None = None
     result: str | None = None
 

@@ -171,4 +171,6 @@ def _from_card(
     if "weights" in accepted and "weights" not in options:
         raise ValueError(f"{path}: a card of kind {kind} needs a 'weights:' file")
     own = in_form(game, card.form) if builder.reads_observations else game
-    return builder(own, seed, **options)
+    agent = builder(own, seed, **options)
+    agent.given = card.given or agent.given
+    return agent

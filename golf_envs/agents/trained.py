@@ -9,10 +9,11 @@ import numpy as np
 from golf_envs.agents.logits import LogitAgent
 from golf_envs.agents.networks.base import Arithmetic
 from golf_envs.agents.networks.catalogue import make_network
+from golf_envs.agents.networks.mlp import Lstm
 from golf_envs.agents.networks.weights import WeightsHeader, read_tensors
 from golf_envs.core.game import Game
 
-_BATCH = 1024
+_BATCH = 256
 
 
 class Trained(LogitAgent):
@@ -23,9 +24,10 @@ class Trained(LogitAgent):
     def __init__(
         self, game: Game, seed: int | None, weights: str | os.PathLike[str], sample: bool = False
     ) -> None:
+        header, tensors = read_tensors(weights, WeightsHeader)
+        self.header, self.gives_logits = header, header.gives_logits
         super().__init__(game, seed, sample)
         self.files = (Path(weights).absolute(),)
-        header, tensors = read_tensors(weights, WeightsHeader)
         try:
             self.network = make_network(header.network, game, header.hidden)
         except ValueError as error:
@@ -38,9 +40,16 @@ class Trained(LogitAgent):
         if not all(np.isfinite(tensor).all() for tensor in tensors.values()):
             raise ValueError(f"{weights}: some weights are not finite; train at a lower rate")
         self.arithmetic = Arithmetic({name: each.astype(float) for name, each in tensors.items()})
+        self.given = self.network.inputs
+        if isinstance(self.network, Lstm):
+            self.initial_memory = self.network.initial_memory
 
     def logits(
         self, observations: np.ndarray, masks: np.ndarray, memory: Any
     ) -> tuple[np.ndarray, Any]:
-        batches = (observations[first : first + _BATCH] for first in range(0, len(masks), _BATCH))
+        codes = self.network.read(observations)
+        if isinstance(self.network, Lstm):
+            logits, _, memory = self.network.recall(self.arithmetic, codes, memory)
+            return logits, memory.astype(np.float32)
+        batches = (codes[first : first + _BATCH] for first in range(0, len(masks), _BATCH))
         return np.vstack([self.network.forward(self.arithmetic, each)[0] for each in batches]), None

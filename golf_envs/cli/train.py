@@ -24,7 +24,12 @@ Trust = Annotated[
     typer.Option(metavar="FILE.py:NAME", help="Code that the config names and may run."),
 ]
 
-_STAGES = {"teacher": "teacher's games", "ppo": "PPO"}
+_STAGES = {
+    "teacher": "teacher's games",
+    "ppo": "PPO",
+    "dqn": "DQN",
+    "recurrent_ppo": "recurrent PPO",
+}
 
 
 def command(
@@ -120,7 +125,7 @@ def _compare(folder: Path, as_json: bool) -> None:
     config = read_yaml(Config, runs_in(folder)[0] / CONFIG)
     # Any code here was trusted a moment ago, to train.
     run = f"{folder}@policy={config.network}" if names_code(config.network) else folder
-    game = make_game(config.game, **config.env)
+    game = make_game(config.game, **config.env | config.evaluation.env)
     agents = [*quick_agents(game, trained=False), run]
     opponent = [config.evaluation.opponent] if game.players > 1 else None
     reporting.show(reporting.run(evaluate, agents, game, None, opponents=opponent), as_json)

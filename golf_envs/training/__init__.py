@@ -7,12 +7,21 @@ from golf_envs.core.checks import require_extra
 
 if TYPE_CHECKING:
     from golf_envs.training.api import resume, train
+    from golf_envs.training.maskable_dqn import MaskableDQN
+    from golf_envs.training.maskable_recurrent_ppo import MaskableRecurrentPPO
     from golf_envs.training.tuning import tune
     from golf_envs.training.vec_env import SB3VecEnv
 
-__all__ = ["SB3VecEnv", "resume", "train", "tune"]
+__all__ = ["MaskableDQN", "MaskableRecurrentPPO", "SB3VecEnv", "resume", "train", "tune"]
 
-_HOMES = {"SB3VecEnv": "vec_env", "resume": "api", "train": "api", "tune": "tuning"}
+_HOMES = {
+    "MaskableDQN": "maskable_dqn",
+    "MaskableRecurrentPPO": "maskable_recurrent_ppo",
+    "SB3VecEnv": "vec_env",
+    "resume": "api",
+    "train": "api",
+    "tune": "tuning",
+}
 
 
 def __getattr__(name: str) -> Any:

@@ -1,15 +1,34 @@
 """What the trainer needs of an algorithm, and the schedules that its settings may follow."""
 
+import copy
 import math
 from abc import abstractmethod
 from collections.abc import Mapping
 from typing import Annotated, Any, ClassVar, Literal
 
-from pydantic import BeforeValidator, Field
+from pydantic import BeforeValidator, Field, model_validator
 from stable_baselines3.common.base_class import BaseAlgorithm
+from stable_baselines3.common.callbacks import BaseCallback
+from stable_baselines3.common.policies import BasePolicy
 
 from golf_envs.core.checks import shown
-from golf_envs.core.schemas import Schema
+from golf_envs.core.importing import load_object
+from golf_envs.core.schemas import Schema, at_key, lower_keys
+
+MAX_ROLLOUT = 2**24
+
+REFUSED_ARGUMENTS = {
+    "policy": "name it in policy.network",
+    "policy_kwargs": "give them in policy.options",
+    "env": "give game and env at the top of the config",
+    "seed": "give it at the top of the config",
+    "device": "give it at the top of the config",
+    "tensorboard_log": "TensorBoard's files always go in the run's folder",
+    "use_sde": "it is for continuous actions",
+    "sde_sample_freq": "it is for continuous actions",
+    "optimize_memory_usage": "the masked replay buffer keeps each step's next observation",
+}
+"""The arguments of the SB3 classes that a section cannot set, with the reason."""
 
 
 class Schedule(Schema):
@@ -38,18 +57,68 @@ Scheduled = Annotated[Schedule, BeforeValidator(_as_schedule)]
 
 
 class Algorithm(Schema):
-    """A config section that builds an SB3 model. Subclass it, and add it to `Config`."""
+    """A config section that builds an SB3 model. Subclass it, and add it to `Config`.
+
+    Its keys, but for the first two, are the arguments of `model_class`.
+    """
 
     key: ClassVar[str]
     """The section's heading."""
+    model_class: ClassVar[type[BaseAlgorithm]]
+    policy_base: ClassVar[type[BasePolicy]]
+    """What a user's own policy must subclass."""
+    network_policy: ClassVar[type[BasePolicy]]
+    """Runs a built-in network, given `network` and `precision`."""
+    remembers: ClassVar[bool] = False
+    """Whether its networks have memory."""
+    gives_logits: ClassVar[bool] = True
+    """False if they give action values."""
 
     total_timesteps: int = Field(default=1_000_000, ge=1, le=10**13)
     n_envs: int = Field(default=512, ge=1, le=2**20)
+    learning_rate: Scheduled = Schedule(start=2e-3, end=0)
+    gamma: float = Field(default=1.0, ge=0, le=1)
+    stats_window_size: int | None = Field(default=None, ge=1, le=MAX_ROLLOUT)
+    verbose: int | None = Field(default=None, ge=0, le=2)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _refuse_with_reason(cls, given: Any) -> Any:
+        for key in lower_keys(given) if isinstance(given, Mapping) else ():
+            if key in REFUSED_ARGUMENTS:
+                with at_key(key):
+                    raise ValueError(f"cannot be set here: {REFUSED_ARGUMENTS[key]}")
+        return given
+
+    @property
+    @abstractmethod
+    def steps_an_update(self) -> int:
+        """Of all envs together. Each update is a row of the log."""
 
     @abstractmethod
-    def build(self, **arguments: Any) -> BaseAlgorithm:
+    def prepare(self, model: Any, done: float) -> None:
+        """Set what changes as training goes on, for when this share of it is done."""
+
+    @property
+    def classes(self) -> dict[str, str]:
+        """The keys that name code."""
+        return {key: value for key, value in self if key.endswith("_class") and value}
+
+    def build(self, **arguments: Any) -> Any:
         """The model, given SB3's `policy`, `env`, `policy_kwargs` and `device`."""
+        own = {
+            key: value.start if isinstance(value, Schedule) else copy.deepcopy(value)
+            for key, value in self
+            if value is not None and key not in ("total_timesteps", "n_envs")
+        }
+        own.setdefault("stats_window_size", self.steps_an_update)
+        own |= {key: load_object(name) for key, name in self.classes.items()}
+        return self.model_class(**own, **arguments)
 
-    @abstractmethod
-    def update(self, model: Any, done: float) -> None:
-        """Collect some steps and learn from them, when this share of training is done."""
+    def update(self, model: Any, callback: BaseCallback) -> None:
+        """Collect some steps and learn from them."""
+        done = model.num_timesteps / self.total_timesteps
+        rate = self.learning_rate.at(done)
+        model.lr_schedule = lambda _: rate
+        self.prepare(model, done)
+        model.learn(self.steps_an_update, callback, reset_num_timesteps=False, log_interval=None)

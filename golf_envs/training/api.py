@@ -8,16 +8,20 @@ from typing import Any
 
 import torch
 
-from golf_envs.core.checks import whole_number
+from golf_envs.agents.base import Agent
+from golf_envs.agents.loading import make_agent
+from golf_envs.core.checks import shown, whole_number
+from golf_envs.games.registry import make_game
+from golf_envs.training.config import GIVEN_IN_PYTHON, Config
 from golf_envs.training.config_files import find_config, open_config, texts_in
-from golf_envs.training.run_folder import CONFIG, RunFolder, new_folder, runs_in
+from golf_envs.training.run_folder import CHECKPOINT, CONFIG, RunFolder, new_folder, runs_in
 from golf_envs.training.stage import Update
 from golf_envs.training.stopping import Stopped, stop_requests
 from golf_envs.training.trainer import Trainer
 
 Progress = Callable[[Path, Update], None]
 
-RESUME_SETTINGS = ("ppo.total_timesteps", "device", "threads", "checkpoint_seconds")
+_MACHINE_SETTINGS = ("device", "threads", "checkpoint_seconds")
 
 
 def train(
@@ -28,6 +32,7 @@ def train(
     seeds: Sequence[int] | None = None,
     trust: Collection[str] = (),
     progress: Progress | None = None,
+    opponents: Sequence[Any] | None = None,
 ) -> Path:
     """Train from a config, and return the run folder, which `make_agent` opens.
 
@@ -39,9 +44,15 @@ def train(
         trust: The `file.py:name` references in the config that may be run.
         progress: Called with the run's folder and an object with `stage`, `done`, `total` and
             `mean`, after each piece of work.
+        opponents: Anything that `make_agent` opens, in place of the config's. The first is also
+            validation's opponent. They are not stored, so give them to `resume` again.
     """
     path = find_config(config)
+    settings = dict(settings or {})
+    if opponents is not None:
+        settings |= dict.fromkeys(("opponents", "evaluation.opponent"), GIVEN_IN_PYTHON)
     opened = open_config(path, settings, [*trust, *texts_in(settings)])
+    agents = _open_opponents(opened, opponents, path)
     opened = opened.model_copy(update={"tune": None})
     if seeds is not None and (not seeds or len(set(seeds)) < len(seeds)):
         raise ValueError(f"seeds must be one or more different numbers, not {list(seeds)}")
@@ -54,7 +65,7 @@ def train(
     for run in runs:
         run.create()
     for run in runs:
-        finish(run, progress, folder)
+        finish(run, progress, folder, agents)
     return folder
 
 
@@ -64,34 +75,41 @@ def resume(
     *,
     trust: Collection[str] = (),
     progress: Progress | None = None,
+    opponents: Sequence[Any] | None = None,
 ) -> Path:
     """Go on with a run, or with each of its seeds, from its last checkpoint.
 
-    `settings` may change only `ppo.total_timesteps`, `device`, `threads` and `checkpoint_seconds`.
+    `settings` may change only the algorithm's `total_timesteps`, `device`, `threads` and
+    `checkpoint_seconds`.
     """
     for key in settings or ():
-        if key not in RESUME_SETTINGS:
+        if key not in _MACHINE_SETTINGS and not key.endswith(".total_timesteps"):
             raise ValueError(
-                f"a resumed run cannot change {key}, only {', '.join(RESUME_SETTINGS)}"
+                f"a resumed run cannot change {key}, only its algorithm's total_timesteps, "
+                + ", ".join(_MACHINE_SETTINGS)
             )
     folders = [
-        RunFolder(path, open_config(path / CONFIG, settings, trust)) for path in runs_in(Path(run))
+        RunFolder(path, open_config(path / CONFIG, settings, trust, (path / CHECKPOINT).exists()))
+        for path in runs_in(Path(run))
     ]
     for folder in folders:
         folder.check_resumable()
+    agents = _open_opponents(folders[0].config, opponents, Path(run))
     if settings:  # For every seed now, or a stop would leave the later ones without them.
         for folder in folders:
             with folder.in_use():
                 folder.write_config()
     for folder in folders:
-        finish(folder, progress, Path(run))
+        finish(folder, progress, Path(run), agents)
     return Path(run)
 
 
-def finish(run: RunFolder, progress: Progress | None, resume_from: Path) -> None:
+def finish(
+    run: RunFolder, progress: Progress | None, resume_from: Path, opponents: Sequence[Agent] = ()
+) -> None:
     """Train to the end, or to a signal, and save."""
     with run.in_use(), _threads(run.config.threads), stop_requests() as signals:
-        trainer = Trainer(run)
+        trainer = Trainer(run, opponents)
         for update in trainer.work():
             if progress:
                 progress(run.path, update)
@@ -100,6 +118,18 @@ def finish(run: RunFolder, progress: Progress | None, resume_from: Path) -> None
         trainer.save()
     if signals:
         raise Stopped(resume_from, signals[0])
+
+
+def _open_opponents(config: Config, given: Sequence[Any] | None, source: Path) -> list[Agent]:
+    if given is None:
+        if config.opponents == [GIVEN_IN_PYTHON]:
+            raise ValueError(f"{source}: its opponents were given in Python; pass opponents= again")
+        return []
+    if config.opponents != [GIVEN_IN_PYTHON]:
+        raise ValueError(f"{source}: this run has its own opponents, or none; leave opponents= out")
+    if not isinstance(given, list | tuple) or not given:
+        raise TypeError(f"opponents must be a list of one agent or more, not {shown(given)}")
+    return [make_agent(each, make_game(config.game, **config.env)) for each in given]
 
 
 @contextmanager

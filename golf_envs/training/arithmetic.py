@@ -1,5 +1,6 @@
 """The networks' array operations in torch."""
 
+import warnings
 from typing import Any
 
 import numpy as np
@@ -88,6 +89,33 @@ class TorchArithmetic(Arithmetic):
             return sums.relu_()
         inputs = weight.new_zeros(len(places), weight.shape[1], dtype=self.precision)
         return self.hidden(layer, inputs.scatter_(1, self.array(places).long(), 1))
+
+    def lstm(self, layer: str, inputs: Tensor, memory: Tensor) -> tuple[Tensor, Tensor]:
+        """`inputs` holds a sequence for each row of memory, one after another."""
+        kinds = ("input_weight", "state_weight", "input_bias", "state_bias")
+        with warnings.catch_warnings():  # cuDNN would like the weights in one block.
+            warnings.filterwarnings("ignore", "RNN module weights")
+            outputs, *states = torch.lstm(
+                inputs.float().view(len(memory), -1, inputs.shape[1]),
+                [each.contiguous() for each in memory[None].chunk(2, dim=2)],
+                [self.weights[f"{layer}_{kind}"] for kind in kinds],
+                has_biases=True,
+                num_layers=1,
+                dropout=0.0,
+                train=torch.is_grad_enabled(),
+                bidirectional=False,
+                batch_first=True,
+            )
+        return outputs.flatten(0, 1), torch.cat(states, 2)[0]
+
+    def numbers(self, values: Tensor) -> Tensor:
+        return values.to(self.precision)
+
+    def join(self, *parts: Tensor) -> Tensor:
+        return torch.cat([each.expand(*parts[0].shape[:-1], -1) for each in parts], -1)
+
+    def roll(self, values: Tensor, places: int) -> Tensor:
+        return values.roll(places, 1)
 
     def softmax_by_row(self, scores: Tensor, rows: Tensor, count: int) -> Tensor:
         highest = scores.new_zeros(count).scatter_reduce(

@@ -1,16 +1,26 @@
-"""What a training config can say. docs/training.md explains each key."""
+"""What a training config can say. docs/training-configs.md explains each key."""
 
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
 from golf_envs.agents.cards import GameName, Options, as_options
-from golf_envs.agents.networks.catalogue import default_network
+from golf_envs.agents.networks.catalogue import default_network, make_network
+from golf_envs.agents.networks.mlp import Lstm
 from golf_envs.agents.networks.weights import Hidden
+from golf_envs.core.game import Game
+from golf_envs.core.importing import load_object, names_code
 from golf_envs.core.schemas import FormatVersion, Schema
 from golf_envs.games.registry import find_game
 from golf_envs.training.algorithm import Algorithm, Schedule, Scheduled
+from golf_envs.training.dqn import Dqn
+from golf_envs.training.policies import Recipe
 from golf_envs.training.ppo import Ppo
+from golf_envs.training.recurrent_ppo import RecurrentPpo
+
+DEFAULT_HIDDEN = [128, 64]
+GIVEN_IN_PYTHON = "(given in Python)"
+"""What a stored config has in place of opponents that were passed to `train`."""
 
 _ONE_OR_MORE = BeforeValidator(lambda value: [value] if isinstance(value, str) else value)
 Agents = Annotated[list[str], _ONE_OR_MORE, Field(min_length=1, max_length=64)]
@@ -24,7 +34,8 @@ _OptionalSection = BeforeValidator(
 
 class Policy(Schema):
     network: str | None = None
-    hidden: Hidden = [128, 64]
+    hidden: Hidden | None = None
+    init: str | None = None
     precision: Literal["float32", "bfloat16", "auto"] = "float32"
     options: Annotated[dict[str, Any], _Section] = {}
 
@@ -59,6 +70,7 @@ class Evaluation(Schema):
     every: int = Field(default=250_000, ge=1)
     episodes: int = Field(default=2000, ge=1, le=10**7)
     opponent: str | None = None
+    env: Options = {}
 
 
 class Range(Schema):
@@ -98,21 +110,31 @@ class Config(Schema):
     self_play: Annotated[SelfPlay | None, _OptionalSection] = None
     imitation: Annotated[Imitation | None, _OptionalSection] = None
     ppo: Annotated[Ppo | None, _OptionalSection] = None
+    dqn: Annotated[Dqn | None, _OptionalSection] = None
+    recurrent_ppo: Annotated[RecurrentPpo | None, _OptionalSection] = None
+    callbacks: Annotated[list[str], _ONE_OR_MORE, Field(max_length=64)] = []
     evaluation: Annotated[Evaluation, _Section] = Evaluation()
     tune: Annotated[Tune | None, _OptionalSection] = None
 
     @model_validator(mode="after")
     def _parts_agree(self) -> Self:
-        if self.algorithm is None and self.imitation is None:
-            raise ValueError("there is nothing to train: add a 'ppo:' or an 'imitation:' section")
+        given = [key for key, section in self if isinstance(section, Algorithm)]
+        if not given and self.imitation is None:
+            raise ValueError("there is nothing to train: add a section such as 'ppo:' or 'dqn:'")
+        if len(given) > 1:
+            raise ValueError(f"{' and '.join(given)} are both given; set all but one to false")
+        if self.imitation and given and self.ppo is None:
+            raise ValueError(
+                f"imitation can lead only into ppo; for {given[0]}, remove it or use policy.init"
+            )
         game = find_game(self.game)[0]
         # Stored configs of solo games all name `heuristic`, which was once the default.
         if not game.default_opponent and self.opponents not in (None, ["heuristic"]):
             raise ValueError(f"{game.title} is played alone: remove 'opponents:'")
         if self.imitation and self.imitation.every_top and not game.every_top:
             raise ValueError(f"{game.title} has no every_top: remove it")
-        if self.self_play and self.algorithm is None:
-            raise ValueError("self_play needs a 'ppo:' section")
+        if (self.self_play or self.callbacks) and not given:
+            raise ValueError("self_play and callbacks need an algorithm's section, such as 'ppo:'")
         return self
 
     @property
@@ -121,4 +143,24 @@ class Config(Schema):
 
     @property
     def network(self) -> str:
-        return self.policy.network or default_network(self.game)
+        default = "lstm" if self.model.remembers else default_network(self.game)
+        return self.policy.network or default
+
+    @property
+    def model(self) -> Algorithm:
+        """Imitation alone still takes its policy and optimiser from a model."""
+        return self.algorithm or Ppo(n_envs=1, n_steps=2, batch_size=2)
+
+    def recipe(self, game: Game) -> Recipe:
+        """This runs the code that the policy names, if any."""
+        algorithm, name, options = self.model, self.network, dict(self.policy.options)
+        if names_code(name):
+            policy, base = load_object(name), algorithm.policy_base
+            if not (isinstance(policy, type) and issubclass(policy, base)):
+                raise ValueError(f"{name} must be a subclass of {base.__module__}.{base.__name__}")
+            return policy, options
+        network = make_network(name, game, self.policy.hidden or DEFAULT_HIDDEN)
+        if isinstance(network, Lstm) != algorithm.remembers:
+            raise ValueError("the lstm network and recurrent_ppo go only with each other")
+        own = {"network": network, "precision": self.policy.precision}
+        return algorithm.network_policy, options | own

@@ -9,15 +9,20 @@ from typing import Any
 
 import torch
 
+from golf_envs.agents.base import has_memory
 from golf_envs.agents.loading import make_agent
+from golf_envs.agents.networks.weights import WeightsHeader
 from golf_envs.agents.specs import AgentSpec
-from golf_envs.core.checks import suggest
+from golf_envs.core.checks import known_options, suggest
 from golf_envs.core.files import read_text, shipped
-from golf_envs.core.importing import names_code
+from golf_envs.core.game import Form, Game
+from golf_envs.core.importing import load_object, names_code
 from golf_envs.core.schemas import line_of, parse_yaml, validate
 from golf_envs.games.registry import describe, make_game
-from golf_envs.training.config import Config
-from golf_envs.training.policies import build_policy, policy_recipe
+from golf_envs.training.callbacks import open_callback
+from golf_envs.training.config import DEFAULT_HIDDEN, GIVEN_IN_PYTHON, Config
+from golf_envs.training.policies import build_policy, load_weights
+from golf_envs.training.policy_agents import starting_point
 
 Keys = Sequence[str | int]
 
@@ -36,11 +41,15 @@ def find_config(name: str | os.PathLike[str]) -> Path:
 
 
 def open_config(
-    path: Path, settings: Mapping[str, Any] | None = None, trust: Collection[str] = ()
+    path: Path,
+    settings: Mapping[str, Any] | None = None,
+    trust: Collection[str] = (),
+    started: bool = False,
 ) -> Config:
     """A config with `settings` (dotted keys) applied, checked against the game and agents.
 
-    Code that it names runs only if the user has named it too, in `trust`.
+    Code that it names runs only if the user has named it too, in `trust`. A run that has
+    `started` needs its `policy.init` no more.
     """
     text, settings = read_text(path), dict(settings or {})
     config = validate(Config, parse_yaml(text, path), path, text)
@@ -59,32 +68,76 @@ def open_config(
             raise ValueError(f"{place}: {'.'.join(map(str, keys))}: {error}") from None
 
     with at("env"):
-        config, game = resolved(config), make_game(config.game, **config.env)
+        game = make_game(config.game, **config.env)
+    with at("evaluation", "env"):
+        _check_validation(game, make_game(config.game, **config.env | config.evaluation.env))
     if config.self_play and game.players == 1:
         with at("self_play"):
             raise ValueError("needs two players or more")
+    weights = None
+    if config.policy.init and not started:
+        with at("policy", "init"):
+            _require_trust(config.policy.init, trust)
+            weights, header = starting_point(config.policy.init, game)
+            config = config if header is None else _with_network_of(header, config)
+    config = resolved(config)
     with at("policy", "network"):
         _require_trust(config.network, trust)
-        recipe = policy_recipe(game, config.policy)
+        recipe = config.recipe(game)
     with at("policy", "options"):
-        if config.policy.options and not names_code(config.network):
-            raise ValueError("are for a policy class of your own; a built-in network takes none")
-        build_policy(game, recipe)
+        if not names_code(config.network):
+            known_options("a built-in network", config.policy.options, ["optimizer_kwargs"])
+        policy = build_policy(game, recipe)
+    if weights is not None:
+        with at("policy", "init"):
+            load_weights(policy, weights, config.policy.init)
+    for index, name in enumerate(config.callbacks):
+        with at("callbacks", index):
+            _require_trust(name, trust)
+            open_callback(name)
+    for key, name in config.model.classes.items():
+        with at(config.model.key, key):
+            _require_trust(name, trust)
+            load_object(name)
     with at("device"):
         try:
             torch.zeros(1, device=config.device.replace("auto", "cpu")).cpu()
         except (RuntimeError, AssertionError, ImportError):
             raise ValueError(f"torch cannot use {config.device!r} here; try cpu or auto") from None
     for keys, agent in _agents(config):
+        if agent == GIVEN_IN_PYTHON:
+            continue
         with at(*keys):
             _require_trust(agent, trust)
             if make_agent(agent, game).needs_open_stock and not game.options.get("open_stock"):
                 raise ValueError(f"{agent} reads the stock, so it needs 'open_stock: true' in env")
-    if config.imitation and config.imitation.temperature:
+    if imitation := config.imitation:
+        teacher = make_agent(imitation.teacher, game)
         with at("imitation", "temperature"):
-            if not hasattr(make_agent(config.imitation.teacher, game), "action_values"):
+            if imitation.temperature and not hasattr(teacher, "action_values"):
                 raise ValueError("must be 0, since this teacher gives no action_values")
+        with at("imitation", "teacher"):
+            if imitation.player and has_memory(teacher):
+                raise ValueError("has memory, so it must play its own games: remove 'player:'")
+            if imitation.every_top and teacher.game.form != Form():
+                raise ValueError("must take the default observation, for every_top")
     return config
+
+
+def _check_validation(game: Game, validation: Game) -> None:
+    alike = ("form", "sides", "action_names")
+    if validation.layout.fields != game.layout.fields or any(
+        getattr(validation, name) != getattr(game, name) for name in alike
+    ):
+        raise ValueError("must keep the observations, actions and players of 'env:'")
+
+
+def _with_network_of(header: WeightsHeader, config: Config) -> Config:
+    own = {"network": header.network, "hidden": header.hidden}
+    for key, value in own.items():
+        if str(getattr(config.policy, key) or value).lower() != str(value):
+            raise ValueError(f"it has the {key} {value}; remove policy.{key}, or give the same")
+    return config.model_copy(update={"policy": config.policy.model_copy(update=own)})
 
 
 def overridden(values: Mapping[str, Any], settings: Mapping[str, Any]) -> dict[str, Any]:
@@ -134,11 +187,12 @@ def resolved(config: Config) -> Config:
     if "deals" in env:  # A list of deals can be far longer than a config may be.
         env["deals"] = config.env["deals"]
     network = config.network if names_code(config.network) else config.network.lower()
+    hidden = config.policy.hidden or DEFAULT_HIDDEN
     opponent = describe(game).default_opponent if game.players > 1 else None
     judge = {"opponent": opponent and (config.evaluation.opponent or opponent)}
     spelt_out = {
         "env": env,
-        "policy": config.policy.model_copy(update={"network": network}),
+        "policy": config.policy.model_copy(update={"network": network, "hidden": hidden}),
         "opponents": opponent and (config.opponents or [opponent]),
         "evaluation": config.evaluation.model_copy(update=judge),
     }

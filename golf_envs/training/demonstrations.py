@@ -8,10 +8,11 @@ import numpy as np
 from golf_envs.agents.base import Agent
 from golf_envs.agents.loading import make_agent
 from golf_envs.agents.networks.weights import read_tensors, write_tensors
-from golf_envs.core.game import take
+from golf_envs.agents.seated import SeatedAgent
+from golf_envs.core.game import Game, take
 from golf_envs.core.importing import load_object
 from golf_envs.core.schemas import FormatVersion, Schema
-from golf_envs.core.streams import derive_seed, move_keys
+from golf_envs.core.streams import derive_seed
 from golf_envs.envs.engine import WAIT, SingleAgentEngine, make_engine
 from golf_envs.games.registry import describe
 from golf_envs.training.config import Imitation
@@ -54,73 +55,98 @@ def _make_part(trainee: Trainee, imitation: Imitation, part: int, episodes: int)
     teacher = make_agent(imitation.teacher, game, seed)
     player = make_agent(imitation.player, game, seed) if imitation.player else teacher
     engine, generator = make_engine(config.game, **config.env), np.random.default_rng(seed)
-    if names := config.opponents:
-        engine.seat_opponents(seating(game, player, make_agent(names[part % len(names)], game)))
+    if others := trainee.opponents.fixed:
+        engine.seat_opponents(seating(game, player, others[part % len(others)]))
     batch = min(each.batch_limit or episodes for each in (teacher, player))
     soft, played = player is teacher and imitation.temperature > 0, []
+    asked = SeatedAgent(teacher, game, batch).agent
     for start in range(0, episodes, batch):
-        games = _play(engine, player, soft, seed, range(start, min(start + batch, episodes)))
-        played.append(games if player is teacher else _ask(teacher, games, imitation, generator))
+        states = game.start(seed, np.arange(start, min(start + batch, episodes)))
+        games = _play(engine, SeatedAgent(player, game, len(states)), soft, states, asked.game)
+        views = games.pop("views")
+        if player is not teacher:
+            games = _ask(asked, game, views, games, imitation, generator)
+        played.append(games)
     return joined(played)
 
 
 def _play(
-    engine: SingleAgentEngine, player: Agent, soft: bool, seed: int, episodes: range
+    engine: SingleAgentEngine, player: SeatedAgent, soft: bool, states: np.ndarray, view: Game
 ) -> Demonstrations:
-    states = engine.game.start(seed, np.array(episodes))
+    """Also gives `views`, the observations in the form of `view`."""
     engine.sit_down(states)
     step, moves, rewards = engine.look(states), [], []
     while len(live := np.flatnonzero(~step.terminated)):
-        observations, masks = step.observations[live], step.masks[live]
-        keys = move_keys(take(states, live))
-        preferences = _preferences(player, soft, observations, masks, keys)
+        now, masks = take(states, live), step.masks[live]
+        seen, views = (each.observe(now, engine.seats(now))[0] for each in (engine.game, view))
+        if soft:
+            preferences = _values(player.agent, views, masks)
+        else:
+            chosen, asks = masks.argmax(axis=1), np.flatnonzero(masks.sum(axis=1) > 1)
+            asks = asks if player.memory is None else np.flatnonzero(~now["over"])
+            if len(asks):
+                chosen[asks] = player.act(take(now, asks), live[asks])[0]
+            preferences = _only(chosen, masks, player.agent)
         actions = np.full(len(states), WAIT)
         actions[live] = preferences.argmax(axis=1)
         engine.step(states, actions, step)
-        moves.append((live, observations, masks, preferences))
+        move = {"observations": seen, "views": views, "masks": masks, "preferences": preferences}
+        moves.append((live, move))
         rewards.append(step.rewards.copy())
     to_come = np.cumsum(rewards[::-1], axis=0, dtype=np.float32)[::-1]
     return joined(
-        [
-            {"observations": seen, "masks": masks, "preferences": liked, "returns": due[live]}
-            for (live, seen, masks, liked), due in zip(moves, to_come, strict=True)
-        ]
+        [move | {"returns": due[live]} for (live, move), due in zip(moves, to_come, strict=True)]
     )
 
 
 def _ask(
-    teacher: Any, games: Demonstrations, imitation: Imitation, generator: np.random.Generator
+    teacher: Agent,
+    game: Game,
+    views: np.ndarray,
+    games: Demonstrations,
+    imitation: Imitation,
+    generator: np.random.Generator,
 ) -> Demonstrations:
     """The teacher's view of a share of another player's choices."""
-    observations, masks = games["observations"], games["masks"]
-    draws = generator.random(len(masks)) / imitation.share
+    draws = generator.random(len(views)) / imitation.share
     if imitation.every_top:
-        sample = load_object(str(describe(teacher.game).every_top))
-        observations, masks, rows = sample(teacher.game, observations, masks, draws)
+        sample = load_object(str(describe(game).every_top))
+        views, masks, rows = sample(game, views, games["masks"], draws)
+        seen = _in_form(game, views)
     else:
         rows = np.flatnonzero(draws < 1)
-        observations, masks = observations[rows], masks[rows]
+        views, masks, seen = views[rows], games["masks"][rows], games["observations"][rows]
     choices = masks.sum(axis=1) > 1
-    observations, masks = observations[choices], masks[choices]
-    returns = games["returns"][rows[choices]]
-    keys = generator.bit_generator.random_raw(len(rows))
-    liked = _preferences(teacher, imitation.temperature > 0, observations, masks, keys)
-    return {"observations": observations, "masks": masks, "preferences": liked, "returns": returns}
+    views, masks, seen, rows = views[choices], masks[choices], seen[choices], rows[choices]
+    if imitation.temperature or not len(rows):
+        liked = _values(teacher, views, masks)
+    else:
+        keys = generator.bit_generator.random_raw(len(rows))
+        liked = _only(teacher.act(views, masks, keys), masks, teacher)
+    returns = games["returns"][rows]
+    return {"observations": seen, "masks": masks, "preferences": liked, "returns": returns}
 
 
-def _preferences(
-    teacher: Any, soft: bool, observations: np.ndarray, masks: np.ndarray, keys: np.ndarray
-) -> np.ndarray:
+def _in_form(game: Game, codes: np.ndarray) -> np.ndarray:
+    """Default observations that no state stands behind, in a form without history."""
+    codes = codes.copy()
+    if game.form.recall == "none":
+        codes[:, game.layout.slices[str(game.counted_field)]] = 0
+    return game.layout.floats(codes) if game.form.observation == "floats" else codes
+
+
+def _values(teacher: Any, observations: np.ndarray, masks: np.ndarray) -> np.ndarray:
     """Minus infinity for an action that the teacher would never take."""
     preferences = np.where(masks, np.float32(0), np.float32(-np.inf))
-    rows = np.flatnonzero(masks.sum(axis=1) > 1)
-    if len(rows) and soft:
+    if len(rows := np.flatnonzero(masks.sum(axis=1) > 1)):
         values = teacher.action_values(observations[rows], masks[rows])
         sign = -1 if getattr(teacher, "objective", None) == "score" else 1
         preferences[rows] = np.nan_to_num(sign * values, nan=-np.inf)
-    elif len(rows):
-        chosen = teacher.act(observations[rows], masks[rows], keys[rows])
-        preferences[rows] += np.where(chosen[:, None] == np.arange(masks.shape[1]), 0, -np.inf)
-    if np.isinf(preferences.max(axis=1)).any():
-        raise ValueError(f"{teacher.name!r} chose an illegal action")
     return preferences
+
+
+def _only(chosen: np.ndarray, masks: np.ndarray, agent: Agent) -> np.ndarray:
+    taken = (chosen[:, None] == np.arange(masks.shape[1])) & (masks != 0)
+    if not taken.any(axis=1).all():
+        raise ValueError(f"{agent.name!r} chose an illegal action")
+    return np.where(taken, np.float32(0), np.float32(-np.inf))

@@ -4,6 +4,7 @@ import csv
 import io
 import time
 from collections.abc import Iterable, Mapping
+from itertools import islice
 from pathlib import Path
 
 from tensorboard.compat.proto.event_pb2 import Event, SessionLog
@@ -11,6 +12,8 @@ from tensorboard.compat.proto.summary_pb2 import Summary
 from tensorboard.summary.writer.record_writer import RecordWriter
 
 from golf_envs.core.files import write_file
+
+Row = dict[str, str]
 
 COLUMNS = (
     "steps",
@@ -40,31 +43,42 @@ COLUMNS = (
 
 
 class Logs:
-    def __init__(self, folder: Path, rows: int, steps: int) -> None:
+    """Both files hold the same values. The table gains a column for each metric that it meets."""
+
+    def __init__(self, folder: Path, rows: int) -> None:
         """Keeps the first `rows` rows: any later ones are of work that a kill undid."""
-        self._table = folder / "progress.csv"
-        kept = (
-            self._table.read_bytes().splitlines(True)[1 : rows + 1] if self._table.exists() else []
-        )
-        write_file(self._table, ",".join(COLUMNS).encode() + b"\n" + b"".join(kept))
+        self._table, self._columns = folder / "progress.csv", list(COLUMNS)
+        kept = self._rewrite(rows)
         self._board = folder / "tensorboard" / f"events.out.tfevents.{time.time():.6f}"
         self._board.parent.mkdir(exist_ok=True)
-        restart = Event(step=steps + 1, session_log=SessionLog(status=SessionLog.START))
-        self._add_events([Event(file_version="brain.Event:2"), restart])
+        earlier = list(self._board.parent.glob("events.out.tfevents.*." + "[0-9]" * 6))
+        # A TensorBoard that is running forgets all that it had, and then reads the rows kept.
+        restart = Event(step=0, session_log=SessionLog(status=SessionLog.START))
+        self._add_events([Event(file_version="brain.Event:2"), restart, *map(_event, kept)])
+        for path in earlier:
+            path.unlink()
 
     def write(self, metrics: Mapping[str, float]) -> None:
-        known = {name: metrics[name] for name in COLUMNS if name in metrics}
-        shown = {name: f"{value:.6g}" for name, value in known.items()} | {"steps": known["steps"]}
-        line = io.StringIO()
-        csv.DictWriter(line, COLUMNS, lineterminator="\n").writerow(shown)
-        _append(self._table, line.getvalue().encode())
-        events = []
-        for name, value in known.items():
-            clock = "imitation/epoch" if name.startswith("imitation/") else "steps"
-            if "/" in name and name != clock:
-                summary = Summary(value=[Summary.Value(tag=name, simple_value=value)])
-                events.append(Event(step=int(known[clock]), summary=summary))
-        self._add_events(events)
+        if not metrics.keys() <= set(self._columns):
+            self._columns += [name for name in metrics if name not in self._columns]
+            self._rewrite(None)
+        row = {name: f"{value:.6g}" for name, value in metrics.items()}
+        row["steps"] = str(metrics["steps"])
+        _append(self._table, self._lines([row]))
+        self._add_events([_event(row)])
+
+    def _rewrite(self, rows: int | None) -> list[Row]:
+        text = self._table.read_text("utf-8-sig") if self._table.exists() else ""
+        table = csv.DictReader(io.StringIO(text))
+        kept = list(islice(table, rows))
+        self._columns += [name for name in table.fieldnames or () if name not in self._columns]
+        write_file(self._table, self._lines([{name: name for name in self._columns}, *kept]))
+        return kept
+
+    def _lines(self, rows: list[Row]) -> bytes:
+        lines = io.StringIO()
+        csv.DictWriter(lines, self._columns, lineterminator="\n").writerows(rows)
+        return lines.getvalue().encode()
 
     def _add_events(self, events: Iterable[Event]) -> None:
         """Not through `SummaryWriter`, whose thread answers a full disk with a traceback."""
@@ -73,6 +87,20 @@ class Logs:
             event.wall_time = time.time()
             RecordWriter(records).write(event.SerializeToString())
         _append(self._board, records.getvalue())
+
+
+def _event(row: Row) -> Event:
+    """Imitation takes no steps, so all of its rows' values go by epoch, under `imitation/`."""
+    clock = "imitation/epoch" if row.get("imitation/epoch") else "steps"
+    values = [
+        Summary.Value(
+            tag=name if clock == "steps" else f"imitation/{name.removeprefix('imitation/')}",
+            simple_value=float(value),
+        )
+        for name, value in row.items()
+        if value and name not in (clock, "steps")
+    ]
+    return Event(step=int(row[clock]), summary=Summary(value=values))
 
 
 def _append(path: Path, content: bytes) -> None:

@@ -10,8 +10,9 @@ from golf_envs.agents.base import Agent
 from golf_envs.agents.loading import make_agent
 from golf_envs.core.game import Game
 from golf_envs.training.config import Config
-from golf_envs.training.policies import build_policy, load_weights, policy_recipe, weights_of
-from golf_envs.training.policy_agents import PolicyAgent
+from golf_envs.training.policies import build_policy, load_weights, weights_of
+from golf_envs.training.policy_agents import policy_agent
+from golf_envs.training.sb3_agents import SB3Agent
 
 
 def seating(game: Game, own: Agent, opponent: Agent) -> list[Agent]:
@@ -22,35 +23,34 @@ def seating(game: Game, own: Agent, opponent: Agent) -> list[Agent]:
 class Opponents:
     """The config's fixed agents and, in self-play, a pool of the learner's past selves."""
 
-    def __init__(self, config: Config, game: Game, learner: PolicyAgent) -> None:
-        self._config, self._game, self._learner = config, game, learner
-        self._fixed = [make_agent(name, game) for name in config.opponents or ()]
+    def __init__(self, config: Config, learner: SB3Agent, fixed: Sequence[Any]) -> None:
+        self._config, self._game, self._learner = config, learner.game, learner
+        self.fixed = [make_agent(each, self._game) for each in fixed]
         size = config.self_play.pool_size if config.self_play else 0
-        self.pool: deque[PolicyAgent] = deque(maxlen=size)
+        self.pool: deque[SB3Agent] = deque(maxlen=size)
 
     def add_snapshot(self, weights: dict[str, np.ndarray], source: object = "snapshot") -> None:
-        recipe = policy_recipe(self._game, self._config.policy)
-        policy = build_policy(self._game, recipe).to(self._learner.policy.device)
-        load_weights(policy, weights, source)
-        self.pool.append(PolicyAgent(self._game, policy))
+        policy = build_policy(self._game, self._config.recipe(self._game))
+        load_weights(policy.to(self._learner.policy.device), weights, source)
+        self.pool.append(policy_agent(self._game, policy))
 
     def snapshots(self) -> list[dict[str, np.ndarray]]:
         return [weights_of(agent.policy) for agent in self.pool]
 
     def seat(self, groups: Sequence[Any], generator: np.random.Generator) -> None:
         """Fill the other seats of each vector env, for one rollout."""
-        if self._fixed:
+        if self.fixed:
             for group, agents in zip(groups, self.draw(len(groups), generator), strict=True):
                 group.engine.seat_opponents(agents)
 
     def draw(self, groups: int, generator: np.random.Generator) -> Sequence[list[Agent]]:
         self_play, seatings = self._config.self_play, []
         past = 0 if self_play is None else int(self_play.share * groups + generator.random())
-        selves, turn = [*self.pool, self._learner], int(generator.integers(len(self._fixed)))
+        selves, turn = [*self.pool, self._learner], int(generator.integers(len(self.fixed)))
         for group in range(groups):
             if group < past:
                 opponent: Agent = selves[generator.integers(len(selves))]
             else:
-                opponent = self._fixed[(turn + group) % len(self._fixed)]
+                opponent = self.fixed[(turn + group) % len(self.fixed)]
             seatings.append(seating(self._game, self._learner, opponent))
         return seatings

@@ -1,55 +1,62 @@
 """Torch policies as agents."""
 
 import os
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-import torch
+from stable_baselines3.common.policies import BasePolicy
 
-from golf_envs.agents.base import Agent
+from golf_envs.agents.loading import make_agent
 from golf_envs.agents.networks.weights import WeightsHeader, read_tensors
+from golf_envs.agents.specs import AgentSpec
+from golf_envs.agents.trained import Trained
 from golf_envs.core.game import Game
-from golf_envs.core.importing import names_code, source_files
-from golf_envs.training.config import Policy
-from golf_envs.training.policies import Recipe, build_policy, load_weights, policy_recipe
+from golf_envs.core.importing import load_object, names_code, source_files
+from golf_envs.training.policies import build_policy, load_weights, weights_of
+from golf_envs.training.sb3_agents import SB3Agent
 
 
-class PolicyAgent(Agent):
-    """Takes the policy's likeliest legal action."""
-
-    def __init__(self, game: Game, policy: Any) -> None:
-        super().__init__(game)
-        self.policy = policy
-
-    def choose(self, observations: np.ndarray, masks: np.ndarray, keys: np.ndarray) -> np.ndarray:
-        actions, rows = masks.argmax(axis=1), np.flatnonzero(masks.sum(axis=1) > 1)
-        if len(rows):
-            self.policy.set_training_mode(False)
-            with torch.no_grad():
-                seen = torch.as_tensor(observations[rows], device=self.policy.device)
-                chosen = self.policy.get_distribution(seen, masks[rows]).mode()
-            actions[rows] = chosen.cpu().numpy()
-        return actions
+def policy_agent(game: Game, policy: Any) -> SB3Agent:
+    """It follows the policy as that learns."""
+    agent = SB3Agent(game, 0, policy, game.form._asdict())
+    agent.name = "the learner"
+    return agent
 
 
-class CustomPolicyAgent(PolicyAgent):
+class CustomPolicyAgent(SB3Agent):
     """A run with a policy class of the user's own, who must name that class to open it."""
 
     def __init__(
-        self, game: Game, seed: int | None, weights: str | os.PathLike[str], policy: Any = None
+        self,
+        game: Game,
+        seed: int | None,
+        weights: str | os.PathLike[str],
+        policy: Any = None,
+        sample: bool = False,
     ) -> None:
         header, tensors = read_tensors(weights, WeightsHeader)
-        if isinstance(policy, type):
-            recipe: Recipe = (policy, header.options)
-        elif isinstance(policy, str) and names_code(policy):
-            recipe = policy_recipe(game, Policy(network=policy, options=header.options))
-        else:
+        if isinstance(policy, str) and names_code(policy):
+            policy = load_object(policy)
+        if not (isinstance(policy, type) and issubclass(policy, BasePolicy)):
             raise ValueError(
                 f"{weights}: was trained with the policy class {header.network!r}. Opening it runs "
                 "that code, so name the class yourself: RUN@policy=FILE.py:CLASS, or "
                 "make_agent(RUN, env, policy=CLASS)"
             )
-        super().__init__(game, build_policy(game, recipe))
-        self.files = (Path(weights).absolute(), *source_files(recipe[0]))
-        load_weights(self.policy, tensors, weights)
+        built = build_policy(game, (policy, header.options))
+        load_weights(built, tensors, weights)
+        super().__init__(game, seed, built, game.form._asdict(), sample)
+        self.files = (Path(weights).absolute(), *source_files(policy))
+
+
+def starting_point(name: str, game: Game) -> tuple[Mapping[str, Any], WeightsHeader | None]:
+    """A trained agent's weights, with their header if it has a built-in network."""
+    spec = AgentSpec.parse(name)
+    is_card = not (names_code(spec.reference) or spec.is_sb3_model)
+    agent = make_agent(name, game, **{"any_format": True} if is_card else {})
+    if isinstance(agent, Trained):
+        return agent.arithmetic.weights, agent.header
+    if isinstance(agent, SB3Agent):
+        return weights_of(agent.policy), None
+    raise ValueError(f"{name} has no weights; name a trained agent, such as ppo or a run folder")

@@ -1,18 +1,73 @@
-"""sb3-contrib's MaskablePPO, and its section of a config."""
+"""sb3-contrib's MaskablePPO, with its section of a config and its built-in policy."""
 
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
+import torch
 from pydantic import Field, model_validator
 from sb3_contrib import MaskablePPO
 from sb3_contrib.common.maskable.buffers import MaskableRolloutBuffer
+from sb3_contrib.common.maskable.policies import MaskableActorCriticPolicy
+from torch import Tensor
 
+from golf_envs.agents.networks.base import Network
 from golf_envs.agents.networks.moves import Moves, MoveScorer, MoveStore
-from golf_envs.training.algorithm import Algorithm, Schedule, Scheduled
+from golf_envs.training.algorithm import MAX_ROLLOUT, Algorithm, Schedule, Scheduled
+from golf_envs.training.policies import MASKED, NetworkModule, adam_settings
 
-MAX_ROLLOUT = 2**24
 _MOST_KEPT = 2**19
 """A step's moves take about 2 kB."""
+
+
+class NetworkPolicy(NetworkModule, MaskableActorCriticPolicy):
+    def __init__(
+        self, *spaces_and_rate: Any, network: Network, precision: str, optimizer_kwargs: Any = None
+    ) -> None:
+        self.network, self.precision = network, precision
+        self.latest_moves: Moves | None = None
+        super().__init__(*spaces_and_rate, optimizer_kwargs=adam_settings(optimizer_kwargs))
+
+    def _build(self, lr_schedule: Any) -> None:
+        self.add_weights()
+        self.optimizer = torch.optim.Adam(
+            self.parameters(), lr_schedule(1), **self.optimizer_kwargs
+        )
+
+    def _outputs(self, obs: Any, masks: Any = None) -> tuple[Tensor, Tensor]:
+        """Log probabilities and values."""
+        if isinstance(obs, Moves) and isinstance(self.network, MoveScorer):
+            logits, values = self.network.score(self.arithmetic, obs)
+        else:
+            logits, values = self.network.forward(self.arithmetic, self.codes(obs))
+        if masks is not None:
+            allowed = torch.as_tensor(masks, device=self.device).reshape(logits.shape) != 0
+            logits = logits.where(allowed, MASKED)
+        return logits.log_softmax(1), values[:, None]
+
+    # These two skip the library's distribution object, which costs as much as a small network.
+    def forward(
+        self, obs: Any, deterministic: bool = False, action_masks: Any = None
+    ) -> tuple[Tensor, Tensor, Tensor]:
+        if isinstance(self.network, MoveScorer):
+            obs = self.latest_moves = self.network.moves(self.codes(obs))
+        log_chances, values = self._outputs(obs, action_masks)
+        noise = 0 if deterministic else torch.rand_like(log_chances).clamp(1e-30).log().neg().log()
+        actions = (log_chances - noise).argmax(1)
+        return actions, values, log_chances.gather(1, actions[:, None])[:, 0]
+
+    def evaluate_actions(
+        self, obs: Tensor, actions: Tensor, action_masks: Any = None
+    ) -> tuple[Tensor, Tensor, Tensor]:
+        log_chances, values = self._outputs(obs, action_masks)
+        # Clamped, because the exponential of a masked logit takes a very slow path.
+        entropy = -(log_chances * log_chances.clamp(-30).exp()).where(log_chances > -30, 0).sum(1)
+        return values, log_chances.gather(1, actions[:, None])[:, 0], entropy
+
+    def get_distribution(self, obs: Any, action_masks: Any = None) -> Any:
+        return self.action_dist.proba_distribution(self._outputs(obs, action_masks)[0])
+
+    def predict_values(self, obs: Any) -> Tensor:
+        return self._outputs(obs)[1]
 
 
 class MoveBuffer(MaskableRolloutBuffer):
@@ -36,19 +91,20 @@ class MoveBuffer(MaskableRolloutBuffer):
         return super()._get_samples(batch_inds, env)._replace(observations=moves)
 
 
-class Ppo(Algorithm):
-    key = "ppo"
+class PpoSettings(Algorithm):
+    """What PPO takes, with memory or without."""
 
     n_steps: int = Field(default=32, ge=1)
     batch_size: int = Field(default=1024, ge=2)
     n_epochs: int = Field(default=2, ge=1, le=1000)
-    learning_rate: Scheduled = Schedule(start=2e-3, end=0)
     ent_coef: Scheduled = Schedule(start=3e-3, end=3e-3)
-    gamma: float = Field(default=1.0, ge=0, le=1)
     gae_lambda: float = Field(default=0.8, ge=0, le=1)
     clip_range: float = Field(default=0.2, gt=0, le=1e6)
     vf_coef: float = Field(default=0.5, ge=0)
     max_grad_norm: float = Field(default=0.5, gt=0)
+    clip_range_vf: float | None = Field(default=None, gt=0)
+    normalize_advantage: bool = True
+    target_kl: float | None = Field(default=None, gt=0)
 
     @model_validator(mode="after")
     def _batches_fit(self) -> Self:
@@ -61,17 +117,28 @@ class Ppo(Algorithm):
             )
         return self
 
-    def build(self, **arguments: Any) -> MaskablePPO:
-        own = self.model_dump(exclude={"total_timesteps", "n_envs", "learning_rate", "ent_coef"})
-        rollout, network = self.n_envs * self.n_steps, arguments["policy_kwargs"].get("network")
-        if isinstance(network, MoveScorer) and rollout <= _MOST_KEPT:
-            own["rollout_buffer_class"] = MoveBuffer
-        model = MaskablePPO(stats_window_size=rollout, **own, **arguments)
+    @property
+    def steps_an_update(self) -> int:
+        return self.n_envs * self.n_steps
+
+    def prepare(self, model: Any, done: float) -> None:
+        model.ent_coef = self.ent_coef.at(done)
+        model.logger.record("train/ent_coef", model.ent_coef)
+
+
+class Ppo(PpoSettings):
+    key: ClassVar = "ppo"
+    model_class: ClassVar = MaskablePPO
+    policy_base: ClassVar = MaskableActorCriticPolicy
+    network_policy: ClassVar = NetworkPolicy
+
+    rollout_buffer_class: str | None = None
+    rollout_buffer_kwargs: dict[str, Any] | None = None
+
+    def build(self, **arguments: Any) -> Any:
+        lists_moves = isinstance(arguments["policy_kwargs"].get("network"), MoveScorer)
+        if lists_moves and self.steps_an_update <= _MOST_KEPT and not self.rollout_buffer_class:
+            arguments["rollout_buffer_class"] = MoveBuffer
+        model = super().build(**arguments)
         model.rollout_buffer.policy = model.policy
         return model
-
-    def update(self, model: Any, done: float) -> None:
-        rate = self.learning_rate.at(done)
-        model.lr_schedule, model.ent_coef = lambda _: rate, self.ent_coef.at(done)
-        model.logger.record("train/ent_coef", model.ent_coef)
-        model.learn(self.n_envs * self.n_steps, reset_num_timesteps=False, log_interval=None)

@@ -16,14 +16,16 @@ from golf_envs.agents.cards import AgentCard, Training
 from golf_envs.agents.loading import RUN_CARD
 from golf_envs.agents.networks.weights import WeightsHeader, write_tensors
 from golf_envs.core.files import write_file
+from golf_envs.core.game import Game
 from golf_envs.core.importing import names_code
 from golf_envs.core.schemas import write_yaml, yaml_text
 from golf_envs.evaluation.matches.entrants import seed_folders
 from golf_envs.games.registry import find_game
-from golf_envs.training.config import Config
+from golf_envs.training.config import DEFAULT_HIDDEN, Config
 
 CONFIG = "config.yaml"
 VERSIONS = "versions.yaml"
+CHECKPOINT = "checkpoint.safetensors"
 BEST = "best.safetensors"
 
 _HALF_WRITTEN = re.compile(r"\.\d+\.\w+\.(safetensors|yaml|csv)")
@@ -58,7 +60,7 @@ def runs_in(folder: Path) -> list[Path]:
 class RunFolder:
     def __init__(self, path: Path, config: Config) -> None:
         self.path, self.config = path, config
-        self.checkpoint = path / "checkpoint.safetensors"
+        self.checkpoint = path / CHECKPOINT
         self.demonstrations = path / "lessons"
 
     def create(self) -> None:
@@ -99,11 +101,15 @@ class RunFolder:
     def write_weights(self, name: str, weights: Mapping[str, np.ndarray], steps: int) -> None:
         policy = self.config.policy
         header = WeightsHeader(
-            network=self.config.network, hidden=policy.hidden, options=policy.options, steps=steps
+            network=self.config.network,
+            hidden=policy.hidden or DEFAULT_HIDDEN,
+            options=policy.options,
+            steps=steps,
+            gives_logits=self.config.model.gives_logits,
         )
         write_tensors(self.path / f"{name}.safetensors", header, weights)
 
-    def write_card(self, steps: int, seconds: float, result: str) -> None:
+    def write_card(self, played: Game, steps: int, seconds: float, result: str) -> None:
         config, game = self.config, find_game(self.config.game)[0]
         custom, depends_on = names_code(config.network), list(game.trained_for)
         if config.network not in game.networks:  # It reads the whole observation.
@@ -113,8 +119,22 @@ class RunFolder:
             game=game.name,
             kind="custom_policy" if custom else "network",
             weights=BEST,
-            built_for={name: config.env[name] for name in depends_on},
+            observation=played.options.get("observation"),
+            recall=played.options.get("recall"),
+            built_for={name: played.options[name] for name in depends_on},
+            given=self._given(played),
             training=Training(config=CONFIG, steps=steps, minutes=round(seconds / 60, 1)),
             result=result,
         )
         write_yaml(card, self.path / RUN_CARD)
+
+    def _given(self, game: Game) -> str:
+        config = self.config
+        parts = ["the observation, through a policy of the user's own"]
+        if not names_code(config.network):
+            parts = [config.recipe(game)[1]["network"].inputs]
+        if config.policy.init:
+            parts.append(f"the weights of {config.policy.init}")
+        if config.imitation:
+            parts.append(f"{config.imitation.teacher} as a teacher")
+        return "; ".join(parts)

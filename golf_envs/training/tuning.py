@@ -21,7 +21,7 @@ from golf_envs.training.config import Config, Range
 from golf_envs.training.config_files import find_config, open_config, resolved, texts_in
 from golf_envs.training.run_folder import RunFolder, new_folder
 from golf_envs.training.stage import Update
-from golf_envs.training.trainer import lower_is_better
+from golf_envs.training.validation import lower_is_better
 
 _FINISHED = (TrialState.COMPLETE, TrialState.PRUNED)
 
@@ -113,7 +113,7 @@ def study_folder(name: str, out: str | os.PathLike[str] | None) -> Path:
 
 
 def _open_study(base: Config, storage: str, name: str) -> optuna.Study:
-    game = make_game(base.game, **base.env)
+    game = make_game(base.game, **base.env | base.evaluation.env)
     study = optuna.create_study(
         storage=storage,
         study_name=name,

@@ -1,5 +1,6 @@
 """Stable-Baselines3's `VecEnv`, over the native vector envs."""
 
+import time
 from typing import Any
 
 import gymnasium
@@ -29,6 +30,8 @@ class SB3VecEnv(VecEnv):
         super().__init__(count, first.single_observation_space, first.single_action_space)
         self._returns, self._lengths = np.zeros(count), np.zeros(count, np.int64)
         self._masks: np.ndarray | None = None
+        self.metadata = {name: first.metadata[name] for name in ("render_modes", "render_fps")}
+        self._made_at = time.time()
 
     def reset(self) -> np.ndarray:
         if any(options != self._options[0] for options in self._options):
@@ -41,6 +44,11 @@ class SB3VecEnv(VecEnv):
         self._reset_options()
         self._returns[:], self._lengths[:] = 0, 0
         self._masks = np.concatenate([info["action_mask"] for _, info in resets])
+        self.reset_infos = [
+            {key: _item(info[key][env]) for key in info if not key.startswith("_")}
+            for (_, info), part in zip(resets, self.parts, strict=True)
+            for env in range(part.num_envs)
+        ]
         return np.concatenate([observations for observations, _ in resets])
 
     def step_async(self, actions: np.ndarray) -> None:
@@ -53,6 +61,8 @@ class SB3VecEnv(VecEnv):
         ends = [part.play(share) for part, share in zip(self.parts, self._actions, strict=True)]
         starts = [part.restart_ended(end) for part, end in zip(self.parts, ends, strict=True)]
         last = Step(*map(np.concatenate, zip(*ends, strict=True)))
+        first = Step(*map(np.concatenate, zip(*starts, strict=True)))
+        now = round(time.time() - self._made_at, 6)
         self._returns += last.rewards
         self._lengths += 1
         infos: list[dict[str, Any]] = [{} for _ in range(self.num_envs)]
@@ -66,12 +76,17 @@ class SB3VecEnv(VecEnv):
                 "action_mask": last.masks[env],
                 "terminal_observation": last.observations[env],
                 "TimeLimit.truncated": False,
-                "episode": result | {"r": reward, "l": length},
+                "episode": result | {"r": reward, "l": length, "t": now},
+            }
+            self.reset_infos[env] = {
+                "action_mask": first.masks[env],
+                "score": int(first.scores[env]),
+                "is_success": False,
+                "illegal_action": False,
             }
         self._returns[ended], self._lengths[ended] = 0, 0
-        self._masks = np.concatenate([start.masks for start in starts])
-        observations = np.concatenate([start.observations for start in starts])
-        return observations, last.rewards.astype(np.float32), last.terminated, infos
+        self._masks = first.masks
+        return first.observations, last.rewards.astype(np.float32), last.terminated, infos
 
     def action_masks(self) -> np.ndarray:
         """1 for each legal action, one int8 row an env."""
@@ -116,6 +131,10 @@ class SB3VecEnv(VecEnv):
     def close(self) -> None:
         for part in self.parts:
             part.close()
+
+
+def _item(value: Any) -> Any:
+    return value if value.ndim else value.item()
 
 
 def _native(env: Any) -> VectorEnv:

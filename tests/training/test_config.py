@@ -1,9 +1,15 @@
+import inspect
+from pathlib import Path
+
 import pytest
 
 from golf_envs.core.files import shipped
-from golf_envs.training.algorithm import Schedule
+from golf_envs.training.algorithm import REFUSED_ARGUMENTS, Schedule
 from golf_envs.training.config import Config
 from golf_envs.training.config_files import find_config, open_config
+from golf_envs.training.dqn import Dqn
+from golf_envs.training.ppo import Ppo
+from golf_envs.training.recurrent_ppo import RecurrentPpo
 from tests.training import tiny
 
 
@@ -15,7 +21,7 @@ def opened(tmp_path, text, **arguments):
 @pytest.mark.parametrize("path", sorted(shipped("configs").glob("*.yaml")), ids=lambda p: p.stem)
 def test_shipped_configs_open_by_name(path):
     assert find_config(path.stem) == path
-    assert open_config(path).game == path.stem.split("_")[0]
+    assert open_config(path).game.lower().startswith(path.stem.split("_")[0])
 
 
 def test_exponents_are_numbers(tmp_path):
@@ -49,13 +55,23 @@ def test_a_section_with_nothing_in_it_has_the_defaults(tmp_path):
         ("game: golf\nppo:\n  learning_rate: fast", "line 3: ppo.learning_rate: .*number"),
         ("game: golf\nppo:\n  clip_range: 1e300", "line 3: ppo.clip_range: should be less"),
         ("game: golf\nppo: {}\npolicy: {hidden: [true]}", "line 3: .*not a flag"),
+        ("game: golf\nppo: {}\ndqn: {}", "ppo and dqn are both given"),
+        ("game: golf\nppo:\n  target_kl: -1", "line 3: ppo.target_kl: should be greater"),
+        ("game: golf\ndqn:\n  seed: 1", "line 3: dqn.seed: .*top of the config"),
+        ("game: golf\ndqn: {buffer_size: 500}", "must hold learning_starts"),
+        ("game: golf\ndqn: {}\nimitation: {teacher: greedy}", "use policy.init"),
+        ("game: golf\nppo: {}\npolicy: {network: lstm}", "line 3: .*only with each other"),
+        ("game: golf\nppo: {}\nenv: {recall: none}", "such as mlp"),
+        ("game: golf\nppo: {}\npolicy: {init: greedy}", "line 3: policy.init: .*no weights"),
+        ("game: golf\nppo: {}\npolicy: {init: ppo, hidden: [9]}", "remove policy.hidden"),
+        ("game: golf\nppo: {}\nevaluation: {env: {recall: none}}", "line 3: .*must keep"),
         ("game: golf", "nothing to train"),
         ("game: golf\nppo: {}\nopponents: greedy", "played alone"),
         ("game: chess\nppo: {}", "line 1: game: unknown game"),
         ("game: golf\nppo: {}\nenv: {rule: wrap}", "line 3: env: .*did you mean 'rules'"),
         ("game: kargo\nppo: {}\nenv: {players: 5}", "line 3: env: players must be"),
         ("game: golf\nppo: {}\npolicy: {network: routes}", "line 3: .*Choose from: runs"),
-        ("game: golf\nppo: {}\npolicy: {options: {a: 1}}", "line 3: .*takes none"),
+        ("game: golf\nppo: {}\npolicy: {options: {a: 1}}", "line 3: .*optimizer_kwargs"),
         ("game: golf\nppo: {}\nself_play: {}", "line 3: .*two players"),
         ("game: kargo\nppo: {}\nenv: {players: 1}\nself_play: {}", "line 4: .*two players"),
         ("game: kargo\nppo: {}\nopponents:\n- greedy\n- heurstic", "line 5: .*'heuristic'"),
@@ -84,7 +100,16 @@ def test_settings_replace_values_and_are_checked(tmp_path):
 
 @pytest.mark.parametrize(
     "key",
-    ["policy.network", "imitation.teacher", "imitation.player", "opponents", "evaluation.opponent"],
+    [
+        "policy.network",
+        "policy.init",
+        "callbacks",
+        "ppo.rollout_buffer_class",
+        "imitation.teacher",
+        "imitation.player",
+        "opponents",
+        "evaluation.opponent",
+    ],
 )
 @pytest.mark.parametrize("form", ["{}:Small", "{}:Small@width=1", "ppo@ policy={}:Small"])
 def test_code_that_only_the_config_names_is_not_run(tmp_path, key, form):
@@ -96,6 +121,14 @@ def test_code_that_only_the_config_names_is_not_run(tmp_path, key, form):
     assert not code.with_suffix(".ran").exists()
 
 
+@pytest.mark.parametrize("section", [Ppo, Dqn, RecurrentPpo])
+def test_every_argument_of_the_sb3_class_is_a_key_or_has_a_reason_not_to_be(section):
+    classes = section.model_class.__mro__[:2] if section is Dqn else [section.model_class]
+    arguments = {name for each in classes for name in inspect.signature(each).parameters}
+    keys = section.model_fields.keys() - {"total_timesteps", "n_envs"}
+    assert arguments - REFUSED_ARGUMENTS.keys() - {"args", "kwargs", "_init_setup_model"} == keys
+
+
 def test_schedules():
     linear, cosine = (Schedule(start=3, end=1, shape=shape) for shape in ("linear", "cosine"))
     assert [linear.at(done) for done in (0, 0.25, 1)] == [3, 2.5, 1]
@@ -105,7 +138,7 @@ def test_schedules():
 def test_the_manual_explains_every_key_and_metric():
     from golf_envs.training.logs import COLUMNS
 
-    page = (shipped("configs").parent / "docs" / "training.md").read_text()
+    page = "".join(map(Path.read_text, shipped("configs").parent.glob("docs/training*.md")))
     schema = Config.model_json_schema()
     keys = {key for part in (schema, *schema["$defs"].values()) for key in part["properties"]}
     assert [name for name in (*keys, *COLUMNS) if f"`{name}`" not in page] == []

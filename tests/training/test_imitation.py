@@ -6,7 +6,7 @@ from golf_envs import make_agent
 from golf_envs.games.registry import make_game
 from golf_envs.solitaire.augmentation import with_every_top
 from golf_envs.solitaire.rules import RULE_SETS
-from golf_envs.training.demonstrations import _preferences
+from golf_envs.training.demonstrations import _values
 from tests.reference.golf import RANKS, GolfHole
 from tests.reference.golf_search import board_text
 from tests.training import tiny
@@ -37,7 +37,7 @@ def test_a_planner_s_lower_scores_are_preferred():
     for _ in range(13):
         game.step(states, np.full(4, 7))
     observations, masks = game.observe(states)
-    liked = _preferences(planner, True, observations, masks, np.zeros(4, np.uint64))
+    liked = _values(planner, observations, masks)
     chosen = planner.act(observations, masks)
     np.testing.assert_array_equal(liked[range(4), chosen], liked.max(axis=1))
     assert (np.isfinite(liked) & (liked < liked.max(axis=1, keepdims=True))).any()

@@ -9,19 +9,39 @@ from tests.training import tiny
 
 
 def test_a_resume_drops_what_was_logged_after_the_checkpoint(tmp_path):
-    killed = Logs(tmp_path, 0, 0)
+    killed = Logs(tmp_path, 0)
     for steps in (0, 10, 20, 30):
         killed.write({"steps": steps, "eval/mean": 1.0})
-    Logs(tmp_path, 2, 10).write({"steps": 20, "eval/mean": 2.0})
+    Logs(tmp_path, 2).write({"steps": 20, "eval/mean": 2.0})
     board = EventAccumulator(str(tmp_path / "tensorboard")).Reload().Scalars("eval/mean")
     assert [(event.step, event.value) for event in board] == [(0, 1), (10, 1), (20, 2)]
     assert tiny.column(tmp_path, "eval/mean") == [1, 1, 2]
 
 
+def test_tensorboard_has_all_of_the_table_after_a_resume(tmp_path):
+    first = Logs(tmp_path, 0)
+    first.write({"steps": 0, "eval/mean": 9.0})
+    for epoch in (1, 2):
+        first.write({"steps": 0, "imitation/epoch": epoch, "eval/mean": 9.0 - epoch})
+    Logs(tmp_path, 3).write({"steps": 10, "eval/mean": 5.0, "mine/own": 0.5})
+    board = EventAccumulator(str(tmp_path / "tensorboard")).Reload()
+    curves = {
+        tag: [(event.step, event.value) for event in board.Scalars(tag)]
+        for tag in board.Tags()["scalars"]
+    }
+    assert curves == {
+        "eval/mean": [(0, 9), (10, 5)],
+        "imitation/eval/mean": [(1, 8), (2, 7)],
+        "mine/own": [(10, 0.5)],
+    }
+    assert tiny.column(tmp_path, "eval/mean") == [9, 8, 7, 5]
+    assert tiny.column(tmp_path, "mine/own") == [0.5]
+
+
 @pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs a device that is always full")
 @pytest.mark.parametrize("pattern", ["progress.csv", "tensorboard/*"])
 def test_a_full_disk_is_an_error_that_names_the_log(tmp_path, pattern):
-    logs = Logs(tmp_path, 0, 0)
+    logs = Logs(tmp_path, 0)
     (path,) = tmp_path.glob(pattern)
     path.unlink()
     path.symlink_to("/dev/full")

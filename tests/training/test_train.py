@@ -13,8 +13,8 @@ from golf_envs.games.registry import make_game
 from golf_envs.training import resume, train
 from golf_envs.training.config_files import open_config
 from golf_envs.training.opponents import Opponents
-from golf_envs.training.policies import build_policy, policy_recipe, weights_of
-from golf_envs.training.policy_agents import PolicyAgent
+from golf_envs.training.policies import build_policy, weights_of
+from golf_envs.training.policy_agents import policy_agent
 from tests.training import tiny
 from tests.training.tiny import trained
 
@@ -65,7 +65,7 @@ def test_a_run_folder_records_the_run(tmp_path):
 
 def test_the_run_plays_its_best_weights(tmp_path):
     from golf_envs.evaluation.matches.playing import play_deals
-    from golf_envs.training.trainer import VALIDATION_SEED
+    from golf_envs.training.validation import VALIDATION_SEED
 
     run, game = trained(tmp_path, settings={"evaluation.every": 1}), make_game("golf")
     played = play_deals(game, make_agent(run, game), VALIDATION_SEED, 50).values.mean()
@@ -106,8 +106,8 @@ def test_self_play_mixes_the_pool_with_the_fixed_agents_and_partners_the_learner
     settings = {"env.players": 4, "env.partners": "own_ball", "opponents": ["greedy", "heuristic"]}
     config = open_config(tiny.write(tmp_path, tiny.KARGO, settings | {"self_play.share": 0.25}))
     game = make_game("kargo", **config.env)
-    learner = PolicyAgent(game, build_policy(game, policy_recipe(game, config.policy)))
-    opponents, generator = Opponents(config, game, learner), np.random.default_rng(0)
+    learner = policy_agent(game, build_policy(game, config.recipe(game)))
+    opponents, generator = Opponents(config, learner, config.opponents), np.random.default_rng(0)
     opponents.add_snapshot(weights_of(learner.policy))
     seatings = [each for _ in range(400) for each in opponents.draw(2, generator)]
     assert all(left is right and partner is learner for left, partner, right in seatings)

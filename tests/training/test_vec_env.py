@@ -1,3 +1,5 @@
+import time
+
 import gymnasium as gym
 import numpy as np
 import pytest
@@ -14,9 +16,11 @@ GOLF, KARGO = "golf_envs:GolfSolitaire-v0", "golf_envs:Kargo-v0"
     ("env_id", "options"), [(GOLF, {"holes": 2}), (KARGO, {"holes": 1, "players": 4})]
 )
 def test_equals_dummy_vec_env_step_for_step(env_id, options):
+    began = time.time()
     ours = SB3VecEnv(*(gym.make_vec(env_id, size, **options) for size in (2, 3)))
     theirs = make_vec_env(env_id, 5, seed=7, env_kwargs=options)
     ours.seed(7)
+    assert ours.metadata["render_fps"] == theirs.metadata["render_fps"]
     assert is_masking_supported(ours)
     np.testing.assert_array_equal(ours.reset(), theirs.reset())
     generator, episodes = np.random.default_rng(0), 0
@@ -27,10 +31,12 @@ def test_equals_dummy_vec_env_step_for_step(env_id, options):
         *arrays, infos = ours.step(actions)
         *expected, expected_infos = theirs.step(actions)
         np.testing.assert_equal(arrays, expected)
+        np.testing.assert_equal(ours.reset_infos, theirs.reset_infos)
         for env in np.flatnonzero(arrays[2]):
             totals, expected_totals = infos[env].pop("episode"), expected_infos[env].pop("episode")
             assert totals["r"] == pytest.approx(expected_totals["r"], abs=1e-6)
             assert totals["l"] == expected_totals["l"]
+            assert 0 < totals["t"] <= time.time() - began
             np.testing.assert_equal(infos[env], expected_infos[env])
             episodes += 1
     assert episodes > 10

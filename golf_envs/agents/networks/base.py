@@ -30,7 +30,8 @@ class Arithmetic:
     def hidden(self, layer: str, inputs: Array, scale: float = 1.0) -> Array:
         """A layer with ReLU, whose inputs count `scale` times their value."""
         weight = self.weights[f"{layer}_weight"]
-        outputs = inputs.astype(weight.dtype, copy=False) @ weight.T
+        flat = inputs.astype(weight.dtype, copy=False).reshape(-1, inputs.shape[-1])
+        outputs = (flat @ weight.T).reshape(*inputs.shape[:-1], len(weight))
         outputs *= scale
         outputs += self.weights[f"{layer}_bias"]
         return np.maximum(outputs, 0, out=outputs)
@@ -40,6 +41,30 @@ class Arithmetic:
         inputs = np.zeros((len(places), self.weights[f"{layer}_weight"].shape[1]), np.uint8)
         np.put_along_axis(inputs, places, 1, axis=1)
         return self.hidden(layer, inputs)
+
+    def lstm(self, layer: str, inputs: Array, memory: Array) -> tuple[Array, Array]:
+        """One step. A row of memory is the hidden state, then the cell state."""
+        hidden, cell = np.split(memory, 2, axis=1)
+        gates = self.linear(f"{layer}_input", inputs) + self.linear(f"{layer}_state", hidden)
+        enters, stays, _, leaves = np.split(np.tanh(gates / 2) / 2 + 0.5, 4, axis=1)
+        cell = stays * cell + enters * np.tanh(np.split(gates, 4, axis=1)[2])
+        hidden = leaves * np.tanh(cell)
+        return hidden, np.hstack([hidden, cell])
+
+    def numbers(self, values: Array) -> Array:
+        """As floats of the hidden layers' kind."""
+        return values.astype(next(iter(self.weights.values())).dtype)
+
+    def join(self, *parts: Array) -> Array:
+        """Side by side along the last axis. Their other axes are broadcast to the first's."""
+        shape = parts[0].shape[:-1]
+        return np.concatenate(
+            [np.broadcast_to(each, (*shape, each.shape[-1])) for each in parts], -1
+        )
+
+    def roll(self, values: Array, places: int) -> Array:
+        """Along the second axis."""
+        return np.roll(values, places, 1)
 
     def softmax_by_row(self, scores: Array, rows: Array, count: int) -> Array:
         """`rows` is sorted, and names each of `count` rows at least once."""
@@ -63,9 +88,15 @@ class Network(ABC):
 
     one_hot = False
     """Whether its first layers take one-hot inputs."""
+    inputs = "the plain observation"
+    """What it is given, for an agent's label."""
 
     def __init__(self, game: Game, hidden: Sequence[int]) -> None:
         self.game, self.hidden = game, tuple(hidden)
+
+    def read(self, observations: np.ndarray) -> np.ndarray:
+        """Observations in the game's form, as the checked codes that `forward` takes."""
+        return self.game.codes_of(observations)
 
     @abstractmethod
     def shapes(self) -> Shapes:
@@ -73,7 +104,7 @@ class Network(ABC):
 
     @abstractmethod
     def forward(self, arithmetic: Arithmetic, observations: np.ndarray) -> tuple[Array, Array]:
-        """Unmasked logits and values, for a batch from `Layout.checked`."""
+        """Unmasked logits and values, for a batch from `read`."""
 
     def _tower_shapes(self, tower: str, inputs: int, outputs: int) -> Shapes:
         shapes = layer_shapes(f"{tower}_out", self.hidden[-1], outputs)

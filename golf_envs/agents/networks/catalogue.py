@@ -8,9 +8,14 @@ from golf_envs.core.game import Game
 from golf_envs.core.importing import load_object
 from golf_envs.games.registry import GAMES, find_game
 
+_OF_ANY_GAME = {
+    "mlp": "golf_envs.agents.networks.mlp:Mlp",
+    "lstm": "golf_envs.agents.networks.mlp:Lstm",
+}
+
 
 def networks_of(family: str) -> dict[str, str]:
-    return {**GAMES[family].networks, "mlp": "golf_envs.agents.networks.mlp:Mlp"}
+    return {**GAMES[family].networks, **_OF_ANY_GAME}
 
 
 def default_network(game: str) -> str:

@@ -1,10 +1,10 @@
-"""The plain reference network, for either game."""
+"""The plain reference networks, for any game."""
 
 from collections.abc import Sequence
 
 import numpy as np
 
-from golf_envs.agents.networks.base import Arithmetic, Array, Network, Shapes
+from golf_envs.agents.networks.base import Arithmetic, Array, Network, Shapes, layer_shapes
 from golf_envs.core.game import Game
 
 MATCH_FIELDS = ("score", "hole", "holes_left")
@@ -12,27 +12,61 @@ MATCH_FIELDS = ("score", "hole", "holes_left")
 
 
 class Mlp(Network):
-    """The one-hot observation, through one tower for the policy and another for the value."""
+    """The observation, through one tower for the policy and another for the value.
 
-    one_hot = True
+    Codes are made one-hot, and floats are taken as they are.
+    """
 
     def __init__(self, game: Game, hidden: Sequence[int]) -> None:
         super().__init__(game, hidden)
-        layout, read = game.layout, np.ones(game.layout.size, bool)
-        for name in layout.slices.keys() & MATCH_FIELDS:
-            read[layout.slices[name]] = False
-        self._read = np.flatnonzero(read)
-        counts = layout.counts[self._read].astype(int)
-        self._offsets, self._inputs = (counts.cumsum() - counts).astype("i4"), int(counts.sum())
+        layout, self.one_hot = game.layout, game.form.observation == "codes"
+        spans = layout.slices if self.one_hot else layout.float_slices
+        kept = (np.r_[span] for name, span in spans.items() if name not in MATCH_FIELDS)
+        self._kept = np.concatenate(list(kept))
+        counts = layout.counts[self._kept] if self.one_hot else np.ones(len(self._kept))
+        self._offsets, self._width = (counts.cumsum() - counts).astype("i4"), int(counts.sum())
 
     def shapes(self) -> Shapes:
-        policy = self._tower_shapes("policy", self._inputs, len(self.game.action_names))
-        return policy | self._tower_shapes("value", self._inputs, 1)
+        policy = self._tower_shapes("policy", self._width, len(self.game.action_names))
+        return policy | self._tower_shapes("value", self._width, 1)
 
     def forward(self, arithmetic: Arithmetic, observations: np.ndarray) -> tuple[Array, Array]:
-        places = observations[:, self._read] + self._offsets
         logits, values = (
-            self._tower(arithmetic, tower, arithmetic.one_hot_hidden(f"{tower}_0", places))
+            self._tower(arithmetic, tower, self._first_layer(arithmetic, tower, observations))
             for tower in ("policy", "value")
         )
         return logits, values[:, 0]
+
+    def _first_layer(self, arithmetic: Arithmetic, tower: str, codes: np.ndarray) -> Array:
+        if self.one_hot:
+            return arithmetic.one_hot_hidden(f"{tower}_0", codes[:, self._kept] + self._offsets)
+        floats = self.game.layout.floats(codes)[:, self._kept]
+        return arithmetic.hidden(f"{tower}_0", arithmetic.array(floats))
+
+
+class Lstm(Mlp):
+    """`Mlp`, with an LSTM that reads both first layers and adds what it recalls to each."""
+
+    def shapes(self) -> Shapes:
+        units = self.hidden[0]
+        gates = layer_shapes("lstm_input", 2 * units, 4 * units)
+        return super().shapes() | gates | layer_shapes("lstm_state", units, 4 * units)
+
+    def forward(self, arithmetic: Arithmetic, observations: np.ndarray) -> tuple[Array, Array]:
+        """At an episode's first move."""
+        memory = arithmetic.array(self.initial_memory(len(observations)))
+        return self.recall(arithmetic, observations, memory)[:2]
+
+    def initial_memory(self, rows: int) -> np.ndarray:
+        return np.zeros((rows, 2 * self.hidden[0]), np.float32)
+
+    def recall(
+        self, arithmetic: Arithmetic, observations: np.ndarray, memory: Array
+    ) -> tuple[Array, Array, Array]:
+        """Logits, values and the next memory. In training a row of memory leads a sequence."""
+        policy, value = (
+            self._first_layer(arithmetic, tower, observations) for tower in ("policy", "value")
+        )
+        recalled, memory = arithmetic.lstm("lstm", arithmetic.join(policy, value), memory)
+        logits = self._tower(arithmetic, "policy", policy + recalled)
+        return logits, self._tower(arithmetic, "value", value + recalled)[:, 0], memory

@@ -7,6 +7,7 @@ from typing import ClassVar, NamedTuple
 import numpy as np
 
 from golf_envs.agents.networks.base import Arithmetic, Array, Network, Shapes, layer_shapes
+from golf_envs.core.game import Game
 from golf_envs.core.intrinsics import lowest_bit
 from golf_envs.core.jit import compiled, kernel
 
@@ -84,10 +85,22 @@ class MoveScorer(Network):
     that start with it. The position's value is the moves' values, weighted alike.
     """
 
+    inputs = "features made from the rules"
     features: ClassVar[np.dtype]
     """A record of uint8 fields that describes one move."""
     most_moves: ClassVar[int]
     usual_moves: ClassVar[int]
+
+    def __init__(self, game: Game, hidden: Sequence[int]) -> None:
+        if game.form.recall == "none":
+            raise ValueError(
+                f"this network's features need {game.counted_field!r}, which recall='none' leaves "
+                "out; choose one that takes the plain observation, such as mlp"
+            )
+        super().__init__(game, hidden)
+
+    def read(self, observations: np.ndarray) -> np.ndarray:
+        return self.game.as_default(observations)
 
     @abstractmethod
     def _lister(self, observations: np.ndarray) -> Callable[..., int]:

@@ -29,6 +29,8 @@ class WeightsHeader(Schema):
     hidden: Hidden
     options: dict[str, Any] = {}
     steps: int = 0
+    gives_logits: bool = True
+    """False for DQN, whose network gives action values."""
 
 
 def write_tensors(

@@ -17,8 +17,8 @@ from golf_envs.agents.networks.weights import WeightsHeader, read_tensors, write
 from golf_envs.agents.trained import Trained
 from golf_envs.games.registry import make_game
 from golf_envs.training.arithmetic import TorchArithmetic
-from golf_envs.training.config import Policy
-from golf_envs.training.policies import build_policy, load_weights, policy_recipe
+from golf_envs.training.config import Config
+from golf_envs.training.policies import build_policy, load_weights
 
 SHIPPED = [
     pytest.param(path, card, id=f"{game}-{path.stem}")
@@ -31,6 +31,7 @@ CASES = [
     ("golf", {"rules": "queens_on_kings"}, "forecast"),
     ("golf", {"open_stock": True}, "columns"),
     ("golf", {}, "mlp"),
+    ("golf", {}, "cards"),
     ("kargo", {"players": 1}, "routes"),
     ("kargo", {"players": 3, "scoring": "strokes"}, "routes"),
     ("kargo", {"players": 4, "partners": "alternate"}, "routes"),
@@ -62,7 +63,8 @@ def random_weights(network):
 
 
 def torch_policy(game, network, hidden, weights):
-    policy = build_policy(game, policy_recipe(game, Policy(network=network, hidden=hidden)))
+    config = Config(game=game.name, policy={"network": network, "hidden": hidden}, ppo={})
+    policy = build_policy(game, config.recipe(game))
     load_weights(policy, weights, "")
     return policy
 
@@ -70,10 +72,10 @@ def torch_policy(game, network, hidden, weights):
 @pytest.mark.parametrize(("name", "options", "kind"), CASES)
 def test_numpy_and_torch_agree(name, options, kind):
     game = make_game(name, holes=1, **options)
-    network, (observations, masks) = make_network(kind, game, [16, 8]), positions(game)
+    network, (observations, masks) = make_network(kind, game, [8, 8]), positions(game)
     weights = random_weights(network)
     logits, values = network.forward(Arithmetic(weights), observations)
-    policy, seen = torch_policy(game, kind, [16, 8], weights), torch.as_tensor(observations)
+    policy, seen = torch_policy(game, kind, [8, 8], weights), torch.as_tensor(observations)
     odds = np.exp(logits) * masks
     with torch.no_grad():
         chances = policy.get_distribution(seen, masks).distribution.probs
@@ -123,7 +125,7 @@ def test_the_policy_samples_and_measures_as_the_library_s_distribution_does():
     np.testing.assert_allclose(entropy, distribution.entropy(), atol=1e-5)
 
 
-@pytest.mark.parametrize("kind", ["runs", "forecast", "columns"])
+@pytest.mark.parametrize("kind", ["runs", "forecast", "columns", "cards"])
 def test_weights_are_shared_across_columns(kind):
     game, order = make_game("golf"), [3, 0, 6, 1, 5, 2, 4]
     network, (observations, _) = make_network(kind, game, [16]), positions(game)

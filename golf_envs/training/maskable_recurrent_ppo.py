@@ -1,0 +1,137 @@
+"""sb3-contrib's RecurrentPPO, for envs with `action_masks()`."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import numpy as np
+import torch
+from gymnasium import spaces
+from sb3_contrib import RecurrentPPO
+from sb3_contrib.common.maskable.utils import get_action_masks, is_masking_supported
+from sb3_contrib.common.recurrent.buffers import RecurrentDictRolloutBuffer, RecurrentRolloutBuffer
+from sb3_contrib.common.recurrent.type_aliases import RecurrentRolloutBufferSamples, RNNStates
+from torch import Tensor
+
+from golf_envs.training.policies import MASKED
+
+
+class _KeepsMasks:
+    """Adds masks to a recurrent buffer, and pads a batch's sequences with one index for all."""
+
+    def reset(self: Any) -> None:
+        super().reset()
+        self.masks = []
+
+    def _get_samples(self: Any, batch_inds: np.ndarray, env_change: Any, env: Any = None) -> Any:
+        starts = np.logical_or(self.episode_starts[batch_inds], env_change[batch_inds]).ravel()
+        starts[0] = True
+        firsts = np.flatnonzero(starts)
+        lengths = np.diff(firsts, append=len(starts))[:, None]
+        steps = np.arange(lengths.max())
+        # Padding repeats a sequence's last step, so that every observation is a real one.
+        rows = batch_inds[firsts[:, None] + np.minimum(steps, lengths - 1)].ravel()
+        real = (steps < lengths).ravel()
+        if isinstance(self.masks, list):
+            self.masks = self.swap_and_flatten(np.stack(self.masks))
+        self.batch_masks = self.masks[rows]
+
+        def state(stored: np.ndarray) -> Tensor:
+            return self.to_torch(stored[batch_inds[firsts]].swapaxes(0, 1)).contiguous()
+
+        def column(stored: np.ndarray) -> Tensor:
+            return self.to_torch(stored[rows].ravel() * real)
+
+        seen = self.observations
+        return RecurrentRolloutBufferSamples(
+            {key: self.to_torch(each[rows]) for key, each in seen.items()}  # type: ignore[arg-type]
+            if isinstance(seen, dict)
+            else self.to_torch(seen[rows]),
+            self.to_torch(self.actions[rows]),
+            *map(column, (self.values, self.log_probs, self.advantages, self.returns)),
+            lstm_states=RNNStates(
+                (state(self.hidden_states_pi), state(self.cell_states_pi)),
+                (state(self.hidden_states_vf), state(self.cell_states_vf)),
+            ),
+            episode_starts=column(self.episode_starts),
+            mask=self.to_torch(real).float(),
+        )
+
+
+class _Buffer(_KeepsMasks, RecurrentRolloutBuffer):
+    pass
+
+
+class _DictBuffer(_KeepsMasks, RecurrentDictRolloutBuffer):
+    pass
+
+
+class MaskableRecurrentPPO(RecurrentPPO):
+    """RecurrentPPO that acts and learns among the legal actions alone.
+
+    It takes `RecurrentPPO`'s arguments and policies, such as `"MlpLstmPolicy"`.
+    """
+
+    def _setup_model(self) -> None:
+        if not isinstance(self.action_space, spaces.Discrete | spaces.MultiDiscrete):
+            raise ValueError(f"masks need Discrete or MultiDiscrete actions: {self.action_space}")
+        super()._setup_model()
+        plain: Any = self.rollout_buffer
+        self.rollout_buffer = (_DictBuffer if isinstance(plain.observations, dict) else _Buffer)(
+            self.n_steps,
+            self.observation_space,
+            self.action_space,
+            plain.hidden_state_shape,
+            self.device,
+            gamma=self.gamma,
+            gae_lambda=self.gae_lambda,
+            n_envs=self.n_envs,
+        )
+
+    def collect_rollouts(
+        self, env: Any, callback: Any, rollout_buffer: Any, n_rollout_steps: int
+    ) -> bool:
+        if not is_masking_supported(env):
+            raise ValueError("MaskableRecurrentPPO needs an env with an action_masks() method")
+        pending = []
+
+        # Only the rollout calls the policy itself. A callback or an opponent may ask it too, by
+        # its other methods, and their logits must be left alone.
+        def before_step(*_: Any) -> None:
+            rollout_buffer.masks.append(get_action_masks(env) != 0)
+            pending.append(rollout_buffer.masks[-1])
+
+        with (
+            self.policy.register_forward_pre_hook(before_step),
+            self._masking(lambda: pending.pop() if pending else None),
+        ):
+            return super().collect_rollouts(env, callback, rollout_buffer, n_rollout_steps)
+
+    def train(self) -> None:
+        buffer: Any = self.rollout_buffer
+        with self._masking(lambda: buffer.batch_masks):
+            super().train()
+
+    def predict(
+        self,
+        observation: Any,
+        state: Any = None,
+        episode_start: Any = None,
+        deterministic: bool = False,
+        action_masks: Any = None,
+    ) -> tuple[np.ndarray, Any]:
+        with self._masking(lambda: action_masks):
+            return super().predict(observation, state, episode_start, deterministic)
+
+    @contextmanager
+    def _masking(self, masks: Callable[[], Any]) -> Iterator[None]:
+        """Masks what the policy's last layer gives, so that the parent's loops run unchanged."""
+
+        def mask(layer: Any, inputs: Any, logits: Tensor) -> Tensor:
+            if (given := masks()) is None:
+                return logits
+            allowed = torch.as_tensor(given, device=logits.device).reshape(logits.shape) != 0
+            return logits.where(allowed, MASKED)
+
+        with self.policy.action_net.register_forward_hook(mask):
+            yield

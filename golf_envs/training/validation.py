@@ -1,0 +1,53 @@
+"""Measuring the learner on fixed deals that it does not train on."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from golf_envs.agents.base import Agent
+from golf_envs.agents.loading import make_agent
+from golf_envs.core.game import Game
+from golf_envs.core.streams import derive_seed
+from golf_envs.evaluation.matches.playing import one_a_side, play_rotations
+from golf_envs.games.registry import describe, make_game
+from golf_envs.training.config import Config
+
+VALIDATION_SEED = derive_seed("validation")
+
+
+def lower_is_better(game: Game) -> bool:
+    """Validation gives the game's metric, or the win rate where wins are what is paid."""
+    return describe(game).lower_is_better and game.options.get("reward") != "win"
+
+
+class Validation:
+    def __init__(self, config: Config, opponents: Sequence[Any] = ()) -> None:
+        """`opponents` has one agent at most, in place of the config's."""
+        self._episodes, named = config.evaluation.episodes, config.evaluation.opponent
+        self._game = make_game(config.game, **config.env | config.evaluation.env)
+        opponents = opponents or ([named] if named else [])
+        self._opponents = [make_agent(each, self._game) for each in opponents]
+        self._lower_is_better = lower_is_better(self._game)
+
+    def play(self, agent: Agent) -> dict[str, float]:
+        game = self._game
+        lineup = [agent, *one_a_side(game, self._opponents)]
+        played = play_rotations(game, lineup, VALIDATION_SEED, range(self._episodes))
+        # A forfeit pays the other side in full, which would pass for the best play yet.
+        for fault in played.faults:
+            if fault.agent != agent.name or fault.action is None:
+                raise ValueError(f"validation cannot go on, since {fault}")
+        own = played.results[..., 0]
+        plays_to_win = describe(game).lower_is_better and not self._lower_is_better
+        return {
+            "eval/mean": float(own["won" if plays_to_win else "value"].mean()),
+            "eval/win_rate": float(own["won"].mean()),
+            "eval/illegal_moves": int(own["forfeit"].sum()),
+        }
+
+    def is_no_worse(self, mean: float, best: float | None) -> bool:
+        return best is None or (mean <= best if self._lower_is_better else mean >= best)
+
+    def in_words(self, mean: float | None) -> str:
+        measure = "cards left" if self._lower_is_better else "mean reward"
+        against = "".join(f" against {agent.name}" for agent in self._opponents)
+        return f"{mean:.3f} {measure}{against} on {self._episodes:,} validation deals"
