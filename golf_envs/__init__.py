@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from golf_envs.envs.simulator import Simulator
     from golf_envs.envs.wrappers import MaskInObservation
     from golf_envs.evaluation.api import evaluate, tournament
+    from golf_envs.evaluation.golf.labels import exact_labels
     from golf_envs.solitaire.solvers import optimal_values, solve
 
 __version__ = "0.1.0"
@@ -26,6 +27,7 @@ __all__ = [
     "MaskInObservation",
     "Simulator",
     "evaluate",
+    "exact_labels",
     "make_agent",
     "optimal_values",
     "solve",
@@ -39,6 +41,7 @@ _HOMES = {
     "MaskInObservation": "golf_envs.envs.wrappers",
     "Simulator": "golf_envs.envs.simulator",
     "evaluate": "golf_envs.evaluation.api",
+    "exact_labels": "golf_envs.evaluation.golf.labels",
     "make_agent": "golf_envs.agents.loading",
     "optimal_values": "golf_envs.solitaire.solvers",
     "solve": "golf_envs.solitaire.solvers",

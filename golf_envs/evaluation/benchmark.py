@@ -178,7 +178,7 @@ def _company(setting: Setting, opponents: Any, partner: Any) -> _Company:
 
 
 def _gaps(setting: Setting) -> _Gaps | None:
-    source = getattr(describe(setting.game), "best_play", None)
+    source = describe(setting.game).best_play
     known = source and load_object(source)(setting.game, setting.env_seed, setting.episodes)
     return _Gaps(setting, *known) if known else None
 

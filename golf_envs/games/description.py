@@ -61,6 +61,8 @@ class GameDescription:
     """The kind of agent that plays best with those cards known."""
     play_bound: str | None = None
     """A function of the game, a seed and a range of deals, which plays its games faster."""
+    best_play: str | None = None
+    """A function of the game, a seed and a count: the optima and best play's scores, or None."""
     has_regret: bool = False
     style_counter: str | None = None
     """A class that steps a benchmark's games, and counts how they were played."""

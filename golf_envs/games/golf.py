@@ -42,5 +42,6 @@ GOLF = GameDescription(
     revealing_options={"open_stock": True},
     bound_agent="clairvoyant",
     play_bound="golf_envs.evaluation.golf.bound:play_best_lines",
+    best_play="golf_envs.evaluation.golf.best_play:best_play",
     has_regret=True,
 )

@@ -25,6 +25,11 @@ class Size(NamedTuple):
         return self.columns * self.depth
 
     @property
+    def solving_seconds(self) -> float:
+        """Roughly what an exact solve takes: it grows with the tableaux and the possible stocks."""
+        return 0.0015 + 1e-9 * (self.depth + 1) ** self.columns * 1.78**self.stock_size
+
+    @property
     def options(self) -> dict[str, int]:
         """The parts that differ from full-size Golf."""
         return {name: n for name, n in self._asdict().items() if n != self._field_defaults[name]}

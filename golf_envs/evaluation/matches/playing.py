@@ -1,6 +1,6 @@
 """Playing many games at once, in this process."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -16,6 +16,8 @@ from golf_envs.games.registry import describe
 
 BATCH_SIZE = 2048
 MAX_EPISODES = 10**9
+
+Watch = Callable[[np.ndarray, np.ndarray], None]
 
 RESULT = np.dtype(
     [
@@ -127,11 +129,13 @@ def play_games(
     seed: int,
     episodes: np.ndarray,
     batch_size: int = BATCH_SIZE,
+    watch: Watch | None = None,
 ) -> Played:
     """Play one game for each episode number.
 
     `seating` has an index into `agents` for each game, and each of its sides or else its seats.
     An agent that raises, or chooses an illegal move, forfeits that game.
+    `watch` is shown each batch of states, with the actions that are about to be played.
     """
     whole_number("seed", seed, 0, MAX_SEED)
     size = min(batch_size, *(agent.batch_limit or batch_size for agent in agents))
@@ -140,7 +144,7 @@ def play_games(
     for first in range(0, len(episodes), size):
         rows = slice(first, first + size)
         batch = _Batch(game, agents, seating[rows], played)
-        played.results[rows] = batch.play(seed, episodes[rows])
+        played.results[rows] = batch.play(seed, episodes[rows], watch)
     return played
 
 
@@ -160,7 +164,7 @@ class _Batch:
         self.history: list[tuple[np.ndarray, np.ndarray]] = []
         self.bad_answers: dict[int, int | BaseException] = {}
 
-    def play(self, seed: int, episodes: np.ndarray) -> np.ndarray:
+    def play(self, seed: int, episodes: np.ndarray, watch: Watch | None) -> np.ndarray:
         game = self.game
         states, rows = game.start(seed, episodes), np.arange(len(episodes))
         running = np.zeros((len(rows), game.players))
@@ -168,6 +172,8 @@ class _Batch:
         while len(rows):
             actions = self._actions(states, rows)
             self.history.append((rows, actions))
+            if watch:
+                watch(states, actions)
             running += self._step(states, rows, actions)
             if (over := states["over"]).any():
                 ends.append((rows[over], whole(states)[over], running[over]))

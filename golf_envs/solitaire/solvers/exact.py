@@ -5,8 +5,6 @@ left of ending the hole. A position's worth is the best such figure among its ru
 A whole deal has too many to keep, so a table keeps those that will be asked for first.
 """
 
-from collections.abc import Iterable
-
 import numpy as np
 
 from golf_envs.solitaire.solvers.goal import Goal
@@ -31,7 +29,7 @@ class TooLarge(ValueError):
 class ExactTable:
     """The solution of a position, good for the positions that play can lead to from it.
 
-    It keeps those in `wanted`, or else those with the largest stocks.
+    It keeps the pairs of tableau number and place in `wanted`, or else the largest stocks.
     """
 
     def __init__(
@@ -39,7 +37,7 @@ class ExactTable:
         root: Position,
         goal: Goal,
         memory_gb: float = MEMORY_LIMIT_GB,
-        wanted: Iterable[Position] | None = None,
+        wanted: tuple[np.ndarray, np.ndarray] | None = None,
     ) -> None:
         tableaux = tableaux_of(root, goal.rules)
         self._strides, self._stocks = tableaux.strides.tolist(), stocks_of(root, goal.rules)
@@ -47,7 +45,8 @@ class ExactTable:
         strips = lay_out_strips(tableaux, self._stocks, reach)
         self._first_kept = 0
         if wanted is not None:
-            marks = reach.live & self._marks_of(wanted, reach.live.shape)
+            marks, (words, bits) = np.zeros_like(reach.live), np.divmod(wanted[1], WORD_BITS)
+            np.bitwise_or.at(marks, (wanted[0], words), 1 << bits.astype(np.uint64))
         elif strips.sizes.sum() > _KEPT_ROWS:
             self._first_kept = _first_that_fits(reach.live, len(self._stocks.order))
             marks = reach.live & _places_from(self._first_kept, reach.live.shape[1])
@@ -83,12 +82,10 @@ class ExactTable:
         row = self._kept.starts[number] + (marks % (1 << place)).bit_count()
         return int(self._kept.rows[row, lane])
 
-    def _marks_of(self, positions: Iterable[Position], shape: tuple[int, ...]) -> np.ndarray:
-        marks = np.zeros(shape, np.uint64)
-        for position in positions:
-            word, bit = divmod(locate(position.unseen, self._stocks)[0], WORD_BITS)
-            marks[number_of(position, self._strides), word] |= np.uint64(1 << bit)
-        return marks
+    def stopping_at(self, numbers: np.ndarray, places: np.ndarray, lanes: np.ndarray) -> np.ndarray:
+        """`stopping` for all the pairs that were wanted, which are the table's rows in order."""
+        rows = np.unique(numbers * len(self._stocks.order) + places, return_inverse=True)[1]
+        return self._kept.rows[rows, lanes]
 
 
 def _places_from(first: int, words: int) -> np.ndarray:

@@ -58,3 +58,13 @@ def locate(unseen: tuple[int, ...], stocks: Stocks) -> tuple[int, int]:
             lane |= 1 << bit
     strides = dict(zip(stocks.ranks.tolist(), stocks.strides.tolist(), strict=True))
     return int(stocks.places[sum(strides[rank] for rank in cards)]), lane
+
+
+def locate_all(unseen: np.ndarray, stocks: Stocks) -> tuple[np.ndarray, np.ndarray]:
+    """`locate` for many stocks, each given as its count of every rank from the Ace."""
+    counts, lanes = np.pad(unseen, [(0, 0), (1, 0)]), np.zeros(len(unseen), np.int64)
+    for bit, rank in enumerate(stocks.lane_ranks):
+        present = counts[:, rank] > 0
+        counts[:, rank] -= present
+        lanes[present] |= 1 << bit
+    return stocks.places[counts[:, stocks.ranks] @ stocks.strides], lanes

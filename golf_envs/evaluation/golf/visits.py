@@ -1,0 +1,35 @@
+"""The positions that an agent meets in its own play of solo Golf."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from golf_envs.agents.base import Agent
+from golf_envs.core.game import take, whole
+from golf_envs.evaluation.matches.faults import Fault
+from golf_envs.evaluation.matches.playing import BATCH_SIZE, play_games
+from golf_envs.solitaire.game import Golf
+
+
+class Visits(NamedTuple):
+    """One row a move, in order of episode and then of play."""
+
+    states: np.ndarray
+    actions: np.ndarray  # An illegal one forfeits, and ends its episode.
+    faults: list[Fault]
+
+
+def visits_of(
+    game: Golf, agent: Agent, seed: int, episodes: np.ndarray, batch_size: int = BATCH_SIZE
+) -> Visits:
+    moves: list[tuple[np.ndarray, np.ndarray]] = []
+
+    def note(states: np.ndarray, actions: np.ndarray) -> None:
+        moves.append((whole(states).copy(), actions.copy()))
+
+    seating = np.zeros((len(episodes), 1), int)
+    played = play_games(game, [agent], seating, seed, episodes, batch_size, note)
+    packed, actions = map(np.concatenate, zip(*moves, strict=True))
+    states = packed.view(game.record)
+    order = states["episode"].argsort(kind="stable")
+    return Visits(take(states, order), actions[order], played.faults)
