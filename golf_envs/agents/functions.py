@@ -9,7 +9,7 @@ import numpy as np
 
 from golf_envs.agents.base import Agent, has_memory
 from golf_envs.agents.random import sample_actions
-from golf_envs.core.checks import shown
+from golf_envs.core.checks import shown, whole_number
 from golf_envs.core.game import Game
 
 _SUM_SLACK = 1e-3
@@ -26,6 +26,9 @@ class FunctionAgent(Agent):
         super().__init__(game, seed)
         self.source = source
         self.name = str(getattr(source, "name", getattr(source, "__name__", type(source).__name__)))
+        self.needs_open_stock = bool(getattr(source, "needs_open_stock", False))
+        if (limit := getattr(source, "batch_limit", None)) is not None:
+            self.batch_limit = whole_number("batch_limit", limit, 1, 2**62)
         self._sampled = hasattr(source, "probabilities") and not hasattr(source, "act")
         self.function = getattr(source, "probabilities" if self._sampled else "act", source)
         if not callable(self.function):

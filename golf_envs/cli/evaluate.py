@@ -51,6 +51,7 @@ def command(
     from golf_envs.evaluation.settings import home_of, open_setting
 
     as_json, seed, out = shared.pop("as_json"), shared["seed"], shared["out"]
+    guessed = game is None
     game, options = home_of(agent, game, parse_settings(shared.pop("settings")))
     opened = None
     if regret or regret_live or regret_holes is not None:
@@ -58,7 +59,14 @@ def command(
 
         played = open_setting(game, options, seed, shared["episodes"]).game
         opened = open_for_regret(agent, played, regret_holes, regret_live)
-    report = reporting.run(evaluate, agent, game, options, **shared)
+    try:
+        report = reporting.run(evaluate, agent, game, options, **shared)
+    except ValueError as error:
+        if guessed and (options or shared["opponents"] or shared["partner"]):
+            raise ValueError(
+                f"{error} (the game was taken to be {game}; --game names it)"
+            ) from error
+        raise
     if not as_json:
         reporting.show(report, as_json, out)
     more = {}

@@ -2,6 +2,7 @@
 
 import io
 import logging
+import signal
 import sys
 import traceback
 from importlib import import_module
@@ -78,6 +79,8 @@ def main(arguments: list[str] | None = None) -> None:
     """Run a command. Always ends in `SystemExit`; a mistake of the user's is one line."""
     if isinstance(sys.stdout, io.TextIOWrapper):  # A Windows pipe has no suit symbols.
         sys.stdout.reconfigure(errors="replace")
+    # A scheduler's SIGTERM unwinds as Ctrl-C does: workers end, and finished work is kept.
+    handler = signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         build_app()(arguments, prog_name="golf-envs")
     except (ValueError, TypeError, OSError, MissingExtra) as error:
@@ -85,6 +88,8 @@ def main(arguments: list[str] | None = None) -> None:
             _print_traceback(error)
         print(f"error: {_one_line(error)}", file=sys.stderr)
         sys.exit(1)
+    finally:
+        signal.signal(signal.SIGTERM, handler)
 
 
 def _print_traceback(error: BaseException) -> None:

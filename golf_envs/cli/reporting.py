@@ -4,14 +4,13 @@ import inspect
 import logging
 import sys
 from collections.abc import Callable, Iterable
-from contextlib import redirect_stdout
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, NamedTuple
 
 import typer
 
 from golf_envs.cli.options import Cluster, Jobs, Json, Settings, parse_settings
-from golf_envs.cli.terminal import console, print_json, progress_bar
+from golf_envs.cli.terminal import console, print_json, progress_bar, stdout_to_stderr
 
 if TYPE_CHECKING:
     from golf_envs.evaluation.reports.printing import Report
@@ -71,6 +70,12 @@ class Playing(NamedTuple):
         int | None,
         typer.Option(metavar="N", help="Games played in step.  [default: 2048]"),
     ] = None
+    time_limit: Annotated[
+        float | None,
+        typer.Option(
+            metavar="SECONDS", help="Stop if an agent takes longer over a batch of moves."
+        ),
+    ] = None
     out: Annotated[
         Path | None,
         typer.Option(
@@ -121,8 +126,7 @@ def run(
     if "opponents" in arguments:
         arguments["opponents"] = names(arguments["opponents"])
     try:
-        # A user's module may print as it loads.
-        with progress_bar("Playing") as update, redirect_stdout(sys.stderr):
+        with progress_bar("Playing") as update, stdout_to_stderr():
             return function(agents, env, progress=update, **arguments, **options)
     except KeyboardInterrupt:
         resumable = arguments.get("out") is not None
@@ -133,18 +137,38 @@ def run(
 
 def report_on(function: Callable[..., Any], game: str, agents: Any, **arguments: Any) -> None:
     """All that `benchmark` and `tournament` do, given their parameters."""
-    from golf_envs.evaluation.jobs.folder import write_reports
-    from golf_envs.evaluation.reports.printing import read_results
-
     source, as_json, out = arguments.pop("load"), arguments.pop("as_json"), arguments["out"]
     if source:
-        report = read_results(source / "results.json" if source.is_dir() else source)
-        if out:
-            write_reports(report, out)
+        report = _load(source, out, _chosen(function, env=game, agents=agents, **arguments))
     else:
         report = run(function, names(agents), game, **arguments)
     show(report, as_json, out)
     raise typer.Exit(1 if report.faults else 0)
+
+
+def _chosen(function: Callable[..., Any], **arguments: Any) -> list[str]:
+    """The options that differ from their defaults, as the command line spells them."""
+    usual = {name: p.default for name, p in inspect.signature(function).parameters.items()}
+    spelt = {"env": "GAME", "settings": "--set"}
+    return [
+        spelt.get(name, f"--{name.replace('_', '-')}")
+        for name, value in arguments.items()
+        if value is not None and (name not in ("env", "format") or value != usual[name])
+    ]
+
+
+def _load(source: Path, out: Path | None, given: list[str]) -> "Report":
+    from golf_envs.evaluation.jobs.folder import write_reports
+    from golf_envs.evaluation.reports.printing import read_results
+
+    if ignored := [name for name in given if name != "--out"]:
+        raise ValueError(f"--load plays nothing, so it cannot take {', '.join(ignored)}")
+    report = read_results(source / "results.json" if source.is_dir() else source)
+    if out and (out / "episodes.csv").exists() and read_results(out / "results.json") != report:
+        raise ValueError(f"{out}: holds the games of another run; choose another folder")
+    if out:
+        write_reports(report, out)
+    return report
 
 
 def show(report: "Report", as_json: bool, out: Path | None = None, **more_json: Any) -> None:

@@ -1,8 +1,11 @@
 """Figures go to standard output, and progress to standard error."""
 
+import ctypes
 import json
+import os
+import sys
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, redirect_stdout
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
@@ -18,6 +21,23 @@ def console(stderr: bool = False) -> "Console":
 
 def print_json(values: Any) -> None:
     print(json.dumps(values, indent=2, allow_nan=False), flush=True)
+
+
+@contextmanager
+def stdout_to_stderr() -> Iterator[None]:
+    """What users' code prints must not land among the figures, even from C or another process."""
+    sys.stdout.flush()
+    kept = os.dup(1)
+    os.dup2(2, 1)
+    try:
+        with redirect_stdout(sys.stderr):
+            yield
+    finally:
+        sys.stdout.flush()
+        if os.name == "posix":
+            ctypes.CDLL(None).fflush(None)
+        os.dup2(kept, 1)
+        os.close(kept)
 
 
 @contextmanager

@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 
 _EXTRAS = {
-    "train": ("torch", "sb3_contrib", "tensorboard", "optuna", "filelock"),
+    "train": ("torch", "sb3_contrib", "tensorboard", "optuna"),
     "render": ("PIL", "pygame"),
     "cluster": ("distributed",),
-    "datasets": ("minari", "h5py", "jax", "PIL", "filelock"),
+    "datasets": ("minari", "h5py", "jax", "PIL"),
 }
 
 

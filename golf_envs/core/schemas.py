@@ -4,6 +4,7 @@ import io
 import os
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from types import NoneType
 from typing import Annotated, Any, Literal, TypeVar, get_args, get_origin
 
 from pydantic import (
@@ -80,11 +81,14 @@ class Schema(BaseModel):
         if not isinstance(given, Mapping):
             return given
         values = lower_keys(given)
-        for key, value in values.items():
+        for key, value in list(values.items()):
             if key not in cls.model_fields:
                 context = {"key": key, "advice": suggest(key, cls.model_fields)}
                 raise PydanticCustomError("unknown_key", "unknown key; {advice}", context)
             kind = cls.model_fields[key].annotation
+            takes_none = kind is Any or NoneType in get_args(kind)
+            if value is None and not takes_none and not cls.model_fields[key].is_required():
+                del values[key]  # A key left blank is not given.
             if isinstance(value, bool) and kind in (int, float):
                 context = {"key": key}
                 raise PydanticCustomError("not_number", "needs a number, not a flag", context)

@@ -36,6 +36,8 @@ class SingleAgentEngine:
 
     def __init__(self, game: Game, opponents: Any = None, seat: int | None = None) -> None:
         self.game, self.threads = game, 1
+        self.seating = {"opponents": opponents, "seat": seat}
+        """As it was asked for."""
         self._seat = None if seat is None else whole_number("seat", seat, 0, game.players - 1)
         self._places: dict[Agent, list[int]] = {}
         self._seated: dict[Agent, SeatedAgent] = {}

@@ -33,6 +33,7 @@ def evaluate(
     out: str | os.PathLike[str] | None = None,
     progress: Callable[[float, float], None] | None = None,
     partner: Any = None,
+    time_limit: float | None = None,
     **options: Any,
 ) -> Benchmark:
     """Play agents on the same deals, and report their results with 95% intervals.
@@ -53,11 +54,12 @@ def evaluate(
         out: A folder for the reports. A run that was interrupted resumes from it.
         progress: Called with the work done and the work in all.
         partner: In a game with partners: who plays beside each agent, if not a copy of itself.
+        time_limit: Seconds that an agent may take over one batch of moves, or the run stops.
         options: The env's options, where `env` is a game's name.
     """
     setting = open_setting(env, options, seed, episodes)
-    work = Work(setting, jobs, cluster, batch_size, out, progress)
-    return run_benchmark(work, agents, opponents, baseline, bound_episodes, partner)
+    with Work(setting, jobs, cluster, batch_size, out, progress, time_limit) as work:
+        return run_benchmark(work, agents, opponents, baseline, bound_episodes, partner)
 
 
 def tournament(
@@ -74,6 +76,7 @@ def tournament(
     batch_size: int = BATCH_SIZE,
     out: str | os.PathLike[str] | None = None,
     progress: Callable[[float, float], None] | None = None,
+    time_limit: float | None = None,
     **options: Any,
 ) -> RoundRobin | Drive:
     """Play agents against each other, in a `"round_robin"` or a `"drive"`.
@@ -91,14 +94,18 @@ def tournament(
     setting = open_setting(env, options, seed, episodes, TOURNAMENT_EPISODES)
     if setting.game.players == 1:
         raise ValueError("a tournament needs a game for two or more; a game for one has benchmarks")
-    entrants = open_entrants(labelled(agents, setting.game), setting.game)
-    players = [player for seeds in entrants.values() for player in seeds]
-    if len(players) < 2:
-        raise ValueError("a tournament needs two or more agents")
-    work = Work(setting, jobs, cluster, batch_size, out, progress)
-    work.introduce(entrants)
-    if is_drive:
-        return run_drive(work, players, tables, rounds)
-    from golf_envs.evaluation.round_robin import run_round_robin  # Its ratings are slow to import.
+    if setting.suite is None and (setting.opponents, setting.seat) != (None, None):
+        raise ValueError(
+            "a tournament seats its own agents; make the env with no opponents or seat"
+        )
+    with Work(setting, jobs, cluster, batch_size, out, progress, time_limit) as work:
+        entrants = open_entrants(labelled(agents, setting.game), setting.game)
+        players = [player for seeds in entrants.values() for player in seeds]
+        if len(players) < 2:
+            raise ValueError("a tournament needs two or more agents")
+        work.introduce(entrants)
+        if is_drive:
+            return run_drive(work, players, tables, rounds)
+        from golf_envs.evaluation.round_robin import run_round_robin  # It is slow to import.
 
-    return run_round_robin(work, players)
+        return run_round_robin(work, players)

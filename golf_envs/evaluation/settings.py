@@ -7,10 +7,10 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from golf_envs.agents.loading import game_of
 from golf_envs.core.checks import shown, suggest, whole_number
 from golf_envs.core.game import Game
 from golf_envs.core.streams import MAX_SEED, derive_seed
+from golf_envs.evaluation.given_env import read_env
 from golf_envs.evaluation.matches.entrants import games_shipping, own_card
 from golf_envs.evaluation.matches.playing import MAX_EPISODES, value_span
 from golf_envs.evaluation.statistics import Tally
@@ -104,20 +104,19 @@ def open_setting(
         episodes = whole_number("episodes", episodes, 1, MAX_EPISODES)
     if seed is not None:
         seed = whole_number("seed", seed, 0, MAX_SEED)
-    opponents = None
+    fields: dict[str, Any] = {}
     if not isinstance(target, str | os.PathLike):
         if options:
             raise ValueError(f"give {', '.join(options)} to the env, or name the game instead")
-        game = game_of(target)
-        if game.players > 1 and getattr(target, "spec", None):
-            opponents = target.spec.kwargs.get("opponents")
+        fields = read_env(target)
+        game = fields.pop("game")
     elif name := game_name(target):
         description, preset = find_game(name)
         usual = description.benchmark_options
         game = make_game(name, **({} if usual.keys() & {*preset, *options} else usual), **options)
     else:
         return _from_suite(target, options, seed, episodes)
-    return Setting(game, seed or 0, episodes or usual_episodes, opponents)
+    return Setting(game, seed or 0, episodes or usual_episodes, **fields)
 
 
 def home_of(spec: str, game: str | None, options: Mapping[str, Any]) -> tuple[str, dict[str, Any]]:

@@ -13,11 +13,19 @@ from golf_envs.core.files import shipped
 
 SCRIPTS = Path(__file__).parents[2] / "scripts"
 MINE = """
+import os, signal
 print("loading")
 
 def choose(observation, mask):
     print("thinking")
     return mask.argmax()
+
+def writes(observation, mask):
+    os.write(1, b"x")
+    return mask.argmax()
+
+def terminated(observation, mask):
+    signal.raise_signal(signal.SIGTERM)
 
 def stop(observation, mask):
     raise KeyboardInterrupt
@@ -65,7 +73,7 @@ def test_json_has_each_agents_mean_and_interval(run):
 def test_the_table_shows_the_librarys_figures(run):
     printed = run("benchmark kargo --agents random,greedy --episodes 30 --set players=3").out
     report = evaluate("greedy", "kargo", episodes=30, players=3)
-    (row,) = (line for line in printed.splitlines() if line.startswith("greedy"))
+    row = next(line for line in printed.splitlines() if line.startswith("greedy"))
     assert f"{report.mean:+.3f} ± {report.ci95[1] - report.mean:.3f}" in row
 
 
@@ -83,8 +91,18 @@ def test_a_fault_is_shown_with_everyones_results_and_fails_the_command(run):
     assert "Replay: env.reset(seed=" in printed.err
 
 
-def test_an_interrupt_says_how_to_resume(run):
-    printed = run("benchmark --agents my_players.py:stop --episodes 2 --out out", code=130)
+def test_writes_to_the_descriptor_do_not_spoil_the_json(tmp_path, capfd):
+    (tmp_path / "mine.py").write_text(MINE)
+    with pytest.raises(SystemExit):
+        main(["evaluate", f"{tmp_path}/mine.py:writes", "--episodes=1", "--json"])
+    printed = capfd.readouterr()
+    assert json.loads(printed.out)["episodes"] == 1
+    assert "xxx" in printed.err
+
+
+@pytest.mark.parametrize("agent", ["stop", "terminated"])
+def test_an_interrupt_says_how_to_resume(run, agent):
+    printed = run(f"benchmark --agents my_players.py:{agent} --episodes 2 --out out", code=130)
     assert "Run the same command to resume" in printed.err
 
 
@@ -158,6 +176,9 @@ def test_the_leaderboard_ranks_every_agent_that_fits_and_states_its_deals(run):
         ("benchmark --load my_players.py", "my_players.py: is cut off or damaged"),
         ("evaluate heuristic --regret", "Golf only"),
         ("evaluate greedy --regret-holes 500", "solved in advance"),
+        ("benchmark kargo --load x --seed 0 --set holes=1", "cannot take GAME, --seed, --set"),
+        ("tournament --load x --format drive", "cannot take --format"),
+        ("evaluate greedy --opponents random", "taken to be golf; --game names it"),
         ("evaluate .", "has no agent.yaml"),
         ("tournament --agents greedy", "two or more agents"),
         ("agents chess", "unknown game 'chess'"),

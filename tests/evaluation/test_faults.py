@@ -1,4 +1,6 @@
 import sys
+import time
+from contextlib import suppress
 
 import gymnasium as gym
 import pytest
@@ -88,3 +90,21 @@ def test_an_agent_cannot_profit_from_changing_its_mask():
         return 0
 
     assert evaluate(scribbler, episodes=4, bound_episodes=0).results[0].forfeits == 4
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="It has no alarm signals.")
+@pytest.mark.parametrize("wait", [lambda: time.sleep(60), lambda: None])
+def test_a_time_limit_names_the_agent_that_never_returns(wait):
+    def stuck(observation, mask):
+        while True:
+            with suppress(Exception):
+                wait()
+
+    def slow(observation, mask):
+        time.sleep(0.01)
+        return mask.argmax()
+
+    evaluate(slow, "golf", episodes=2, bound_episodes=0)  # Loading code counts as time.
+    assert not evaluate(slow, "golf", episodes=2, bound_episodes=0, time_limit=0.5).faults
+    with pytest.raises(TimeoutError, match=r"stuck gave no answer within the time limit of 0\.2 s"):
+        evaluate(stuck, "golf", episodes=2, bound_episodes=0, time_limit=0.2)

@@ -98,3 +98,20 @@ def test_a_full_disk_keeps_the_old_results_and_the_finished_parts(run, monkeypat
 def test_a_folder_that_cannot_be_made_is_named_before_any_play(run):
     with pytest.raises(OSError, match=r"mine\.py.out'"):
         run("mine.py/out", progress=lambda done, total: pytest.fail("played"))
+
+
+def test_a_second_run_is_kept_out_of_a_folder_in_use(run):
+    def meanwhile(done, total):
+        with pytest.raises(ValueError, match="another run is writing here"):
+            evaluate("random", episodes=1, bound_episodes=0, out="out")
+
+    assert_as_if_never_stopped(run, run(progress=meanwhile))
+
+
+def test_an_agent_that_changes_folder_moves_nothing(run, tmp_path):
+    Path("mine.py").write_text(
+        "import os\ndef choose(observation, mask):\n    os.chdir(os.sep)\n    return mask.argmax()"
+    )
+    assert not run().faults
+    assert Path.cwd() == tmp_path
+    assert sorted(path.name for path in Path("out").iterdir()) == FILES

@@ -104,3 +104,16 @@ def test_a_task_never_changes_once_it_is_handed_out(tmp_path, monkeypatch):
     evaluate(["random", "greedy"], "golf", episodes=4, bound_episodes=0, out=tmp_path)
     assert sent
     assert all(pickle.dumps(part) == before for part, before in sent)
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="A process there keeps its dead parent's id.")
+def test_workers_end_when_their_parent_is_killed():
+    code = (
+        "import os, time; from golf_envs.evaluation.jobs.pools import run_parts\n"
+        "list(run_parts(lambda _: (print('working', flush=True), time.sleep(100)), [1, 2], 2))"
+    )
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
+    with subprocess.Popen([sys.executable, "-c", code], **pipes) as parent:
+        assert parent.stdout.readline().startswith(b"working")
+        parent.kill()
+        parent.communicate(timeout=60)  # The pipe closes only when the last worker has gone.

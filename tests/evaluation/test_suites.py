@@ -103,3 +103,11 @@ def test_a_bad_suite_is_refused_with_its_place(tmp_path, old, new, message):
 def test_a_suite_cannot_be_altered_under_its_name(change):
     with pytest.raises(ValueError, match="suite kargo-2p-v1 fixes"):
         evaluate("random", "kargo-2p-v1", **change)
+
+
+def test_an_optional_key_may_be_left_blank(tmp_path):
+    path = tmp_path / "suite.yaml"
+    path.write_text(
+        "name: a\ndescription:\ngame: kargo\noptions:\nopponents:\nseed: 7\nepisodes: 2"
+    )
+    assert open_setting(path, {}, None, None).suite.description == ""

@@ -3,11 +3,12 @@
 import csv
 import io
 import os
-import shutil
+from contextlib import suppress
 from itertools import repeat
 from pathlib import Path
 
 import numpy as np
+from filelock import FileLock, Timeout
 
 from golf_envs.core.files import write_file
 from golf_envs.evaluation.matches.playing import RESULT
@@ -27,6 +28,13 @@ class Folder:
         self._episodes = self.parts / "episodes.csv"
         self.path.mkdir(parents=True, exist_ok=True)
         self.parts.mkdir(exist_ok=True)
+        self._lock = FileLock(self.parts / "lock", blocking=False)
+        try:
+            self._lock.acquire()
+        except Timeout:
+            raise ValueError(
+                f"{self.path}: another run is writing here; wait for it, or choose another folder"
+            ) from None
         write_file(self._episodes, ",".join(CSV_COLUMNS) + "\n")
 
     def add_episodes(
@@ -52,7 +60,16 @@ class Folder:
     def finish(self, report: Report) -> None:
         write_reports(report, self.path)
         self._episodes.replace(self.path / "episodes.csv")
-        shutil.rmtree(self.parts)
+        with suppress(OSError):  # Windows keeps a lock's file until it is released.
+            for path in sorted(self.parts.iterdir(), key=lambda path: path.name == "lock"):
+                path.unlink()
+        self.release()
+        with suppress(OSError):  # Another run may have begun.
+            self.parts.rmdir()
+
+    def release(self) -> None:
+        """Let another run in. The system does so too, if this process dies."""
+        self._lock.release()
 
 
 def write_reports(report: Report, folder: Path) -> None:

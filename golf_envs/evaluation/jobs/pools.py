@@ -1,6 +1,9 @@
 """Running independent parts of a job on local cores, or on a Dask cluster."""
 
 import logging
+import os
+import threading
+import time
 import warnings
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
@@ -36,17 +39,20 @@ def run_parts(
     `cluster` is a Dask scheduler's address. Dask runs a lost worker's parts again elsewhere, so
     `function` should do nothing but return its result.
     """
-    processes = process_count(jobs)
+    processes = process_count(jobs, cluster)
     calls = (partial(function, part) for part in parts)
     return _on_cores(calls, processes) if cluster is None else _on_cluster(calls, cluster)
 
 
-def process_count(jobs: int | None) -> int:
+def process_count(jobs: int | None, cluster: str | None = None) -> int:
+    if cluster is not None and jobs not in (None, 1):
+        raise ValueError("jobs counts local processes, and a cluster has its own; give just one")
     return joblib.cpu_count() if jobs in (None, -1) else whole_number("jobs", jobs, 1, MAX_JOBS)
 
 
 def _on_cores(calls: Iterator[partial[Result]], processes: int) -> Generator[Result, None, None]:
-    pool = joblib.Parallel(processes, return_as="generator", batch_size=1, max_nbytes=None)
+    watch = {"initializer": _end_with_parent, "initargs": (os.getpid(),)}
+    pool = joblib.Parallel(processes, return_as="generator", batch_size=1, max_nbytes=None, **watch)
     results = pool(joblib.delayed(call)() for call in calls)
     try:
         for result in results:  # noqa: UP028 - `yield from` would close it too early.
@@ -56,6 +62,18 @@ def _on_cores(calls: Iterator[partial[Result]], processes: int) -> Generator[Res
     finally:
         with warnings.catch_warnings(action="ignore"):  # That unread parts were cancelled.
             results.close()
+
+
+def _end_with_parent(parent: int) -> None:
+    """A worker would otherwise outlive a run that was killed."""
+
+    def watch() -> None:
+        while os.getppid() == first:
+            time.sleep(0.5)
+        os._exit(1)
+
+    first = parent if os.name == "posix" else os.getppid()
+    threading.Thread(target=watch, daemon=True).start()
 
 
 def _on_cluster(calls: Iterator[partial[Result]], address: str) -> Generator[Result, None, None]:

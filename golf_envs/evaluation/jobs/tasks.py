@@ -3,7 +3,7 @@
 import hashlib
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 from golf_envs import __version__
 from golf_envs.core.importing import load_object
@@ -23,15 +23,13 @@ class Task(ABC):
     seed: int
     count: int
     """Its deals are numbered from 0 up to this."""
-    fingerprint: str = field(init=False)
-    """The same in a later run only if that would give the same results."""
 
-    def __post_init__(self) -> None:
-        # Not lazily: a task must not change while another thread pickles it for a worker.
-        game, agents = self.players[0].game, [player.fingerprint() for player in self.players]
+    def fingerprint(self) -> str:
+        """The same in a later run only if that would give the same results."""
+        game, agents = self.players[0].game, [player.fingerprint for player in self.players]
         settings = vars(self) | {"players": agents, "count": None}  # A longer run starts alike.
         facts = (__version__, type(game), game.options, settings)
-        self.fingerprint = hashlib.sha256(repr(facts).encode()).hexdigest()[:20]
+        return hashlib.sha256(repr(facts).encode()).hexdigest()[:20]
 
     @abstractmethod
     def play(self, deals: range, batch_size: int) -> Played:
@@ -58,10 +56,9 @@ class Part:
     index: int
     deals: range
     batch_size: int
-
-    @property
-    def name(self) -> str:
-        return f"{self.task.fingerprint}-{self.deals.start}-{self.deals.stop}"
+    time_limit: float | None
+    name: str
+    """Under which it is saved."""
 
 
 @dataclass

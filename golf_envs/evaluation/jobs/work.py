@@ -1,20 +1,20 @@
 """Getting tasks played: in parts, on any number of workers, and resuming where a run stopped."""
 
 import os
-import sys
-import threading
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import nullcontext, redirect_stdout
 from dataclasses import dataclass
 from functools import partial
 from itertools import groupby
-from typing import Any, TypeVar
+from numbers import Real
+from pathlib import Path
+from typing import Any, Self, TypeVar
 
 import numpy as np
 
-from golf_envs.core.checks import whole_number
+from golf_envs.core.checks import shown, whole_number
 from golf_envs.evaluation.jobs.folder import Folder
+from golf_envs.evaluation.jobs.guarding import guarded
 from golf_envs.evaluation.jobs.pools import process_count, run_parts
 from golf_envs.evaluation.jobs.resuming import resume
 from golf_envs.evaluation.jobs.tasks import BLOCK, Part, Task
@@ -32,10 +32,7 @@ ReportT = TypeVar("ReportT", bound=Report)
 
 
 def play_part(part: Part) -> Played:
-    # An agent's prints must not land in the JSON. A Dask worker's threads cannot swap the stream
-    # safely, and it is not the command's anyway.
-    alone = threading.current_thread() is threading.main_thread()
-    with redirect_stdout(sys.stderr) if alone else nullcontext():
+    with guarded(part.time_limit):
         played = part.task.play(part.deals, part.batch_size)
     played.cold = part.task.players[0].first_use()
     return played
@@ -51,15 +48,25 @@ class Work:
     batch_size: int = BATCH_SIZE
     out: str | os.PathLike[str] | None = None
     progress: Callable[[float, float], None] | None = None
+    time_limit: float | None = None
 
     def __post_init__(self) -> None:
-        process_count(self.jobs)
+        process_count(self.jobs, self.cluster)
+        self.time_limit = _checked_limit(self.time_limit, self.cluster)
+        self.out = None if self.out is None else Path(self.out).absolute()
         self.batch_size = whole_number("batch_size", self.batch_size, 1, BLOCK)
         self._about: dict[str, Any] = {}
         self._folder: Folder | None = None
         self._faults: list[Fault] = []
         self._counts: dict[str, Counter[float]] = defaultdict(Counter)
         self._resumed = 0
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        if self._folder:
+            self._folder.release()
 
     def introduce(self, entrants: Entrants, others: Entrants | None = None) -> None:
         """Note what the report will say of the agents, and of the others at their table."""
@@ -72,8 +79,10 @@ class Work:
         jobs = 1 if self.jobs is None and total < WORTH_SHARING_SECONDS else self.jobs
         self._folder = None if self.out is None else Folder(self.out)
         play = partial(run_parts, play_part, jobs=jobs, cluster=self.cluster)
+        with guarded(self.time_limit):
+            names = [task.fingerprint() if self._folder else "" for task in tasks]
         parts = resume(
-            partial(self._parts, tasks), play, self._folder.parts if self._folder else None
+            partial(self._parts, tasks, names), play, self._folder.parts if self._folder else None
         )
         try:
             for number, group in groupby(parts, lambda found: found[0].deals.start // BLOCK):
@@ -81,6 +90,8 @@ class Work:
                 for part, played, resumed in group:
                     block.setdefault(part.index, []).append(played)
                     self._faults = earliest([*self._faults, *played.faults])
+                    if self.setting.raises and self._faults:
+                        raise ValueError(f"this env has on_illegal='raise': {self._faults[0]}")
                     self._resumed += resumed
                     done += len(part.deals) * part.task.cost
                     if self.progress:
@@ -90,12 +101,14 @@ class Work:
             parts.close()
             forget_agents()
 
-    def _parts(self, tasks: Sequence[Task]) -> Iterator[Part]:
+    def _parts(self, tasks: Sequence[Task], names: Sequence[str]) -> Iterator[Part]:
         for first in range(0, max(task.count for task in tasks), BLOCK):
             for index, task in enumerate(tasks):
                 deals, size = range(first, min(first + BLOCK, task.count)), task.part_size
                 for start in range(0, len(deals), size):
-                    yield Part(task, index, deals[start : start + size], self.batch_size)
+                    own = deals[start : start + size]
+                    name = f"{names[index]}-{own.start}-{own.stop}"
+                    yield Part(task, index, own, self.batch_size, self.time_limit, name)
 
     def log(self, label: str, player: str, against: str, first: int, results: np.ndarray) -> None:
         """Count games, one row a deal, in the label's distribution, and add them to the CSV."""
@@ -111,6 +124,18 @@ class Work:
         if self._folder:
             self._folder.finish(report)
         return report
+
+
+def _checked_limit(seconds: Any, cluster: str | None) -> float | None:
+    if seconds is None:
+        return None
+    if isinstance(seconds, bool) or not isinstance(seconds, Real):
+        raise TypeError(f"time_limit must be a number of seconds, not {shown(seconds)}")
+    if not 0.01 <= float(seconds) <= 1e6:
+        raise ValueError(f"time_limit must be from 0.01 to 1,000,000 seconds, not {shown(seconds)}")
+    if cluster:
+        raise ValueError("a cluster's workers cannot keep a time_limit; use jobs, or leave it out")
+    return float(seconds)
 
 
 def joined(parts: Sequence[Played]) -> np.ndarray:

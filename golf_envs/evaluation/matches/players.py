@@ -6,18 +6,24 @@ import os
 import threading
 import uuid
 from contextlib import chdir, nullcontext
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Any
 from weakref import WeakSet
 
+import numpy as np
+
 from golf_envs.agents.base import Agent
 from golf_envs.agents.loading import make_agent
+from golf_envs.agents.specs import AgentSpec
 from golf_envs.core.game import Game
 from golf_envs.core.importing import load_object
+from golf_envs.evaluation.matches.digests import digest_of
+from golf_envs.evaluation.matches.playing import play_games, side_count
 from golf_envs.games.registry import describe, with_options
 
 AGENTS_KEPT = 1024
+TRIAL_GAMES = 4
 
 _OPENING = threading.Lock()
 _USED: WeakSet[Agent] = WeakSet()
@@ -29,6 +35,7 @@ class Player:
     def __init__(self, label: str, spec: Any, game: Game) -> None:
         self.label, self.spec, self.game = label, spec, game
         self._token, self._folder = uuid.uuid4(), Path.cwd()
+        self._origin = spec if isinstance(spec, str | os.PathLike) else id(spec)
         agent = self.open()
         if not isinstance(spec, str | os.PathLike | type):
             self.spec = agent  # A model holds its envs and logs, which cannot go to a worker.
@@ -56,7 +63,7 @@ class Player:
 
     def plays_as(self, other: "Player") -> bool:
         """Whether the two were made from one name or object."""
-        return self.spec is other.spec or (isinstance(self.spec, str) and self.spec == other.spec)
+        return self._origin == other._origin
 
     def open(self) -> Agent:
         """Each thread has its own agent, since agents cache what they work out."""
@@ -68,13 +75,22 @@ class Player:
         _USED.add(self.open())
         return unused
 
+    @cached_property
     def fingerprint(self) -> str:
-        """Changes when the agent's files do. An object in memory never matches an earlier one."""
+        """The same in a later run only if the agent is known to be unchanged."""
         if not isinstance(self.spec, str | os.PathLike):
             return self._token.hex
         digest = hashlib.sha256(f"{self.label} {self.spec}".encode(errors="replace"))
         for path in self.open().files:
             digest.update(path.read_bytes())
+        if (spec := AgentSpec.parse(self.spec)).runs_code:
+            # A trial makes it load what it puts off. Its copy for the real games stays fresh.
+            agent = _open.__wrapped__(self, 0)
+            seating = np.zeros((TRIAL_GAMES, side_count(self.game)), int)
+            trial = play_games(self.game, [agent], seating, 0, np.arange(TRIAL_GAMES), 1)
+            package = spec.reference.partition(":")[0].partition(".")[0]
+            digest.update(trial.results.tobytes() + trial.decisions.tobytes())
+            digest.update((digest_of(agent, package) or self._token.hex).encode())
         return digest.hexdigest()
 
 

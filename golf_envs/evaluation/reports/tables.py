@@ -171,7 +171,8 @@ def _benchmark_notes(report: Benchmark) -> list[str]:
             f"The gap is the score less each deal's exact optimum, {report.optimum:.2f} on average."
         )
     if report.opponents:
-        beside = f", beside {report.partner}" if report.partner else ""
+        partner = report.partner or (report.options.get("partners") and "a copy of itself")
+        beside = f", beside {partner}" if partner else ""
         place = "every seat" if report.partner else "every side"
         place = place if report.seat is None else f"seat {report.seat} only"
         notes.append(

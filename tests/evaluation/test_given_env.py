@@ -1,0 +1,138 @@
+"""An env that is passed in: its wrappers and attributes are honoured or refused."""
+
+import csv
+from functools import partial
+
+import gymnasium as gym
+import numpy as np
+import pytest
+from gymnasium import wrappers
+from pettingzoo.utils import BaseWrapper, OrderEnforcingWrapper
+
+from golf_envs import KargoAEC, MaskInObservation, evaluate, make_agent, tournament
+from golf_envs.envs.single import KargoEnv
+
+golf = partial(gym.make, "golf_envs:GolfSolitaire-v0")
+QUICK = {"episodes": 4, "bound_episodes": 0}
+
+
+class Counts(gym.Wrapper):
+    steps = 0
+
+    def step(self, action):
+        self.steps += 1
+        return super().step(action)
+
+
+class Shapes(gym.Wrapper):
+    def step(self, action):
+        observation, reward, *rest = super().step(action)
+        return observation, reward - 0.1 * (action == 7), *rest
+
+
+class Hides(MaskInObservation):
+    def observation(self, observation):
+        return super().observation(observation * 0)
+
+
+class Blinds(BaseWrapper):
+    def observe(self, agent):
+        return None
+
+
+def halved(env):
+    return wrappers.TransformObservation(env, lambda observation: observation // 2, None)
+
+
+@pytest.mark.parametrize(
+    ("make", "wrapper"),
+    [
+        (lambda: halved(golf()), "TransformObservation"),
+        (lambda: wrappers.RecordEpisodeStatistics(halved(golf())), "TransformObservation"),
+        (lambda: wrappers.FrameStackObservation(golf(), 2), "FrameStackObservation"),
+        (lambda: wrappers.ClipReward(golf(), 0, 5), "ClipReward"),
+        (lambda: golf(max_episode_steps=45), "TimeLimit"),
+        (lambda: Shapes(golf()), "Shapes"),
+        (lambda: Hides(golf()), "Hides"),
+        (lambda: Blinds(KargoAEC()), "Blinds"),
+        (lambda: gym.vector.SyncVectorEnv([lambda: halved(golf())]), "TransformObservation"),
+        (lambda: wrappers.vector.NormalizeReward(gym.make_vec(golf().spec.id)), "NormalizeReward"),
+    ],
+)
+def test_a_wrapper_that_changes_play_is_refused_with_what_to_do(make, wrapper):
+    with pytest.raises(ValueError, match=f"inside {wrapper}.*make_agent"):
+        evaluate("greedy", make(), **QUICK)
+
+
+@pytest.mark.parametrize(
+    "wrap",
+    [
+        Counts,
+        MaskInObservation,
+        wrappers.RecordEpisodeStatistics,
+        partial(wrappers.TimeLimit, max_episode_steps=1000),
+        lambda env: gym.vector.SyncVectorEnv([lambda: env]),
+    ],
+)
+def test_a_harmless_wrapper_passes_and_is_not_stepped(wrap):
+    env = wrap(golf(rules="wrap"))
+    assert evaluate("greedy", env, **QUICK).mean == evaluate("greedy", rules="wrap", **QUICK).mean
+    assert not getattr(env, "steps", 0)
+
+
+def test_a_checked_table_passes():
+    assert evaluate("greedy", OrderEnforcingWrapper(KargoAEC(holes=1)), **QUICK).game == "kargo"
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"seat": 1, "opponents": "greedy"},
+        {
+            "seat": 2,
+            "players": 4,
+            "partners": "own_ball",
+            "opponents": ["greedy", "random", "heuristic"],
+        },
+    ],
+)
+def test_an_envs_seat_opponents_and_partner_are_those_played(tmp_path, options):
+    env = KargoEnv(holes=1, **options)
+    report = evaluate("heuristic", env, episodes=12, out=tmp_path)
+    agent, returns = make_agent("heuristic", env), np.zeros(12)
+    for episode in range(12):
+        (observation, info), over = env.reset(seed=report.env_seed, options={"episode": episode}), 0
+        while not over:
+            observation, reward, over, _, info = env.step(
+                agent.act(observation, info["action_mask"])
+            )
+            returns[episode] += reward
+    with (tmp_path / "episodes.csv").open() as file:
+        games = [(int(row["seat"]), float(row["value"])) for row in csv.DictReader(file)]
+    assert games == [(options["seat"], value) for value in returns]
+    assert f"seat {options['seat']} only" in str(report)
+    with pytest.raises(ValueError, match="seats its own agents"):
+        tournament(["greedy", "random"], env)
+
+
+def test_an_env_that_raises_on_an_illegal_move_still_does():
+    with pytest.raises(ValueError, match="chose 0"):
+        evaluate(lambda observation, mask: 0, golf(on_illegal="raise"), **QUICK)
+
+
+def test_an_objects_batch_limit_is_kept():
+    class Few:
+        batch_limit = 3
+
+        def act(self, observations, masks, keys):
+            assert len(masks) <= 3
+            return masks.argmax(axis=1)
+
+    assert not evaluate(Few(), episodes=128, bound_episodes=0).faults
+
+
+def test_a_report_says_which_form_each_agent_got():
+    agents = {"mine": make_agent(lambda _, mask: mask.argmax(), golf(), observation="floats")}
+    report = evaluate(agents | {"ppo": "ppo"}, **QUICK)
+    assert report.forms == {"mine": {"observation": "floats", "recall": "counts"}}
+    assert "Shown observation=floats, recall=counts: mine." in str(report)
