@@ -23,7 +23,9 @@ from golf_envs.solitaire.solvers import OptimalValues, Solution
 
 PINNED = Path(__file__).with_name("public_api.txt")
 # These are shared with our own adapters, and promised to nobody.
-INTERNAL = {"VectorEnv.checked_actions", "VectorEnv.play", "VectorEnv.restart_ended"}
+INTERNAL = {
+    f"VectorEnv.{name}" for name in ("checked_actions", "play", "restart", "undone_on_error")
+}
 
 
 def signature(function):
@@ -63,6 +65,9 @@ def envs():
                 yield from members(load_object(entry))
     for name in ("golf_envs/kargo-v0", "golf_envs/golf_match-v0"):
         yield f"pettingzoo.make('aec', {name!r}): {type(pettingzoo.make('aec', name)).__name__}"
+    parallel = type(pettingzoo.make("parallel", name))
+    yield f"pettingzoo.make('parallel', ...): {signature(parallel)}"
+    yield from members(parallel)
 
 
 def options():

@@ -16,7 +16,9 @@ from golf_envs.games.registry import build_game
 from golf_envs.render.frames import RENDER_FPS
 
 # What PettingZoo keeps for each seat, which a saved state must hold beside the game.
-_ACCOUNT = np.dtype([("reward", "f8"), ("owed", "f8"), ("present", "?"), ("selected", "?")])
+_ACCOUNT = np.dtype(
+    [("reward", "f8"), ("owed", "f8"), ("truncated", "?"), ("present", "?"), ("selected", "?")]
+)
 _METADATA = {"render_modes": RENDER_MODES, "render_fps": RENDER_FPS, "is_parallelizable": False}
 
 
@@ -66,6 +68,8 @@ class TurnBasedEnv(OneGameEnv, AECEnv):
         self.agents = self.possible_agents.copy()
         self.rewards = dict.fromkeys(self.agents, 0.0)
         self._cumulative_rewards = dict.fromkeys(self.agents, 0.0)
+        self.truncations = dict.fromkeys(self.agents, False)
+        self._skip_agent_selection = None
         self.agent_selection = self.agents[self._states["to_move"][0]]
         self._report()
         if self.render_mode == "human":
@@ -96,7 +100,9 @@ class TurnBasedEnv(OneGameEnv, AECEnv):
         if not self.agents:
             raise ResetNeeded("no episode is in progress: call reset()")
         agent = self.agent_selection
-        if self.terminations[agent]:
+        if self.terminations[agent] or self.truncations[agent]:
+            if not self._states["over"][0]:  # A wrapper stopped this seat, so none can play on.
+                self.truncations = dict.fromkeys(self.agents, True)
             self._was_dead_step(action)
             return
         if type(action) is not int or not 0 <= action < len(self.game.action_names):
@@ -124,7 +130,6 @@ class TurnBasedEnv(OneGameEnv, AECEnv):
         scores, wins = (values[0].tolist() for values in self.game.results(self._states))
         offender = int(state["to_move"]) if state["illegal"] else None
         self.terminations = dict.fromkeys(self.agents, bool(state["over"]))
-        self.truncations = dict.fromkeys(self.agents, False)
         self.infos = {
             agent: {
                 "score": scores[seat],
@@ -156,6 +161,7 @@ class TurnBasedEnv(OneGameEnv, AECEnv):
             (
                 self.rewards.get(agent, 0.0),
                 self._cumulative_rewards.get(agent, 0.0),
+                self.truncations.get(agent, False),
                 agent in self.agents,
                 agent == self.agent_selection,
             )
@@ -168,11 +174,13 @@ class TurnBasedEnv(OneGameEnv, AECEnv):
         content = self._unseal(saved, size + self.game.players * _ACCOUNT.itemsize)
         self._states = np.frombuffer(content[:size], self.game.record)
         accounts = np.frombuffer(content[size:], _ACCOUNT).tolist()
-        self.agents, self.rewards, self._cumulative_rewards = [], {}, {}
-        for agent, (reward, owed, present, selected) in zip(self._seats, accounts, strict=True):
+        self.agents, self.rewards, self._cumulative_rewards, self.truncations = [], {}, {}, {}
+        for agent, account in zip(self._seats, accounts, strict=True):
+            reward, owed, truncated, present, selected = account
             if present:
                 self.agents.append(agent)
                 self.rewards[agent], self._cumulative_rewards[agent] = reward, owed
+                self.truncations[agent] = truncated
             if selected:
                 self.agent_selection = agent
         self._report()

@@ -9,6 +9,7 @@ from typing import Any, ClassVar
 
 import numpy as np
 from gymnasium.error import ResetNeeded
+from gymnasium.utils import seeding
 
 from golf_envs.core.checks import flag, one_of, shown, suggest, whole_number
 from golf_envs.core.game import Form, Game
@@ -25,6 +26,23 @@ def state_signature(game: Game) -> bytes:
     """The same for just those games that can share states, which the form does not affect."""
     rules = sorted(item for item in game.options.items() if item[0] not in Form._fields)
     return hashlib.sha256(repr((game.record.descr, rules)).encode()).digest()[:8]
+
+
+class GymnasiumSeeding:
+    """Keeps `np_random_seed` a seed that deals the first episode again, even if none was given."""
+
+    _np_random: np.random.Generator | None
+    _np_random_seed: int | None
+
+    @property
+    def np_random_seed(self) -> int:
+        if self._np_random_seed is None or self._np_random_seed > MAX_SEED:
+            self._np_random, self._np_random_seed = seeding.np_random(fresh_seed())
+        return self._np_random_seed
+
+    def _first_seed(self) -> int | None:
+        """None if the caller has put in a generator of their own, whose seed is unknown."""
+        return self.np_random_seed if self.np_random_seed >= 0 else None
 
 
 def illegal_action(game: Game, action: int, mask: np.ndarray) -> str:

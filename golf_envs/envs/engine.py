@@ -62,6 +62,11 @@ class SingleAgentEngine:
         self._seated = {agent: seated for agent, seated in self._seated.items() if agent in agents}
 
     @property
+    def asks_python(self) -> bool:
+        """Whether a step calls an opponent that is not compiled, and so may raise."""
+        return bool(self._places)
+
+    @property
     def opponents_remember(self) -> bool:
         return any(map(has_memory, self._places))
 
@@ -96,6 +101,10 @@ class SingleAgentEngine:
 
     def sit_down(self, states: np.ndarray) -> None:
         """Take a seat at freshly dealt states."""
+
+    def abandon(self, states: np.ndarray, rows: np.ndarray) -> None:
+        """End these games where they stand, so that the next step starts their next episodes."""
+        states["over"] |= rows
 
     def step(self, states: np.ndarray, actions: np.ndarray, step: Step) -> int:
         """Play an action in each game, or start its next episode if it had ended.

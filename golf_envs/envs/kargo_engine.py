@@ -149,6 +149,10 @@ class KargoEngine(SingleAgentEngine):
     def sit_down(self, states: np.ndarray) -> None:
         _sit_down_all(self.game.settings, self._seatings, states)
 
+    def abandon(self, states: np.ndarray, rows: np.ndarray) -> None:
+        super().abandon(states, rows)
+        states["learner_asked"] |= rows
+
     def step(self, states: np.ndarray, actions: np.ndarray, step: Step) -> int:
         if not self._places:
             return self._run(states, actions, self._nobody_due, *step)

@@ -6,14 +6,14 @@ import gymnasium
 import numpy as np
 from gymnasium.error import ResetNeeded
 
-from golf_envs.envs.base import RENDER_MODES, illegal_action
+from golf_envs.envs.base import RENDER_MODES, GymnasiumSeeding, illegal_action
 from golf_envs.envs.engine import WAIT, make_engine
 from golf_envs.envs.one_game import OneGameEnv
 from golf_envs.render.frames import RENDER_FPS
 from golf_envs.solitaire.board import Board
 
 
-class SingleEnv(OneGameEnv, gymnasium.Env):
+class SingleEnv(OneGameEnv, GymnasiumSeeding, gymnasium.Env):
     metadata = {"render_modes": RENDER_MODES, "render_fps": RENDER_FPS}
 
     def __init__(
@@ -37,6 +37,8 @@ class SingleEnv(OneGameEnv, gymnasium.Env):
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[np.ndarray, dict[str, Any]]:
+        if seed is None and not len(self._states):
+            seed = self._first_seed()
         states = self._fresh_states([seed], self._states, options)
         self._engine.sit_down(states)
         self._adopt(states)

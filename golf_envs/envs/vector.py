@@ -1,6 +1,7 @@
 """The native vector envs, equal step for step to Gymnasium's `SyncVectorEnv`."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, nullcontext
 from typing import Any
 
 import gymnasium
@@ -13,7 +14,7 @@ from golf_envs.core.checks import is_list, one_of, shown, whole_number
 from golf_envs.core.game import take, whole
 from golf_envs.core.jit import kernel
 from golf_envs.core.streams import MAX_SEED
-from golf_envs.envs.base import BaseEnv, illegal_action
+from golf_envs.envs.base import BaseEnv, GymnasiumSeeding, illegal_action
 from golf_envs.envs.engine import WAIT, Step, make_engine
 from golf_envs.envs.threads import MAX_THREADS
 from golf_envs.render.frames import RENDER_FPS
@@ -25,6 +26,7 @@ VECTOR_OPTIONS: dict[str, Any] = {
     "render_mode": None,
     "render_hidden": False,
     "threads": 1,
+    "max_episode_steps": None,
 }
 
 _MODES = {mode.value.lower(): mode for mode in AutoresetMode}
@@ -38,10 +40,11 @@ def _all_below(actions: np.ndarray, limit: int) -> bool:
     return not outside
 
 
-class VectorEnv(BaseEnv, gymnasium.vector.VectorEnv):
+class VectorEnv(BaseEnv, GymnasiumSeeding, gymnasium.vector.VectorEnv):
     def __init__(self, num_envs: int = 1, **options: Any) -> None:
         own = {name: options.pop(name, default) for name, default in VECTOR_OPTIONS.items()}
         autoreset_mode, threads = own.pop("autoreset_mode"), own.pop("threads")
+        limit = own.pop("max_episode_steps")
         self.engine = make_engine(self.game_name or options.pop("game"), **options)
         super().__init__(self.engine.game, **own)
         if self.render_mode == "human":
@@ -62,6 +65,12 @@ class VectorEnv(BaseEnv, gymnasium.vector.VectorEnv):
         self.action_space = batch_space(self.single_action_space, self.num_envs)
         self.engine.threads = whole_number("threads", threads, 1, MAX_THREADS)
         self._everyone = np.ones(self.num_envs, np.bool_)
+        # As in `gym.make`, -1 also means no limit.
+        self._limit = (
+            0 if limit in (None, -1) else whole_number("max_episode_steps", limit, 1, 2**62)
+        )
+        # Under a limit, it is 0 in each env that has ended, whichever way.
+        self._steps_left = np.zeros(self.num_envs if self._limit else 0, np.int64)
 
     def reset(
         self, *, seed: int | Sequence[int | None] | None = None, options: Any = None
@@ -72,7 +81,10 @@ class VectorEnv(BaseEnv, gymnasium.vector.VectorEnv):
             options = dict(options)
             chosen = self._checked_reset_mask(options.pop("reset_mask"))
             previous = take(previous, chosen)
-        seeds = [each for each, due in zip(self._seeds(seed), chosen.tolist(), strict=True) if due]
+        every_seed = self._seeds(seed)
+        if not len(previous) and all(each is None for each in every_seed):
+            every_seed = self._seeds(self._first_seed())
+        seeds = [each for each, due in zip(every_seed, chosen.tolist(), strict=True) if due]
         fresh = self._fresh_states(seeds, previous, options)
         self.engine.sit_down(fresh)
         states = fresh
@@ -81,33 +93,62 @@ class VectorEnv(BaseEnv, gymnasium.vector.VectorEnv):
             whole(states)[chosen] = whole(fresh)
         step = self.engine.in_form(states, self.engine.look(states))
         self._states = states
-        super().reset(seed=seeds[0] and int(seeds[0]))
+        if self._limit:
+            self._steps_left[chosen] = self._limit
+        if chosen[0]:
+            super().reset(seed=seeds[0] and int(seeds[0]))
         return step.observations, _partial_info(step, chosen)
 
     def step(self, actions: Any) -> tuple[Any, Any, Any, Any, dict[str, Any]]:
-        step = self.play(actions)
-        final: dict[str, Any] = {}
-        if self.autoreset_mode is AutoresetMode.SAME_STEP and step.terminated.any():
-            final, step = _final_info(step), self.restart_ended(step)
-        truncated = np.zeros(self.num_envs, np.bool_)
-        info = _info(step, self._everyone)
-        info.update(final)
-        return step.observations, step.rewards, step.terminated, truncated, info
+        if self.autoreset_mode is not AutoresetMode.SAME_STEP:
+            step, truncated = self.play(actions)
+            info = _info(step, self._everyone)
+            return step.observations, step.rewards, step.terminated, truncated, info
+        with self.undone_on_error():
+            last, truncated = self.play(actions)
+            ended = last.terminated | truncated
+            step = self.restart(ended) if ended.any() else last
+        info = _info(step, self._everyone) | (_final_info(last, ended) if ended.any() else {})
+        return step.observations, last.rewards, last.terminated, truncated, info
 
-    def play(self, actions: Any) -> Step:
-        """A step without Gymnasium's packaging, and without `SAME_STEP`'s restart."""
-        actions = self.checked_actions(actions)
-        step = self.engine.empty_step(self.num_envs)
-        if self.engine.step(self._states, actions, step):
+    def play(self, actions: Any) -> tuple[Step, np.ndarray]:
+        """A step without Gymnasium's packaging or `SAME_STEP`'s restart, and who is truncated."""
+        return self._advance(self.checked_actions(actions))
+
+    def restart(self, ended: np.ndarray) -> Step:
+        """Start the next episode in envs that have just ended."""
+        return self._advance(np.where(ended, 0, WAIT))[0]
+
+    def _advance(self, actions: np.ndarray) -> tuple[Step, np.ndarray]:
+        engine, states = self.engine, self._states
+        step, truncated = engine.empty_step(self.num_envs), np.zeros(self.num_envs, np.bool_)
+        if not self._limit:
+            forfeits = engine.step(states, actions, step)
+        else:
+            ended = self._steps_left == 0
+            with self.undone_on_error():
+                engine.abandon(states, ended)
+                forfeits = engine.step(states, actions, step)
+            left = np.where(ended, self._limit, self._steps_left - (actions != WAIT))
+            truncated, self._steps_left = left == 0, left * ~step.terminated
+        if forfeits:
             self._warn_of_forfeit()
-        return self.engine.in_form(self._states, step)
+        return step if self._default_form else engine.in_form(states, step), truncated
 
-    def restart_ended(self, step: Step) -> Step:
-        """Start the next episode where one has just ended, keeping the step's rewards and flags."""
-        restarted = self.engine.empty_step(self.num_envs)
-        self.engine.step(self._states, np.where(step.terminated, 0, WAIT), restarted)
-        restarted = self.engine.in_form(self._states, restarted)
-        return restarted._replace(rewards=step.rewards, terminated=step.terminated)
+    @contextmanager
+    def undone_on_error(self) -> Iterator[None]:
+        """If an opponent fails, every env is left as it was."""
+        steps_left = self._steps_left
+        try:
+            with (
+                self.engine.undone_on_error(self._states)
+                if self.engine.asks_python
+                else nullcontext()
+            ):
+                yield
+        except BaseException:
+            self._steps_left = steps_left
+            raise
 
     def action_masks(self) -> np.ndarray:
         """1 for each legal action, one int8 row an env."""
@@ -117,12 +158,14 @@ class VectorEnv(BaseEnv, gymnasium.vector.VectorEnv):
     def get_state(self) -> bytes:
         self._require_reset()
         self.engine.require_all_in_states()
-        return self._seal(self._states.tobytes())
+        return self._seal(self._states.tobytes() + self._steps_left.tobytes())
 
     def set_state(self, saved: bytes) -> None:
         self.engine.require_all_in_states()
-        record = self.game.record
-        self._states = np.frombuffer(self._unseal(saved, record.itemsize * self.num_envs), record)
+        size = self.game.record.itemsize * self.num_envs
+        content = self._unseal(saved, size + self._steps_left.nbytes)
+        self._states = np.frombuffer(content[:size], self.game.record)
+        self._steps_left = np.frombuffer(content[size:], np.int64)
 
     def render(self) -> Any:
         if self.render_mode is None:
@@ -164,12 +207,13 @@ class VectorEnv(BaseEnv, gymnasium.vector.VectorEnv):
         return checked
 
     def _check_turns(self, actions: np.ndarray, now: Step) -> None:
-        if self.autoreset_mode is AutoresetMode.DISABLED and now.terminated.any():
+        ended = self._steps_left == 0 if self._limit else now.terminated
+        if self.autoreset_mode is AutoresetMode.DISABLED and ended.any():
             raise ResetNeeded(
-                f"env {now.terminated.argmax()} has ended: "
-                "call reset(options={'reset_mask': terminated})"
+                f"env {ended.argmax()} has ended: "
+                "call reset(options={'reset_mask': terminated | truncated})"
             )
-        illegal = (now.masks[np.arange(self.num_envs), actions] == 0) & ~now.terminated
+        illegal = (now.masks[np.arange(self.num_envs), actions] == 0) & ~ended
         if self._raises and illegal.any():
             env = illegal.argmax()
             raise ValueError(
@@ -195,8 +239,7 @@ def _partial_info(step: Step, present: np.ndarray) -> dict[str, Any]:
     return {key: (values.T * present).T for key, values in _info(step, present).items()}
 
 
-def _final_info(step: Step) -> dict[str, Any]:
-    ended = step.terminated
+def _final_info(step: Step, ended: np.ndarray) -> dict[str, Any]:
     observations = np.full(len(ended), None, object)
     for env in np.flatnonzero(ended):
         observations[env] = step.observations[env].copy()

@@ -26,6 +26,7 @@ _PLAIN_ENVS = {
     "vector": "golf_envs.envs.vector:VectorEnv",
     "aec": "golf_envs.envs.aec:TurnBasedEnv",
 }
+_PARALLEL_ENV = "golf_envs.envs.parallel:ParallelTable"
 
 
 def register(description: GameDescription) -> None:
@@ -47,6 +48,8 @@ def register(description: GameDescription) -> None:
         )
     for env_id, options in description.pettingzoo_ids.items():
         pettingzoo.register("aec", env_id, classes["aec"], kwargs={**named, **options})
+        table = {"game": description.name, **options}
+        pettingzoo.register("parallel", env_id, _PARALLEL_ENV, kwargs=table)
 
 
 def game_names() -> list[str]:

@@ -11,7 +11,8 @@ from pettingzoo import test as checks
 from pettingzoo.utils.conversions import turn_based_aec_to_parallel
 
 import golf_envs
-from tests.tables import KARGO_FORMATS, any_legal, golf_match, kargo_table, label
+from golf_envs.games.registry import GAMES
+from tests.tables import KARGO_FORMATS, any_legal, assert_same, golf_match, kargo_table, label
 
 TABLES = [
     *((kargo_table, options) for options in KARGO_FORMATS),
@@ -129,3 +130,45 @@ def test_a_masked_out_action_raises_on_request_and_an_unknown_agent_always(make)
 def test_an_impossible_golf_match_is_refused_by_name(options):
     with pytest.raises(ValueError, match=next(iter(options))):
         golf_match(**options)
+
+
+@both_games
+def test_once_a_seat_is_truncated_every_seat_steps_none_and_leaves(make):
+    env, twin = make(players=3), make(players=3)
+    env.reset(seed=0)
+    env.truncations[env.agent_selection] = True
+    twin.set_state(env.get_state())
+    for table in (env, twin):
+        for _ in table.agent_iter(3):
+            assert table.last()[2:4] == (False, True)
+            table.step(None)
+        assert not table.agents
+
+
+@pytest.mark.parametrize("name", [name for each in GAMES.values() for name in each.pettingzoo_ids])
+@pytest.mark.filterwarnings("error", "ignore:ignoring the unknown option 'options'")
+def test_every_table_has_a_parallel_env_that_plays_as_its_turn_based_one(name):
+    checks.parallel_api_test(pettingzoo.make("parallel", name, holes=1), num_cycles=40)
+    checks.parallel_seed_test(partial(pettingzoo.make, "parallel", name), num_cycles=10)
+    env, table = (pettingzoo.make(kind, name, holes=2) for kind in ("parallel", "aec"))
+    (seen, infos), _, generator = env.reset(seed=0), table.reset(seed=0), np.random.default_rng(0)
+    while env.agents:
+        mover = table.agent_selection
+        assert [agent for agent in infos if infos[agent]["has_turn"]] == [mover]
+        assert_same(seen[mover], table.observe(mover))
+        assert all(seen[agent]["action_mask"].sum() == 1 for agent in seen if agent != mover)
+        action = any_legal(seen[mover]["action_mask"], generator)
+        seen, rewards, terminations, _, infos = env.step(dict.fromkeys(seen, 3) | {mover: action})
+        table.step(action)
+        assert (rewards, terminations) == (table.rewards, table.terminations)
+    assert all(terminations.values())
+
+
+def test_a_parallel_env_needs_the_movers_action_and_stops_at_max_cycles():
+    env = pettingzoo.make("parallel", "golf_envs/golf_match-v0", max_cycles=2)
+    env.reset(seed=0)
+    with pytest.raises(ValueError, match="player_0's turn"):
+        env.step({"player_1": 7})
+    assert [env.step({f"player_{seat}": 7})[3]["player_0"] for seat in (0, 1)] == [False, True]
+    with pytest.raises(ResetNeeded):
+        env.step({"player_0": 7})

@@ -1,3 +1,4 @@
+import copy
 from contextlib import closing
 
 import gymnasium as gym
@@ -6,6 +7,7 @@ import pytest
 from gymnasium.error import ResetNeeded
 from gymnasium.vector import AutoresetMode
 
+from golf_envs import MaskInObservation
 from golf_envs.envs.vector import VectorEnv
 from tests.tables import ANY_HOLE, assert_same, label, random_actions
 
@@ -18,6 +20,8 @@ ENVS = [
     (KARGO, {"holes": 1, "players": 1}),
     (KARGO, {"holes": 2, "players": 3, "seat": 2, "opponents": ["random", "ismcts@budget=4"]}),
     (KARGO, {"holes": 1, "players": 4, "partners": "alternate", "scoring": "turns"}),
+    (GOLF, {"max_episode_steps": 27}),
+    (KARGO, {"holes": 1, "max_episode_steps": 5}),
 ]
 both_games = pytest.mark.parametrize("name", [GOLF, KARGO])
 
@@ -52,10 +56,10 @@ def test_equals_sync_vector_env_step_for_step(name, options, mode):
         actions = random_actions(native.action_masks() | (generator.random() < 0.01), generator)
         ours, theirs = (env.step(actions) for env in envs)
         assert_same(ours, theirs)
-        terminated = ours[2]
-        endings += terminated.sum()
-        if mode is AutoresetMode.DISABLED and terminated.any():
-            reset_both(envs, reset_mask=terminated)
+        ended = ours[2] | ours[3]
+        endings += ended.sum()
+        if mode is AutoresetMode.DISABLED and ended.any():
+            reset_both(envs, reset_mask=ended)
 
 
 @pytest.mark.parametrize(
@@ -208,3 +212,54 @@ def test_a_bad_reset_changes_nothing(arguments):
 def test_an_impossible_vector_env_is_refused_by_name(options):
     with pytest.raises(ValueError, match=next(iter(options))):
         gym.make_vec(GOLF, **options)
+
+
+@pytest.mark.parametrize("mode", AutoresetMode)
+def test_the_mask_wrapper_equals_a_vector_of_wrapped_single_envs(mode):
+    envs = [MaskInObservation(env) for env in native_and_sync(GOLF, mode, max_episode_steps=4)]
+    each = {"wrappers": [MaskInObservation], "vector_kwargs": {"autoreset_mode": mode}}
+    theirs = gym.make_vec(GOLF, 4, "sync", max_episode_steps=4, **each)
+    for ours in map(copy.deepcopy, envs):
+        assert ours.observation_space == theirs.observation_space
+        seen, _ = reset_both((ours, theirs), seed=0)
+        for _ in range(9):
+            steps = [env.step(seen["action_mask"].argmax(axis=1)) for env in (ours, theirs)]
+            assert_same(*steps)
+            seen = steps[0][0]
+            if steps[0][3].any():
+                seen, _ = reset_both((ours, theirs), reset_mask=np.arange(4) < 3)
+                seen, _ = reset_both((ours, theirs), reset_mask=np.arange(4) == 3)
+
+
+def test_a_saved_state_keeps_the_steps_left_under_a_time_limit():
+    env, other = (gym.make_vec(GOLF, 2, max_episode_steps=2) for _ in range(2))
+    env.reset(seed=0), env.step([7, 7])
+    other.set_state(env.get_state())
+    assert other.step([7, 7])[3].all()
+
+
+@pytest.mark.parametrize("limit", [None, 1])
+def test_an_opponent_that_fails_during_a_restart_leaves_the_env_as_it_was(limit):
+    def fails_to_open(observation, mask):
+        if armed and not env.decode(observation).turns.any():
+            raise RuntimeError("no opening")
+        return int(mask.argmax())
+
+    options = {"holes": 1, "opponents": fails_to_open, "max_episode_steps": limit}
+    env, armed = gym.make_vec(KARGO, 8, autoreset_mode="SameStep", **options), False
+    env.reset(seed=0)
+    before, armed = env.get_state(), True
+    with pytest.raises(RuntimeError, match="no opening"):
+        env.step(env.action_masks().argmin(axis=1))
+    assert env.get_state() == before
+
+
+@pytest.mark.parametrize("make", [gym.make, lambda name: gym.make_vec(name, 3)])
+@pytest.mark.parametrize("asked_first", [False, True])
+def test_the_seed_of_an_unseeded_env_replays_it(make, asked_first):
+    env = make(GOLF)
+    early = env.np_random_seed if asked_first else None
+    first = env.reset()
+    assert early in (None, env.np_random_seed)
+    assert_same(env.reset(seed=env.np_random_seed), first)
+    assert (make(GOLF).reset()[0] != first[0]).any()
