@@ -11,7 +11,7 @@ from golf_envs.core.checks import shown
 from golf_envs.core.game import Match
 from golf_envs.envs.base import RENDER_MODES, illegal_action
 from golf_envs.envs.engine import ENV_OPTIONS
-from golf_envs.envs.one_game import OneGameEnv
+from golf_envs.envs.unbatched import UnbatchedEnv
 from golf_envs.games.registry import build_game
 from golf_envs.render.frames import RENDER_FPS
 
@@ -22,7 +22,7 @@ _ACCOUNT = np.dtype(
 _METADATA = {"render_modes": RENDER_MODES, "render_fps": RENDER_FPS, "is_parallelizable": False}
 
 
-class TurnBasedEnv(OneGameEnv, AECEnv):
+class TurnBasedEnv(UnbatchedEnv, AECEnv):
     game: Match
     metadata = _METADATA
 

@@ -8,12 +8,11 @@ from gymnasium.error import ResetNeeded
 
 from golf_envs.envs.base import RENDER_MODES, GymnasiumSeeding, illegal_action
 from golf_envs.envs.engine import WAIT, make_engine
-from golf_envs.envs.one_game import OneGameEnv
+from golf_envs.envs.unbatched import UnbatchedEnv
 from golf_envs.render.frames import RENDER_FPS
-from golf_envs.solitaire.board import Board
 
 
-class SingleEnv(OneGameEnv, GymnasiumSeeding, gymnasium.Env):
+class SingleEnv(UnbatchedEnv, GymnasiumSeeding, gymnasium.Env):
     metadata = {"render_modes": RENDER_MODES, "render_fps": RENDER_FPS}
 
     def __init__(
@@ -108,12 +107,13 @@ class SingleEnv(OneGameEnv, GymnasiumSeeding, gymnasium.Env):
 class GolfEnv(SingleEnv):
     """`GolfSolitaire-v0`. docs/golf.md lists the options."""
 
+    game: Any
     game_name = "golf"
 
     def board_text(self) -> str:
         """The position as `reset(options={"board": ...})` reads it. It shows the stock."""
         self._require_reset()
-        return Board.of(self._states[0]["hole"]).text()
+        return self.game.board_text(self._states[0])
 
 
 class KargoEnv(SingleEnv):

@@ -8,7 +8,7 @@ import numpy as np
 from golf_envs.core.checks import flag, one_of, whole_number
 from golf_envs.core.game import MAX_HOLES, Game, Match, leaders
 from golf_envs.solitaire import match, rounds
-from golf_envs.solitaire.board import parse_board
+from golf_envs.solitaire.board import Board, parse_board
 from golf_envs.solitaire.deals import deal_numbers, numbered_deal, packs_of
 from golf_envs.solitaire.rules import RULE_SETS, legal_in
 from golf_envs.solitaire.size import Size
@@ -143,6 +143,9 @@ class Golf(GolfGame):
     def text(self, state: np.void, seat: int, reveal: bool = False) -> str:
         score = int(self.results(np.array([state]))[0][0, 0])
         return round_text(state, self.holes, score, reveal or self.open_stock, self.size)
+
+    def board_text(self, state: np.void) -> str:
+        return Board.of(state["hole"]).text()
 
     def holes_left(self, states: np.ndarray) -> np.ndarray:
         return states["hole"]["view"]["holes_left"]

@@ -1,6 +1,7 @@
 """Stable-Baselines3's `VecEnv`, over the native vector envs."""
 
 import time
+from contextlib import ExitStack
 from typing import Any
 
 import gymnasium
@@ -23,7 +24,7 @@ class SB3VecEnv(VecEnv):
         self.parts = [_native(each) for each in (env, *more)]
         first = self.parts[0]
         self.game = first.game
-        if any(part.game.layout.fields != self.game.layout.fields for part in self.parts):
+        if len({(part.game.form, part.game.layout.fields) for part in self.parts}) > 1:
             raise ValueError("the envs must all have the same observations")
         self._starts = np.cumsum([0] + [part.num_envs for part in self.parts])
         count = int(self._starts[-1])
@@ -58,15 +59,23 @@ class SB3VecEnv(VecEnv):
         ]
 
     def step_wait(self) -> VecEnvStepReturn:
-        ends = [part.play(share) for part, share in zip(self.parts, self._actions, strict=True)]
-        starts = [part.restart_ended(end) for part, end in zip(self.parts, ends, strict=True)]
+        ends, truncations, starts = [], [], []
+        with ExitStack() as undoing:
+            for part, share in zip(self.parts, self._actions, strict=True):
+                undoing.enter_context(part.undone_on_error())
+                end, truncated = part.play(share)
+                ends.append(end)
+                truncations.append(truncated & ~end.terminated)
+                starts.append(part.restart(end.terminated | truncated))
+        truncated = np.concatenate(truncations)
         last = Step(*map(np.concatenate, zip(*ends, strict=True)))
         first = Step(*map(np.concatenate, zip(*starts, strict=True)))
         now = round(time.time() - self._made_at, 6)
         self._returns += last.rewards
         self._lengths += 1
         infos: list[dict[str, Any]] = [{} for _ in range(self.num_envs)]
-        ended = np.flatnonzero(last.terminated)
+        dones = last.terminated | truncated
+        ended = np.flatnonzero(dones)
         totals = (self._returns, self._lengths, last.scores, last.successes, last.illegal)
         for env, reward, length, score, success, illegal in zip(
             ended.tolist(), *(values[ended].tolist() for values in totals), strict=True
@@ -75,7 +84,7 @@ class SB3VecEnv(VecEnv):
             infos[env] = result | {
                 "action_mask": last.masks[env],
                 "terminal_observation": last.observations[env],
-                "TimeLimit.truncated": False,
+                "TimeLimit.truncated": bool(truncated[env]),
                 "episode": result | {"r": reward, "l": length, "t": now},
             }
             self.reset_infos[env] = {
@@ -86,7 +95,7 @@ class SB3VecEnv(VecEnv):
             }
         self._returns[ended], self._lengths[ended] = 0, 0
         self._masks = first.masks
-        return first.observations, last.rewards.astype(np.float32), last.terminated, infos
+        return first.observations, last.rewards.astype(np.float32), dones, infos
 
     def action_masks(self) -> np.ndarray:
         """1 for each legal action, one int8 row an env."""

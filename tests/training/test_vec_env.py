@@ -13,7 +13,12 @@ GOLF, KARGO = "golf_envs:GolfSolitaire-v0", "golf_envs:Kargo-v0"
 
 @pytest.mark.filterwarnings("error", "ignore:.*Kargo-v0 is out of date")
 @pytest.mark.parametrize(
-    ("env_id", "options"), [(GOLF, {"holes": 2}), (KARGO, {"holes": 1, "players": 4})]
+    ("env_id", "options"),
+    [
+        (GOLF, {"holes": 2}),
+        (KARGO, {"holes": 1, "players": 4}),
+        (GOLF, {"observation": "floats", "max_episode_steps": 27}),
+    ],
 )
 def test_equals_dummy_vec_env_step_for_step(env_id, options):
     began = time.time()

@@ -11,7 +11,7 @@ from golf_envs.core.streams import MAX_SEED, fresh_seed
 from golf_envs.envs.base import BaseEnv
 
 
-class OneGameEnv(BaseEnv):
+class UnbatchedEnv(BaseEnv):
     _window: Any = None
 
     @abstractmethod
