@@ -7,3 +7,4 @@ policy:
   precision: auto
 ppo:
   total_timesteps: 2e6
+  n_epochs: 1

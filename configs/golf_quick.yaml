@@ -10,7 +10,7 @@ ppo:
   n_envs: 512
   n_steps: 32
   batch_size: 1024
-  n_epochs: 2
+  n_epochs: 1
   learning_rate: {start: 2e-3, end: 0}
   ent_coef: {start: 0.01, end: 0.001}
   gae_lambda: 0.8

@@ -41,6 +41,10 @@ class GameDescription:
     """Those of them that an older card does not list, with the values that they then had."""
     every_top: str | None = None
     """A function that samples positions for a teacher, each with every card of its pile on top."""
+    exact_demonstrations: str | None = None
+    """A function of the game and a range of deals, which labels positions by solving them."""
+    best_mean_score: str | None = None
+    """A function of the game, a seed and a number of episodes, for validation's gap."""
     baselines: Sequence[str] = ("random",)
     """Quick hand-written agents, weakest first."""
     baseline: str = "random"

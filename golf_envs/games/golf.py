@@ -33,6 +33,8 @@ GOLF = GameDescription(
     },
     trained_for=("rules",),
     every_top="golf_envs.solitaire.augmentation:sample_every_top",
+    exact_demonstrations="golf_envs.evaluation.golf.teaching:exact_demonstrations",
+    best_mean_score="golf_envs.evaluation.golf.teaching:best_mean_score",
     baselines=("random", "greedy", "longest_run", "king_aware"),
     baseline="longest_run",
     default_opponent=None,

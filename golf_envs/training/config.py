@@ -46,6 +46,8 @@ class Imitation(Schema):
     share: float = Field(default=1.0, ge=0.001, le=1)
     every_top: bool = False
     episodes: int = Field(default=1000, ge=1, le=10**7)
+    per_deal: int | None = Field(default=None, ge=1, le=10**6)
+    first_deal: int | None = Field(default=None, ge=1)
     temperature: float = Field(default=0.0, ge=0)
     epochs: int = Field(default=10, ge=1, le=10_000)
     batch_size: int = Field(default=512, ge=1)
@@ -56,7 +58,15 @@ class Imitation(Schema):
     def _has_a_player(self) -> Self:
         if self.player is None and (self.share < 1 or self.every_top):
             raise ValueError("share and every_top need a 'player:' to play the games")
+        if self.is_exact and (self.player is None or self.share < 1 or self.every_top):
+            raise ValueError("exact_labels needs a 'player:', and takes no share or every_top")
+        if not self.is_exact and (self.per_deal or self.first_deal):
+            raise ValueError("per_deal and first_deal are for 'teacher: exact_labels'")
         return self
+
+    @property
+    def is_exact(self) -> bool:
+        return self.teacher.lower() == "exact_labels"
 
 
 class SelfPlay(Schema):
@@ -133,6 +143,11 @@ class Config(Schema):
             raise ValueError(f"{game.title} is played alone: remove 'opponents:'")
         if self.imitation and self.imitation.every_top and not game.every_top:
             raise ValueError(f"{game.title} has no every_top: remove it")
+        if self.imitation and self.imitation.is_exact:
+            if not game.exact_demonstrations:
+                raise ValueError(f"{game.title} has no exact_labels: name an agent as the teacher")
+            if self.env.get("deals") or self.env.get("open_stock"):
+                raise ValueError("exact_labels takes no deals or open_stock in env; see first_deal")
         if (self.self_play or self.callbacks) and not given:
             raise ValueError("self_play and callbacks need an algorithm's section, such as 'ppo:'")
         return self

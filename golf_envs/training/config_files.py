@@ -111,7 +111,7 @@ def open_config(
             _require_trust(agent, trust)
             if make_agent(agent, game).needs_open_stock and not game.options.get("open_stock"):
                 raise ValueError(f"{agent} reads the stock, so it needs 'open_stock: true' in env")
-    if imitation := config.imitation:
+    if (imitation := config.imitation) and not imitation.is_exact:
         teacher = make_agent(imitation.teacher, game)
         with at("imitation", "temperature"):
             if imitation.temperature and not hasattr(teacher, "action_values"):
@@ -158,7 +158,8 @@ def overridden(values: Mapping[str, Any], settings: Mapping[str, Any]) -> dict[s
 
 def _agents(config: Config) -> Iterator[tuple[Keys, str]]:
     if config.imitation:
-        yield ("imitation", "teacher"), config.imitation.teacher
+        if not config.imitation.is_exact:
+            yield ("imitation", "teacher"), config.imitation.teacher
         if config.imitation.player:
             yield ("imitation", "player"), config.imitation.player
     if config.evaluation.opponent:

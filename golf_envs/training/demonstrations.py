@@ -20,6 +20,10 @@ from golf_envs.training.opponents import seating
 from golf_envs.training.stage import Stream, Trainee
 
 _PART_EPISODES = 50
+_PART_DEALS = 16
+_PER_DEAL = 5000
+_FIRST_DEAL = 1001
+"""The deals before it are those of the suite golf-solved-v1."""
 
 Demonstrations = dict[str, np.ndarray]
 """`observations`, `masks`, `returns` and `preferences` (higher is better), one row a move."""
@@ -37,16 +41,30 @@ def demonstration_parts(
     folder = trainee.folder.demonstrations
     folder.mkdir(exist_ok=True)
     size = round(_PART_EPISODES / imitation.share)  # About the same work at any `share`.
+    size, make = (_PART_DEALS, _label_part) if imitation.is_exact else (size, _make_part)
     for part, first in enumerate(range(0, imitation.episodes, size)):
         path, last = folder / f"{part:05}.safetensors", min(first + size, imitation.episodes)
         if not path.exists():
-            made = _make_part(trainee, imitation, part, last - first)
+            made = make(trainee, imitation, part, last - first)
             write_tensors(path, _Header(teacher=imitation.teacher), made)
         yield last, read_tensors(path, _Header)[1]
 
 
 def joined(parts: list[Demonstrations]) -> Demonstrations:
     return {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
+
+
+def _label_part(trainee: Trainee, imitation: Imitation, part: int, deals: int) -> Demonstrations:
+    first = (imitation.first_deal or _FIRST_DEAL) + part * _PART_DEALS
+    return load_object(str(describe(trainee.game).exact_demonstrations))(
+        trainee.game,
+        range(first, first + deals),
+        per_deal=imitation.per_deal or _PER_DEAL,
+        player=imitation.player,
+        seed=trainee.config.seed,
+        jobs=trainee.config.threads,
+        progress=lambda done, total: None,
+    )
 
 
 def _make_part(trainee: Trainee, imitation: Imitation, part: int, episodes: int) -> Demonstrations:

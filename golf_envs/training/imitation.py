@@ -1,15 +1,18 @@
 """The stage that fits a policy to a teacher's demonstrations."""
 
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
+import numpy as np
 import torch
-from numpy.random import Generator
 from stable_baselines3.common.utils import update_learning_rate
 from torch.nn.functional import huber_loss
 
+from golf_envs.agents.networks.moves import MoveScorer
 from golf_envs.training.config import Imitation
 from golf_envs.training.demonstrations import Demonstrations, demonstration_parts, joined
+from golf_envs.training.ppo import NetworkPolicy
 from golf_envs.training.stage import Stream, Trainee, Update
 
 _MAX_GRAD_NORM = 1.0
@@ -31,46 +34,64 @@ def imitate(trainee: Trainee) -> Iterator[Update]:
             "start again with more imitation episodes or a larger share"
         )
     for epoch in range(run_state.epochs, imitation.epochs):
-        metrics = _fit(trainee.policy, shown, imitation, epoch, trainee.seed(Stream.EPOCHS, epoch))
+        metrics = _fit(trainee, shown, imitation, epoch)
         run_state.epochs += 1
         yield Update("imitation", epoch + 1, imitation.epochs, metrics=metrics, validate=True)
 
 
 def _fit(
-    policy: Any, shown: Demonstrations, imitation: Imitation, epoch: int, generator: Generator
+    trainee: Trainee, shown: Demonstrations, imitation: Imitation, epoch: int
 ) -> dict[str, float]:
     """One pass over the positions. It also fits the value, so that PPO can start from it."""
+    policy, size = trainee.policy, imitation.batch_size
+    order = trainee.seed(Stream.EPOCHS, epoch).permutation(len(shown["masks"]))
+    batches = [order[first : first + size] for first in range(0, len(order), size)]
+    totals = torch.zeros(3, dtype=torch.float64)
     policy.set_training_mode(True)
-    order = generator.permutation(len(shown["masks"]))
-    total_loss = agreed = choices = 0.0
-    for first in range(0, len(order), imitation.batch_size):
-        done = (epoch + first / len(order)) / imitation.epochs
+    inputs = _inputs(policy, shown["observations"], batches, trainee.config.threads)
+    for index, (rows, seen) in enumerate(zip(batches, inputs, strict=True)):
+        done = (epoch + index * size / len(order)) / imitation.epochs
         update_learning_rate(policy.optimizer, imitation.learning_rate.at(done))
-        rows = order[first : first + imitation.batch_size]
-        observations, masks, preferences, returns = (
+        masks, preferences, returns = (
             torch.as_tensor(shown[name][rows], device=policy.device)
-            for name in ("observations", "masks", "preferences", "returns")
+            for name in ("masks", "preferences", "returns")
         )
-        log_chances = policy.get_distribution(observations, masks).distribution.logits
+        if isinstance(policy, NetworkPolicy):
+            log_chances, values = policy.outputs(seen, masks)
+        else:
+            seen = seen.to(policy.device)
+            log_chances = policy.get_distribution(seen, masks).distribution.logits
+            values = policy.predict_values(seen)
         losses = _losses(log_chances, preferences, imitation.temperature)
-        loss = losses.mean()
-        if imitation.vf_coef:
-            errors = policy.predict_values(observations)[:, 0] - returns
-            loss = loss + imitation.vf_coef * errors.square().mean()
+        loss = losses.mean() + imitation.vf_coef * (values[:, 0] - returns).square().mean()
         policy.optimizer.zero_grad()
         loss.backward()
         torch.nn.utils.clip_grad_norm_(policy.parameters(), _MAX_GRAD_NORM)
         policy.optimizer.step()
         has_choice = masks.sum(1) > 1
         chosen = preferences.gather(1, log_chances.argmax(1, keepdim=True))[:, 0]
-        total_loss += losses.detach().sum().item()
-        agreed += (has_choice & (chosen == preferences.amax(1))).sum().item()
-        choices += has_choice.sum().item()
+        agrees = has_choice & (chosen == preferences.amax(1))
+        totals += torch.stack([losses.detach(), agrees, has_choice]).sum(1).cpu()
+    total_loss, agreed, choices = totals.tolist()
     return {
         "imitation/epoch": epoch + 1,
         "imitation/loss": total_loss / max(choices, 1),
         "imitation/agreement": agreed / max(choices, 1),
     }
+
+
+def _inputs(
+    policy: Any, observations: np.ndarray, batches: list[np.ndarray], threads: int
+) -> Iterator[Any]:
+    """Each batch's observations or, if the network scores moves, those moves, listed in threads."""
+    network = policy.network if isinstance(policy, NetworkPolicy) else None
+    if not isinstance(network, MoveScorer):
+        yield from (torch.as_tensor(observations[rows]) for rows in batches)
+        return
+    with ThreadPoolExecutor(threads) as pool:
+        for first in range(0, len(batches), 4 * threads):
+            some = batches[first : first + 4 * threads]
+            yield from pool.map(lambda rows: network.moves(network.read(observations[rows])), some)
 
 
 def _losses(

@@ -33,7 +33,7 @@ class NetworkPolicy(NetworkModule, MaskableActorCriticPolicy):
             self.parameters(), lr_schedule(1), **self.optimizer_kwargs
         )
 
-    def _outputs(self, obs: Any, masks: Any = None) -> tuple[Tensor, Tensor]:
+    def outputs(self, obs: Any, masks: Any = None) -> tuple[Tensor, Tensor]:
         """Log probabilities and values."""
         if isinstance(obs, Moves) and isinstance(self.network, MoveScorer):
             logits, values = self.network.score(self.arithmetic, obs)
@@ -50,7 +50,7 @@ class NetworkPolicy(NetworkModule, MaskableActorCriticPolicy):
     ) -> tuple[Tensor, Tensor, Tensor]:
         if isinstance(self.network, MoveScorer):
             obs = self.latest_moves = self.network.moves(self.codes(obs))
-        log_chances, values = self._outputs(obs, action_masks)
+        log_chances, values = self.outputs(obs, action_masks)
         noise = 0 if deterministic else torch.rand_like(log_chances).clamp(1e-30).log().neg().log()
         actions = (log_chances - noise).argmax(1)
         return actions, values, log_chances.gather(1, actions[:, None])[:, 0]
@@ -58,16 +58,16 @@ class NetworkPolicy(NetworkModule, MaskableActorCriticPolicy):
     def evaluate_actions(
         self, obs: Tensor, actions: Tensor, action_masks: Any = None
     ) -> tuple[Tensor, Tensor, Tensor]:
-        log_chances, values = self._outputs(obs, action_masks)
+        log_chances, values = self.outputs(obs, action_masks)
         # Clamped, because the exponential of a masked logit takes a very slow path.
         entropy = -(log_chances * log_chances.clamp(-30).exp()).where(log_chances > -30, 0).sum(1)
         return values, log_chances.gather(1, actions[:, None])[:, 0], entropy
 
     def get_distribution(self, obs: Any, action_masks: Any = None) -> Any:
-        return self.action_dist.proba_distribution(self._outputs(obs, action_masks)[0])
+        return self.action_dist.proba_distribution(self.outputs(obs, action_masks)[0])
 
     def predict_values(self, obs: Any) -> Tensor:
-        return self._outputs(obs)[1]
+        return self.outputs(obs)[1]
 
 
 class MoveBuffer(MaskableRolloutBuffer):

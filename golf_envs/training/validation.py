@@ -6,6 +6,7 @@ from typing import Any
 from golf_envs.agents.base import Agent
 from golf_envs.agents.loading import make_agent
 from golf_envs.core.game import Game
+from golf_envs.core.importing import load_object
 from golf_envs.core.streams import derive_seed
 from golf_envs.evaluation.matches.playing import one_a_side, play_rotations
 from golf_envs.games.registry import describe, make_game
@@ -27,6 +28,9 @@ class Validation:
         opponents = opponents or ([named] if named else [])
         self._opponents = [make_agent(each, self._game) for each in opponents]
         self._lower_is_better = lower_is_better(self._game)
+        source, self._best_play = describe(self._game).best_mean_score, None
+        if source and self._lower_is_better:
+            self._best_play = load_object(source)(self._game, VALIDATION_SEED, self._episodes)
 
     def play(self, agent: Agent) -> dict[str, float]:
         game = self._game
@@ -38,8 +42,10 @@ class Validation:
                 raise ValueError(f"validation cannot go on, since {fault}")
         own = played.results[..., 0]
         plays_to_win = describe(game).lower_is_better and not self._lower_is_better
-        return {
-            "eval/mean": float(own["won" if plays_to_win else "value"].mean()),
+        mean = float(own["won" if plays_to_win else "value"].mean())
+        gap = {} if self._best_play is None else {"eval/gap": mean - self._best_play}
+        return gap | {
+            "eval/mean": mean,
             "eval/win_rate": float(own["won"].mean()),
             "eval/illegal_moves": int(own["forfeit"].sum()),
         }

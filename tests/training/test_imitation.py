@@ -76,6 +76,22 @@ def test_a_planner_s_values_teach_good_play(tmp_path):
     assert taught < min(8.5, untrained - 1)
 
 
+def test_exact_labels_teach_a_small_golf_to_near_its_optimum(tmp_path):
+    imitation = {"teacher": "exact_labels", "player": "greedy", "episodes": 40, "per_deal": 100}
+    imitation |= {"temperature": 0.2, "epochs": 4, "batch_size": 32, "learning_rate": 5e-3}
+    settings = {"env": tiny.SMALL, "imitation": imitation, "ppo": False, "evaluation.episodes": 200}
+    run = trained(tmp_path, settings=settings)
+    untrained, *_, taught = tiny.column(run, "eval/gap")
+    assert taught < 0.25 < untrained
+    shown, game = load_file(run / "lessons/00000.safetensors"), make_game("golf", **tiny.SMALL)
+    cards = np.count_nonzero(game.decode(shown["observations"][:9]).columns, axis=(1, 2))
+    best = np.nanmin(
+        make_agent("optimal", game).action_values(shown["observations"][:9], shown["masks"][:9]),
+        axis=1,
+    )
+    np.testing.assert_allclose(shown["returns"][:9], cards - best, atol=1e-4)
+
+
 def test_too_small_a_share_says_so(tmp_path):
     with pytest.raises(ValueError, match="asked about no position"):
         shown(tmp_path, "run", teacher="greedy", player="greedy", share=0.001, episodes=1)

@@ -56,6 +56,21 @@ def test_each_algorithm_has_self_play_resumes_and_plays_on_numpy(tmp_path, key, 
     assert ours.mean == theirs.mean
 
 
+@pytest.mark.parametrize(
+    ("key", "network", "section"),
+    [
+        ("dqn", "mlp", {"train_freq": 1, "target_update_interval": 512, "learning_rate": 0.01}),
+        ("recurrent_ppo", "lstm", {"n_steps": 8, "batch_size": 512, "learning_rate": 0.02}),
+    ],
+)
+def test_each_algorithm_nears_the_optimum_of_a_small_golf(tmp_path, key, network, section):
+    section = section | {"total_timesteps": 16_384, "n_envs": 128}
+    settings = {"ppo": False, key: section, "policy": {"network": network, "hidden": [32]}}
+    settings |= {"env": tiny.SMALL, "evaluation": {"episodes": 200, "every": 10**6}}
+    untrained, learnt = tiny.column(trained(tmp_path, settings=settings), "eval/gap")
+    assert learnt < 0.75 < 3 < untrained
+
+
 def test_the_lstm_recalls_alike_by_steps_in_numpy_and_by_sequences_in_torch(tmp_path):
     run = trained(tmp_path, settings=RECURRENT)
     policy, game = (

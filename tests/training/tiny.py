@@ -17,6 +17,7 @@ KARGO = GOLF | {
     "env": {"holes": 1, "course": "random", "first_hole": "random"},
     "policy": {"network": "routes", "hidden": [16]},
 }
+SMALL = {"columns": 4, "depth": 3, "stock_size": 8}
 POLICY_CODE = """
 from pathlib import Path
 from sb3_contrib.common.maskable.policies import MaskableActorCriticPolicy

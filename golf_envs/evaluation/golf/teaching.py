@@ -1,0 +1,37 @@
+"""What the exact solver gives a training run: labels to imitate, and an optimum to aim at."""
+
+from typing import Any
+
+import numpy as np
+
+from golf_envs.evaluation.golf.best_play import best_play, solved_deals
+from golf_envs.evaluation.golf.labels import exact_labels
+from golf_envs.solitaire.game import Golf
+from golf_envs.solitaire.size import FULL_SIZE
+
+_ASKED_OF_LABELS = ("holes", "open_stock", "shuffle_stock", "deal_order", "reward")
+
+
+def exact_demonstrations(game: Golf, deals: range, **arguments: Any) -> dict[str, np.ndarray]:
+    """`exact_labels`, with each position's return under best play."""
+    options = {name: each for name, each in game.options.items() if name not in _ASKED_OF_LABELS}
+    wins = game.options["reward"] == "win"
+    labels = exact_labels(deals, objective="win" if wins else "score", **arguments, **options)
+    preferences = np.nan_to_num(labels.action_values * (1 if wins else -1), nan=-np.inf)
+    cards_left = np.count_nonzero(game.decode(labels.observations).columns, axis=(1, 2))
+    return {
+        "observations": labels.observations,
+        "masks": labels.masks,
+        "preferences": preferences.astype(np.float32),
+        "returns": (preferences.max(axis=1) + cards_left * (not wins)).astype(np.float32),
+    }
+
+
+def best_mean_score(game: Golf, seed: int, episodes: int) -> float | None:
+    """Best play's, on these very episodes if that is known, or else on the usual game's deals."""
+    if known := best_play(game, seed, episodes):
+        return float(known[1].mean())
+    usual = game.size == FULL_SIZE and game.options["rules"] == "strict"
+    if not usual or game.open_stock or game.stock_bonus or "deals" in game.options:
+        return None
+    return float(solved_deals()[:, 1].mean()) * game.holes
