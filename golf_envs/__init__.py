@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from golf_envs.envs.wrappers import MaskInObservation
     from golf_envs.evaluation.api import evaluate, tournament
     from golf_envs.evaluation.golf.labels import exact_labels
+    from golf_envs.evaluation.plots.api import plot
     from golf_envs.solitaire.solvers import optimal_values, solve
 
 __version__ = "0.1.0"
@@ -30,6 +31,7 @@ __all__ = [
     "exact_labels",
     "make_agent",
     "optimal_values",
+    "plot",
     "solve",
     "tournament",
 ]
@@ -44,6 +46,7 @@ _HOMES = {
     "exact_labels": "golf_envs.evaluation.golf.labels",
     "make_agent": "golf_envs.agents.loading",
     "optimal_values": "golf_envs.solitaire.solvers",
+    "plot": "golf_envs.evaluation.plots.api",
     "solve": "golf_envs.solitaire.solvers",
     "tournament": "golf_envs.evaluation.api",
 }

@@ -25,6 +25,7 @@ HOMES = {
         "animation.py",
         "window.py",
     ),
+    "plot": ("evaluation/plots/*.py",),
     "cluster": ("evaluation/jobs/pools.py",),
     "datasets": ("recording/datasets.py",),
 }
@@ -59,6 +60,7 @@ def test_every_imported_package_is_in_the_core_or_in_the_right_extra():
         ("train", "optuna", "tune golf_tune"),
         ("train", "torch", "record custom.yaml --save game.yaml"),
         ("render", "PIL", "record greedy --gif golf.gif"),
+        ("plot", "matplotlib", "plot runs"),
         ("cluster", "distributed", "evaluate greedy --cluster inproc://unused"),
         ("datasets", "minari", "record greedy --minari golf/greedy-v0"),
         ("datasets", "PIL", "record greedy --minari golf/greedy-v0"),

@@ -19,6 +19,7 @@ COMMANDS = (
     "train",
     "evaluate",
     "tournament",
+    "plot",
     "solve",
     "tune",
     "play",

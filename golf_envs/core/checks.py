@@ -10,6 +10,7 @@ import numpy as np
 _EXTRAS = {
     "train": ("torch", "sb3_contrib", "tensorboard", "optuna"),
     "render": ("PIL", "pygame"),
+    "plot": ("matplotlib",),
     "cluster": ("distributed",),
     "datasets": ("minari", "h5py", "jax", "PIL"),
 }

@@ -22,6 +22,7 @@ from golf_envs.games.registry import (
     game_name,
     game_names,
     make_game,
+    with_options,
 )
 
 EPISODES = 2_000
@@ -49,7 +50,7 @@ class Setting:
     @property
     def deals(self) -> int:
         """The distinct ones: episodes beyond a list of deals go round it again."""
-        return min(self.episodes, getattr(self.game, "distinct_episodes", None) or self.episodes)
+        return min(self.episodes, self.game.distinct_episodes or self.episodes)
 
     @cached_property
     def span(self) -> float:
@@ -75,7 +76,7 @@ class Setting:
 
     def _title(self) -> str:
         description = describe(self.game)
-        usual = make_game(description.name).options
+        usual = make_game(description.name).options | dict(description.listed_deal_options)
         options = ", ".join(
             f"{key}={value if isinstance(value, str | int) else _brief(value)}"
             for key, value in self.game.options.items()
@@ -89,6 +90,9 @@ class Setting:
 
 
 def _brief(value: Any) -> str:
+    numbers = isinstance(value, list) and len(value) > 2 and isinstance(value[0], int)
+    if numbers and all(each == value[0] + place for place, each in enumerate(value)):
+        return f"{value[0]}-{value[-1]}"
     return shown(value) if len(repr(value)) <= 40 else "custom"
 
 
@@ -116,7 +120,17 @@ def open_setting(
         game = make_game(name, **({} if usual.keys() & {*preset, *options} else usual), **options)
     else:
         return _from_suite(target, options, seed, episodes)
-    return Setting(game, seed or 0, episodes or usual_episodes, **fields)
+    game = _dealt_in_order(game, options)
+    return Setting(game, seed or 0, episodes or game.distinct_episodes or usual_episodes, **fields)
+
+
+def _dealt_in_order(game: Game, given: Mapping[str, Any]) -> Game:
+    """A list of deals is played through, where an env would draw from it at random."""
+    wanted = describe(game).listed_deal_options if "deals" in game.options else {}
+    for name, value in wanted.items():
+        if name in given and game.options.get(name) != value:
+            raise ValueError(f"a benchmark plays a list of deals in order; leave {name} out")
+    return with_options(game, wanted)
 
 
 def home_of(spec: str, game: str | None, options: Mapping[str, Any]) -> tuple[str, dict[str, Any]]:
@@ -152,4 +166,5 @@ def _from_suite(
             f"suite {suite.name} fixes the options, the seed and its {suite.episodes:,} deals; "
             f"to change them, name the game ({suite.game}) instead"
         )
+    game = _dealt_in_order(game, suite.options)
     return Setting(game, suite.seed, episodes or suite.episodes, opponents, suite)

@@ -67,6 +67,8 @@ class GameDescription:
     """A function of the game, a seed and a range of deals, which plays its games faster."""
     best_play: str | None = None
     """A function of the game, a seed and a count: the optima and best play's scores, or None."""
+    optimum: str | None = None
+    """A function of the same three: the mean of those optima, or an estimate of it, or None."""
     has_regret: bool = False
     style_counter: str | None = None
     """A class that steps a benchmark's games, and counts how they were played."""

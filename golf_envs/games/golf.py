@@ -45,5 +45,6 @@ GOLF = GameDescription(
     bound_agent="clairvoyant",
     play_bound="golf_envs.evaluation.golf.bound:play_best_lines",
     best_play="golf_envs.evaluation.golf.best_play:best_play",
+    optimum="golf_envs.evaluation.golf.best_play:mean_optimum",
     has_regret=True,
 )

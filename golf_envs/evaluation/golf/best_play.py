@@ -33,6 +33,17 @@ def best_play(game: Golf, seed: int, episodes: int) -> tuple[np.ndarray, np.ndar
     return _first_episodes(game, seed, episodes)
 
 
+def mean_optimum(game: Golf, seed: int, episodes: int) -> float | None:
+    """For random deals of the usual game, the solved deals stand in for those of the seed."""
+    if known := best_play(game, seed, episodes):
+        return float(known[0].mean())
+    usual = Golf().options
+    differing = {name for name, value in game.options.items() if value != usual.get(name)}
+    if differing <= {"shuffle_stock", *game.form._fields}:
+        return float(solved_deals()[:, 1].mean())
+    return None
+
+
 def _shipped(game: Golf, seed: int, episodes: int) -> tuple[np.ndarray, np.ndarray] | None:
     usual = game.options["rules"] == "strict" and game.holes == 1 and not game.stock_bonus
     if not (usual and game.shuffle_stock and game.distinct_episodes):

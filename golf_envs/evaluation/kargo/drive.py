@@ -85,6 +85,12 @@ def run_drive(
         raise ValueError("a drive counts the holes won, so it needs scoring=holes")
     tables = _tables(tables, len(players), side_count(setting.game))
     rounds = whole_number("rounds", ROUNDS if rounds is None else rounds, 1, MAX_ROUNDS)
+    listed, needed = setting.game.distinct_episodes, setting.episodes * rounds * tables
+    if listed and listed < needed:
+        raise ValueError(
+            f"these drives have {needed:,} games, and the deals listed fill only {listed:,}; "
+            "list more deals, or hold fewer drives (episodes)"
+        )
     task = Events(players, setting.env_seed, setting.episodes, tables, rounds)
     cards = {player.label: Scorecard(setting, rounds * setting.game.holes) for player in players}
     for first, block in work.blocks([task]):

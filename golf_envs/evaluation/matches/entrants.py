@@ -1,27 +1,22 @@
 """Who takes part: agents with their labels, training seeds and learning curves."""
 
-import csv
 import os
 from collections.abc import Mapping
-from contextlib import suppress
 from pathlib import Path
 from typing import Any
-
-from pydantic import TypeAdapter, ValidationError
 
 from golf_envs.agents.cards import AgentCard, shipped_cards
 from golf_envs.agents.loading import RUN_CARD
 from golf_envs.agents.specs import AgentSpec
-from golf_envs.core.files import read_text
 from golf_envs.core.game import Form, Game
 from golf_envs.core.schemas import read_yaml
+from golf_envs.evaluation.curves import LOG, read_log
 from golf_envs.evaluation.matches.players import Player
-from golf_envs.evaluation.results import MAX_RESULTS_BYTES, Curve, Figure
+from golf_envs.evaluation.results import Curve
 from golf_envs.games.registry import GAMES, describe
 
 MAX_AGENTS = 64
 CURVE_POINTS = 400
-_POINT = TypeAdapter(tuple[Figure, Figure])
 
 Entrants = dict[str, list[Player]]
 """For each label one player, or one for each training seed."""
@@ -119,18 +114,10 @@ def learning_curves(entrants: Entrants) -> list[Curve]:
         for label, players in entrants.items()
         for player in players
         if is_path(player.spec)
-        and (points := _evaluations(AgentSpec.parse(player.spec).path / "progress.csv"))
+        and (points := _evaluations(AgentSpec.parse(player.spec).path / LOG))
     ]
 
 
 def _evaluations(path: Path) -> list[tuple[float, float]]:
-    if not path.is_file():
-        return []
-    # A run that is still going, or was killed, may end in half a line.
-    lines = read_text(path, MAX_RESULTS_BYTES).split("\n")[:-1]
-    points = []
-    with suppress(csv.Error):
-        for row in csv.DictReader(lines):
-            with suppress(KeyError, ValidationError):  # Most rows have no evaluation.
-                points.append(_POINT.validate_python((row["steps"], row["eval/mean"])))
+    points = read_log(path) if path.is_file() else []
     return points[:: -(len(points) // CURVE_POINTS + 1)][::-1]

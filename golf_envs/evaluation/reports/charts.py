@@ -6,6 +6,8 @@ from math import ceil, floor, log10
 import numpy as np
 
 MOST_BARS = 60
+# Paul Tol's bright scheme, which colour-blind readers can tell apart, and one orange.
+COLOURS = ("#4477aa", "#ee6677", "#228833", "#ccbb44", "#66ccee", "#aa3377", "#ee7733", "#999999")
 
 
 class Axis:

@@ -5,12 +5,9 @@ from typing import Any
 
 import jinja2
 
-from golf_envs.evaluation.reports.charts import Axis, histograms, tick_label
+from golf_envs.evaluation.reports.charts import COLOURS, Axis, histograms, tick_label
 from golf_envs.evaluation.reports.tables import cross_table, figure, printable, sharpest, tables_of
 from golf_envs.evaluation.results import Benchmark, Pairing, Report, RoundRobin
-
-# Paul Tol's bright scheme, which colour-blind readers can tell apart, and one orange.
-_COLOURS = ("#4477aa", "#ee6677", "#228833", "#ccbb44", "#66ccee", "#aa3377", "#ee7733", "#999999")
 
 
 def html_page(report: Report) -> str:
@@ -30,7 +27,7 @@ def html_page(report: Report) -> str:
     return environment.get_template("page.html").render(
         report=report,
         tables=tables,
-        colours=dict(zip(names, cycle(_COLOURS))),
+        colours=dict(zip(names, cycle(COLOURS))),
         figure=figure,
         differences=_differences(report),
         distributions=_distributions(report),

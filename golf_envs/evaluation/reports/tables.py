@@ -114,7 +114,9 @@ def _rating(row: RatedRow) -> str:
     return f"{row.rating:.0f}" + ("" if high is None else f" ({high:.0f} or less)")
 
 
-def _deals(report: Report) -> str:
+def deals_of(report: Report) -> str:
+    if isinstance(report, Drive):
+        return _counted(report.episodes, "drive")
     if report.deals in (None, report.episodes):
         return _counted(report.episodes, "deal")
     return f"{_counted(report.deals or 0, 'deal')} in {report.episodes:,} episodes"
@@ -141,15 +143,18 @@ def _counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}" + "s" * (count != 1)
 
 
-def _benchmark(report: Benchmark) -> ReportTable:
-    def name(row: BenchmarkRow) -> str:
-        seeds = f" ({len(row.seed_means)} seeds)" if row.seed_means else ""
-        return row.agent + seeds + " (bound)" * row.is_bound
+def name_of(row: AgentResult) -> str:
+    if not isinstance(row, BenchmarkRow):
+        return row.agent
+    seeds = f" ({len(row.seed_means)} seeds)" if row.seed_means else ""
+    return row.agent + seeds + " (bound)" * row.is_bound
 
+
+def _benchmark(report: Benchmark) -> ReportTable:
     repeated = report.deals not in (None, report.episodes)
     uneven = any(row.episodes != report.episodes for row in report.results)
     columns: list[Column] = [
-        ("agent", name),
+        ("agent", name_of),
         ("episodes" if repeated else "deals", lambda row: f"{row.episodes:,}" * uneven),
         ("gap", lambda row: figure(report, row.gap)),
         (report.metric, lambda row: figure(report, row, "" if report.metric == "score" else "+")),
@@ -158,7 +163,7 @@ def _benchmark(report: Benchmark) -> ReportTable:
         ("above bound", lambda row: figure(report, row.above_bound)),
         ("a move", lambda row: _duration(report.seconds_per_decision.get(row.agent))),
     ]
-    title = f"{report.title}, {_deals(report)}"
+    title = f"{report.title}, {deals_of(report)}"
     return _table(title, report.results, columns, _benchmark_notes(report))
 
 
@@ -207,7 +212,7 @@ def _ratings(report: RoundRobin) -> ReportTable:
         ("wins", _share),
     ]
     notes = [
-        f"Round robin: each pair plays the same {_deals(report)} from every "
+        f"Round robin: each pair plays the same {deals_of(report)} from every "
         "side. Intervals are 95%.",
         "Ratings are on the Elo scale, with a mean of 1500.",
     ]

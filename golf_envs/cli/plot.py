@@ -1,0 +1,61 @@
+"""`golf-envs plot`."""
+
+import sys
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+import golf_envs
+
+
+def command(
+    sources: Annotated[
+        list[str],
+        typer.Argument(
+            metavar="[LABEL=]PATH...",
+            help="Run folders, folders of seeds or CSV files; those with one label are one "
+            "method's seeds. Or the folder of one benchmark or tournament.",
+        ),
+    ],
+    out: Annotated[Path, typer.Option(metavar="FILE", help="A .pdf, .png or .svg file.")] = Path(
+        "figure.pdf"
+    ),
+    x: Annotated[str, typer.Option("--x", metavar="CLOCK", help="steps or seconds.")] = "steps",
+    y: Annotated[
+        str, typer.Option("--y", metavar="COLUMN", help="A column of the runs' logs.")
+    ] = "eval/mean",
+    band: Annotated[
+        str, typer.Option(metavar="KIND", help="Over a method's seeds: ci95 or range.")
+    ] = "ci95",
+    optimum: Annotated[
+        float | None,
+        typer.Option(metavar="VALUE", help="Draw the optimum here.  [default: where it is known]"),
+    ] = None,
+    no_optimum: Annotated[bool, typer.Option("--no-optimum", help="Leave it out.")] = False,
+) -> None:
+    """Draw learning curves, or a benchmark's results, for a paper.
+
+    \b
+    Examples:
+      golf-envs plot PPO=runs/ppo DQN=runs/dqn --x seconds --out curves.pdf
+      golf-envs plot results --out gap.pdf
+    """
+    if no_optimum and optimum is not None:
+        raise ValueError("give --optimum or --no-optimum, not both")
+    line = not no_optimum if optimum is None else optimum
+    golf_envs.plot(_labelled(sources), out, x=x, y=y, band=band, optimum=line)
+    print(f"Wrote {out}.", file=sys.stderr)
+
+
+def _labelled(sources: list[str]) -> Any:
+    """A path may have an equals sign of its own."""
+    plain = [text for text in sources if "=" not in text or Path(text[:255]).exists()]
+    if plain == sources:
+        return sources[0] if len(sources) == 1 else sources
+    methods: dict[str, list[str]] = {}
+    for text in sources:
+        ends = [place for place, letter in enumerate(text) if letter == "=" and text not in plain]
+        end = next((end for end in ends if Path(text[end + 1 :][:255]).exists()), [*ends, -1][0])
+        methods.setdefault(text[:end] if ends else text, []).append(text[end + 1 :])
+    return methods

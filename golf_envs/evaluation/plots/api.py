@@ -1,0 +1,77 @@
+"""`golf_envs.plot`."""
+
+import io
+import math
+import os
+from numbers import Real
+from pathlib import Path
+from typing import Any
+
+from golf_envs.core.checks import one_of, require_extra, shown
+from golf_envs.core.files import write_file
+from golf_envs.evaluation.curves import BANDS, VALIDATION
+from golf_envs.evaluation.plots.runs import methods_of
+from golf_envs.evaluation.reports.printing import read_results
+from golf_envs.evaluation.results import Report
+
+KINDS = ("pdf", "png", "svg")
+
+
+def plot(
+    source: Any,
+    out: str | os.PathLike[str] | None = None,
+    *,
+    x: str = "steps",
+    y: str = VALIDATION,
+    band: str = "ci95",
+    optimum: float | bool = True,
+) -> Any:
+    """Draw learning curves, or a benchmark's results, and return the Matplotlib `Figure`.
+
+    Args:
+        source: For results: what `evaluate` or `tournament` gave, or the folder that it wrote.
+            For curves: a method, a list of them, or a dict of them by label. A method is a run, a
+            folder of seeds or, in a dict, a list of runs. A run is a run folder, a CSV file with
+            the columns `x` and `y` or, in a dict, rows of those two numbers.
+        out: A `.pdf`, `.png` or `.svg` file to write.
+        x: `"steps"` or `"seconds"`.
+        y: A column of the runs' logs.
+        band: Over a method's seeds: `"ci95"`, the mean's 95% interval, or their `"range"`.
+        optimum: Where to draw it. True finds it where it is known, and False leaves it out.
+    """
+    require_extra("plot")
+    from matplotlib import rc_context
+
+    from golf_envs.evaluation.plots.drawing import STYLE, draw_curves, draw_results
+
+    x, band = one_of("x", x, ("steps", "seconds")), one_of("band", band, BANDS)
+    if not isinstance(optimum, Real):
+        raise TypeError(f"optimum must be a number, True or False, not {shown(optimum)}")
+    if not math.isfinite(optimum):
+        raise ValueError(f"optimum must be finite, not {optimum}")
+    kind = None if out is None else Path(out).suffix[1:].lower()
+    if kind not in (None, *KINDS):
+        raise ValueError(f"{out}: a figure's name ends in .pdf, .png or .svg")
+    report = _report_in(source)
+    if report and ((x, y, band) != ("steps", VALIDATION, "ci95") or optimum is not True):
+        raise ValueError("x, y, band and optimum are for learning curves, and these are results")
+    with rc_context(STYLE):
+        if report:
+            drawn = draw_results(report)
+        else:
+            drawn = draw_curves(methods_of(source, x, y), x, y, band, optimum)
+        if out is not None:
+            content = io.BytesIO()
+            drawn.savefig(content, format=kind)
+            write_file(out, content.getvalue())
+    return drawn
+
+
+def _report_in(source: Any) -> Report | None:
+    if isinstance(source, str | os.PathLike):
+        path = Path(source) / "results.json" if Path(source).is_dir() else Path(source)
+        is_run = path.with_name("progress.csv").exists() and Path(source).is_dir()
+        return (
+            read_results(path) if path.suffix == ".json" and path.exists() and not is_run else None
+        )
+    return source if isinstance(source, Report) else None

@@ -1,0 +1,127 @@
+"""Drawing learning curves, and a report's results."""
+
+import textwrap
+from collections.abc import Mapping
+from itertools import cycle
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import EngFormatter
+
+from golf_envs.evaluation.curves import BANDS, VALIDATION, over_seeds
+from golf_envs.evaluation.plots.runs import Run
+from golf_envs.evaluation.reports.charts import COLOURS
+from golf_envs.evaluation.reports.tables import deals_of, figure, name_of, printable
+from golf_envs.evaluation.results import Benchmark, Report
+
+STYLE: Any = {
+    "font.size": 9,
+    "axes.titlesize": 9,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.axisbelow": True,
+    "grid.color": "#e4e4e4",
+    "legend.frameon": False,
+    "text.parse_math": False,  # Users' labels stay text.
+    "pdf.fonttype": 42,  # Publishers refuse Type 3 fonts.
+    "savefig.dpi": 300,
+}
+_WIDTH = 4.6
+_DASHES = ("-", (0, (5, 1.5)), (0, (1.2, 1.2)), (0, (5, 1.2, 1.2, 1.2)))
+"""So that lines differ in a print without colour."""
+
+
+def draw_curves(
+    methods: Mapping[str, list[Run]], x: str, y: str, band: str, optimum: float | bool
+) -> Figure:
+    """A panel for each thing measured. Runs that do not say what they measured join the first."""
+    headings = {label: _heading(label, runs, y) for label, runs in methods.items()}
+    panels = list(dict.fromkeys(filter(None, headings.values()))) or [("", y)]
+    columns = min(len(panels), 3)
+    rows = -(-len(panels) // columns)
+    drawn = Figure(figsize=(_WIDTH * columns, 3.1 * rows), layout="constrained")
+    for number, (title, measure) in enumerate(panels, 1):
+        own = {
+            n: runs for n, runs in methods.items() if (headings[n] or panels[0]) == (title, measure)
+        }
+        axes = drawn.add_subplot(rows, columns, number)
+        axes.set(title=_wrapped(title), ylabel=printable(measure))
+        axes.set_xlabel("training steps" if x == "steps" else f"{x} of training")
+        _draw_panel(axes, own, band, _optimum(own, y) if optimum is True else optimum)
+    return drawn
+
+
+def _heading(label: str, runs: list[Run], y: str) -> tuple[str, str] | None:
+    known = [run.validation for run in runs if run.validation]
+    headings = {(each.title, each.measure if y == VALIDATION else y) for each in known}
+    if len(headings) > 1:
+        raise ValueError(f"{label}: its runs were measured on different games; label them apart")
+    return next(iter(headings), None)
+
+
+def _optimum(methods: Mapping[str, list[Run]], y: str) -> float | None:
+    """None unless it is known, and the same for every method."""
+    known = [runs[0].validation for runs in methods.values() if runs[0].validation]
+    distinct = {repr((each.game.options.get("deals"), each.episodes)): each for each in known}
+    optima = [each.optimum() for each in distinct.values() if y == VALIDATION]
+    return optima[0] if len(set(optima)) == 1 else None
+
+
+def _draw_panel(
+    axes: Axes, methods: Mapping[str, list[Run]], band: str, optimum: float | bool | None
+) -> None:
+    lines, names = [], []
+    for (label, runs), colour, dashes in zip(methods.items(), cycle(COLOURS), cycle(_DASHES)):
+        try:
+            curve = over_seeds([run.points for run in runs], band)
+        except ValueError as error:
+            raise ValueError(f"{label}: {error}") from None
+        marker = "o" if len(curve.x) == 1 else ""
+        lines += axes.plot(curve.x, curve.mean, color=colour, linestyle=dashes, marker=marker)
+        names.append(printable(label) + f" ({len(runs)} seeds)" * (len(runs) > 1))
+        if len(runs) > 1:
+            axes.fill_between(curve.x, curve.low, curve.high, color=colour, alpha=0.2, linewidth=0)
+    if optimum is not None and optimum is not False:
+        lines.append(axes.axhline(optimum, color="black", linewidth=0.8))
+        names.append(f"optimum, {optimum:.2f}")
+    banded = any(len(runs) > 1 for runs in methods.values())
+    title = f"Bands: {BANDS[band]}" if banded else None
+    axes.legend(lines, names, title=title, alignment="left", fontsize=8, title_fontsize=8)
+    axes.xaxis.set_major_formatter(EngFormatter(sep=""))
+    axes.set_xmargin(0.01)
+    axes.grid()
+
+
+def draw_results(report: Report) -> Figure:
+    """Each agent's gap, or else its mean, with its interval. The best is at the top."""
+    has_gaps = isinstance(report, Benchmark) and report.optimum is not None
+    sign = 1 if report.metric == "score" else -1
+    rows: list[Any] = report.results
+    estimates = [(name_of(row), row.gap if has_gaps else row) for row in rows]
+    estimates.sort(key=lambda named: -sign * named[1].mean)
+    drawn = Figure(figsize=(_WIDTH + 1, 1.15 + 0.27 * len(rows)), layout="constrained")
+    axes, places = drawn.add_subplot(), range(len(rows))
+    means = np.array([each.mean for _, each in estimates])
+    ends = np.transpose([each.ci95 or (each.mean, each.mean) for _, each in estimates])
+    axes.errorbar(means, places, xerr=abs(ends - means), fmt="o", ms=3, capsize=3, color=COLOURS[0])
+    axes.set_yticks(places, [_wrapped(name, 30) for name, _ in estimates])
+    figures = axes.secondary_yaxis("right")
+    figures.set_yticks(places, [figure(report, each) for _, each in estimates])
+    figures.spines["right"].set_visible(False)
+    for side in (axes, figures):
+        side.tick_params(axis="y", length=0)
+    if has_gaps or report.metric == "reward a hole":
+        axes.axvline(0, color="black", linewidth=0.8)
+    measure = "gap to the optimum, in cards" if has_gaps else report.metric
+    axes.set(xlabel=f"{measure} (95% interval)", ylim=(-0.6, len(rows) - 0.4))
+    suite = report.title.partition(": ")[0]
+    axes.set_title(_wrapped(f"{suite}, {deals_of(report)}"))
+    axes.spines["left"].set_visible(False)
+    axes.grid(axis="x")
+    return drawn
+
+
+def _wrapped(text: str, width: int = 60) -> str:
+    return textwrap.fill(printable(text), width)
