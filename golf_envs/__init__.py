@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from golf_envs.evaluation.api import evaluate, tournament
     from golf_envs.evaluation.golf.labels import exact_labels
     from golf_envs.evaluation.plots.api import plot
+    from golf_envs.exploiting import exploitability
     from golf_envs.solitaire.solvers import optimal_values, solve
 
 __version__ = "0.1.0"
@@ -29,6 +30,7 @@ __all__ = [
     "Simulator",
     "evaluate",
     "exact_labels",
+    "exploitability",
     "make_agent",
     "optimal_values",
     "plot",
@@ -44,6 +46,7 @@ _HOMES = {
     "Simulator": "golf_envs.envs.simulator",
     "evaluate": "golf_envs.evaluation.api",
     "exact_labels": "golf_envs.evaluation.golf.labels",
+    "exploitability": "golf_envs.exploiting",
     "make_agent": "golf_envs.agents.loading",
     "optimal_values": "golf_envs.solitaire.solvers",
     "plot": "golf_envs.evaluation.plots.api",

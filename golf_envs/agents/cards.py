@@ -81,8 +81,8 @@ class AgentCard(Schema):
         """`built_for`, and the options of an env id."""
         description, preset = find_game(self.game)
         unlisted = description.later_options if self.weights and self.built_for else {}
-        implied = {**unlisted, **preset}
-        return self.built_for | {k: v for k, v in implied.items() if k not in self.built_for}
+        implied, settled = {**unlisted, **preset}, {*self.built_for, *Form._fields}
+        return self.built_for | {k: v for k, v in implied.items() if k not in settled}
 
     @property
     def form(self) -> Form:

@@ -20,6 +20,7 @@ COMMANDS = (
     "evaluate",
     "tournament",
     "plot",
+    "exploit",
     "solve",
     "tune",
     "play",

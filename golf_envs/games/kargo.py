@@ -41,6 +41,7 @@ KARGO = GameDescription(
         "greedy": "golf_envs.agents.kargo.heuristics:Greedy",
         "heuristic": "golf_envs.agents.kargo.heuristics:Heuristic",
         "ismcts": "golf_envs.agents.kargo.search:Ismcts",
+        "table": "golf_envs.agents.kargo.table:TablePolicy",
     },
     networks={"routes": "golf_envs.agents.kargo.routes_network:Routes"},
     trained_for=("players", "partners", "scoring", "cards", "draw", "hand_size"),
@@ -51,4 +52,7 @@ KARGO = GameDescription(
     style_counter="golf_envs.evaluation.kargo.style:StyleCounter",
     benchmark_options=_ANY_HOLE,
     drive_options=_ANY_HOLE | {"holes": 3},
+    all_deals="golf_envs.kargo.deals:all_deals",
+    position_story="golf_envs.kargo.story:position_story",
+    response_config="kargo_response",
 )

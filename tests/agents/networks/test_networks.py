@@ -24,7 +24,7 @@ SHIPPED = [
     pytest.param(path, card, id=f"{game}-{path.stem}")
     for game in ("golf", "kargo")
     for path, card in shipped_cards(game).items()
-    if card.weights
+    if card.kind == "network"
 ]
 CASES = [
     ("golf", {"rules": "wrap"}, "runs"),

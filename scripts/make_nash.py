@@ -1,0 +1,52 @@
+"""Solve KargoMini-v0 by CFR+, and write the table and card of the agent `nash`.
+
+python scripts/make_nash.py
+"""
+
+from itertools import islice
+
+import numpy as np
+
+from golf_envs import exploitability
+from golf_envs.agents.cards import AgentCard
+from golf_envs.agents.kargo.table import write_table
+from golf_envs.core.files import shipped
+from golf_envs.core.game import take
+from golf_envs.core.schemas import write_yaml
+from golf_envs.evaluation.exploitability.cfr import cfr_plus
+from golf_envs.evaluation.exploitability.tree import GameTree
+from golf_envs.games.registry import make_game
+
+GAME = "KargoMini-v0"
+FIXED = ("players", "scoring", "course", "cards", "draw", "hand_size")
+ITERATIONS = 5_000
+RAREST = 1e-3
+"""Actions less likely than this are left over from the first iterations, and are dropped."""
+
+
+def main() -> None:
+    tree = GameTree(make_game(GAME))
+    policy = next(islice(cfr_plus(tree), ITERATIONS - 1, None))
+    policy = tree.in_proportion(np.where(policy < RAREST, 0, policy))
+    choices, path = np.flatnonzero(tree.widths > 1), shipped("agents") / "kargo/nash.safetensors"
+    observations = tree.game.observe(take(tree.states, choices))[0]
+    method = f"CFR+, {ITERATIONS:,} iterations"
+    write_table(path, tree.game, observations, tree.table(policy)[choices], method)
+    card = AgentCard(
+        name="nash",
+        game="kargo",
+        kind="table",
+        description="An equilibrium of KargoMini-v0, found by CFR+.",
+        weights=path.name,
+        recall="history",
+        built_for={name: tree.game.options[name] for name in FIXED},
+    )
+    write_yaml(card, path.with_suffix(".yaml"))
+    found = exploitability(path.with_suffix(".yaml"), GAME)
+    card = card.model_copy(update={"result": f"Exploitability {found.value:.6f} a hole"})
+    write_yaml(card, path.with_suffix(".yaml"))
+    print(card.result)
+
+
+if __name__ == "__main__":
+    main()
