@@ -27,6 +27,7 @@ HOMES = {
     ),
     "plot": ("evaluation/plots/*.py",),
     "cluster": ("evaluation/jobs/pools.py",),
+    "openspiel": ("openspiel/*.py",),
     "datasets": ("recording/datasets.py",),
 }
 

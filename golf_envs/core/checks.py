@@ -13,6 +13,7 @@ _EXTRAS = {
     "plot": ("matplotlib",),
     "cluster": ("distributed",),
     "datasets": ("minari", "h5py", "jax", "PIL"),
+    "openspiel": ("pyspiel", "open_spiel"),
 }
 
 
