@@ -23,8 +23,7 @@ from golf_envs import make_agent, optimal_values, solve
 from golf_envs.core.files import write_file
 from golf_envs.core.streams import derive_seed
 from golf_envs.evaluation.golf import solving
-from golf_envs.evaluation.golf.regret import measure_regret
-from golf_envs.evaluation.golf.solved_positions import load_holes
+from golf_envs.evaluation.golf.best_play import solved_deals
 from golf_envs.evaluation.jobs.pools import run_parts
 from golf_envs.evaluation.matches.playing import play_deals
 from golf_envs.solitaire.board import Board
@@ -40,6 +39,7 @@ from golf_envs.solitaire.solvers.position import Position
 FOLDER = Path("runs/solver_figures")
 SHUFFLES = 80
 AMPLE_GB = 12
+PLANNER_DEALS = range(201, 501)
 
 app = typer.Typer(help=__doc__, add_completion=False)
 
@@ -54,12 +54,12 @@ def winnable(deals: int = 100_000, folder: Path = FOLDER, jobs: int | None = Non
 
 def _best_scores(rules: str, deals: int, folder: Path, jobs: int | None) -> np.ndarray:
     """From the file that `golf-envs solve --csv` would write, which is made if it is not there."""
-    goal, path = Goal.checked(rules, False), folder / f"{rules}-{deals}.csv"
+    asked = solving.SolveSettings(Goal.checked(rules, False))
+    path = folder / f"{rules}-{deals}.csv"
     if not path.exists():
         folder.mkdir(parents=True, exist_ok=True)
-        asked = solving.SolveSettings(goal)
         results = track(solving.solve_deals(range(1, deals + 1), asked, jobs), rules, deals)
-        write_file(path, solving.csv_text(list(results), goal, hidden=False))
+        write_file(path, solving.csv_text(list(results), asked))
     return np.array([int(row["score"]) for row in csv.DictReader(path.read_text().splitlines())])
 
 
@@ -94,8 +94,8 @@ def _saved(path: Path, function: Callable[[int], object], deals: int, jobs: int)
 
 
 def _study(deal: int, objective: str) -> dict:
-    if objective == "score" and deal <= len(load_holes()):  # The shipped positions have it.
-        return {"value": np.nanmin(load_holes()[deal - 1].values[0])}
+    if objective == "score" and deal not in PLANNER_DEALS and deal <= len(solved_deals()):
+        return {"value": solved_deals()[deal - 1, 1]}
     return _follow_planner(deal, objective)
 
 
@@ -178,8 +178,8 @@ def _time(name: str, solver: Callable[[int], object], deals: int) -> None:
 
 
 @app.command()
-def agents(names: list[str], episodes: int = 500, regret: bool = False) -> None:
-    """Each agent's score, wins and speed on fresh deals, and its regret."""
+def agents(names: list[str], episodes: int = 500) -> None:
+    """Each agent's score, wins and speed on fresh deals."""
     game, seed, goal = Golf(), derive_seed("evaluation", 0), Goal.checked("strict", False)
     boards = map(Board.of, game.start(seed, range(episodes))["hole"])
     bound = np.array([solve_board(board, goal).score for board in boards])
@@ -191,9 +191,6 @@ def agents(names: list[str], episodes: int = 500, regret: bool = False) -> None:
         seconds = (time.process_time() - start) / episodes
         print(f"{name}: {_mean(played.values)}, wins {_share(played.wins)}, {seconds:.2g} s a game")
         print(f"  above the best score with the stock known: {_mean(played.values - bound)}")
-        if regret:
-            found = measure_regret(agent)
-            print(f"  regret {found.per_hole:.3f} ± {found.interval[1] - found.per_hole:.3f}")
 
 
 def _mean(samples: np.ndarray) -> str:

@@ -1,7 +1,5 @@
 """`golf-envs evaluate`."""
 
-import sys
-from contextlib import redirect_stdout
 from typing import Annotated, Any
 
 import typer
@@ -26,17 +24,10 @@ def command(
             help="A game, an env id or a suite.  [default: the agent's own, or golf]",
         ),
     ] = None,
-    regret: Annotated[
-        bool,
-        typer.Option("--regret", help="Golf: add the cards given away, and the costliest moves."),
-    ] = False,
     regret_live: Annotated[
         bool,
-        typer.Option("--regret-live", help="Regret on the agent's own games: seconds a hole."),
+        typer.Option("--regret-live", help="The same as --regret."),
     ] = False,
-    regret_holes: Annotated[
-        int | None, typer.Option(metavar="N", help="Holes to measure regret over.")
-    ] = None,
     **shared: Any,
 ) -> None:
     """Measure one agent, in the game and format that it was built for.
@@ -48,17 +39,12 @@ def command(
       golf-envs evaluate heuristic --set players=4 --opponents greedy
     """
     from golf_envs.evaluation.api import evaluate
-    from golf_envs.evaluation.settings import home_of, open_setting
+    from golf_envs.evaluation.settings import home_of
 
-    as_json, seed, out = shared.pop("as_json"), shared["seed"], shared["out"]
+    as_json, out = shared.pop("as_json"), shared["out"]
     guessed = game is None
     game, options = home_of(agent, game, parse_settings(shared.pop("settings")))
-    opened = None
-    if regret or regret_live or regret_holes is not None:
-        from golf_envs.cli.regret import open_for_regret, report_regret
-
-        played = open_setting(game, options, seed, shared["episodes"]).game
-        opened = open_for_regret(agent, played, regret_holes, regret_live)
+    shared["regret"] |= regret_live
     try:
         report = reporting.run(evaluate, agent, game, options, **shared)
     except ValueError as error:
@@ -67,15 +53,25 @@ def command(
                 f"{error} (the game was taken to be {game}; --game names it)"
             ) from error
         raise
-    if not as_json:
-        reporting.show(report, as_json, out)
-    more = {}
-    if opened and not any(fault.action is None for fault in report.faults):
-        with redirect_stdout(sys.stderr if as_json else sys.stdout):
-            print()
-            more["regret"] = report_regret(
-                opened, regret_holes, regret_live, seed or 0, not as_json
-            )
-    if as_json:
-        reporting.show(report, as_json, out, **more)
+    reporting.show(report, as_json, out, **_regret_a_hole(report))
     raise typer.Exit(1 if report.faults else 0)
+
+
+def _regret_a_hole(report: Any) -> dict[str, Any]:
+    """The JSON's own `regret` object, which counts by the hole and not by the episode."""
+    row, holes = report.results[0], report.options.get("holes", 1)
+    if not (regret := row.regret):
+        return {}
+    return {
+        "regret": regret.model_dump(mode="json", exclude={"mean", "ci95"})
+        | {
+            "per_hole": regret.mean / holes,
+            "interval": regret.ci95 and [max(end, 0) / holes for end in regret.ci95],
+            "by_stage": {stage: cards / holes for stage, cards in regret.by_stage.items()},
+            "holes": regret.episodes * holes,
+            "played_by": row.agent,
+            "live": True,
+            "rules": report.options["rules"],
+            "stock_known": report.options["open_stock"],
+        }
+    }

@@ -54,6 +54,17 @@ class Rivals(NamedTuple):
             metavar="N", help="Golf deals to solve for the known-stock bound.  [default: 500 holes]"
         ),
     ] = None
+    regret: Annotated[
+        bool,
+        typer.Option("--regret", help="Golf: add the cards given away, and the costliest moves."),
+    ] = False
+    regret_holes: Annotated[
+        int | None,
+        typer.Option(
+            metavar="N",
+            help="Holes to solve for regret, at seconds each.  [default: the listed deals, or 20]",
+        ),
+    ] = None
 
 
 class Playing(NamedTuple):
@@ -123,6 +134,8 @@ def run(
         raise ValueError(f"{name} is not an env option; {advice}")
     if arguments.get("batch_size") is None:
         arguments.pop("batch_size", None)
+    if (holes := arguments.pop("regret_holes", None)) is not None:
+        arguments["regret"] = holes
     if "opponents" in arguments:
         arguments["opponents"] = names(arguments["opponents"])
     try:
@@ -153,7 +166,9 @@ def _chosen(function: Callable[..., Any], **arguments: Any) -> list[str]:
     return [
         spelt.get(name, f"--{name.replace('_', '-')}")
         for name, value in arguments.items()
-        if value is not None and (name not in ("env", "format") or value != usual[name])
+        if value is not None
+        and value is not False
+        and (name not in ("env", "format") or value != usual[name])
     ]
 
 

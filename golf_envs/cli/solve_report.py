@@ -9,12 +9,11 @@ from golf_envs.evaluation.golf.solving import SolveSettings, hidden_name
 from golf_envs.solitaire.board import Board, card_face
 from golf_envs.solitaire.game import Golf
 from golf_envs.solitaire.rules import RULE_SETS, legal_in
-from golf_envs.solitaire.size import FULL_SIZE, Size
 from golf_envs.solitaire.solvers.goal import Goal
 from golf_envs.solitaire.solvers.known_stock import solve_board
 from golf_envs.solitaire.solvers.position import Position
 from golf_envs.solitaire.state import DRAW
-from golf_envs.solitaire.text import hole_text
+from golf_envs.solitaire.text import board_picture, move_name
 
 _MEASURES = {"score": "Expected score", "win": "Chance to win"}
 
@@ -47,18 +46,6 @@ def _set_out(board: Board, goal: Goal) -> tuple[Golf, np.ndarray]:
     state, holes = game.start(0, 0), board.hole()
     state["hole"], state["legal"] = holes, legal_in(holes, game.rules)
     return game, state
-
-
-def board_picture(board: Board, rules: int, show_stock: bool, size: Size = FULL_SIZE) -> str:
-    holes = board.hole()
-    return hole_text(holes[0], legal_in(holes, rules), show_stock, size)
-
-
-def move_name(board: Board, action: int) -> str:
-    if action == DRAW:
-        return "draw"
-    cards = board.columns[action]
-    return f"play {card_face(cards[-1])} from column {action}" if cards else f"column {action}"
 
 
 def print_one(board: Board, asked: SolveSettings, result: dict[str, Any]) -> None:

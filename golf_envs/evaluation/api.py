@@ -34,6 +34,7 @@ def evaluate(
     progress: Callable[[float, float], None] | None = None,
     partner: Any = None,
     time_limit: float | None = None,
+    regret: bool | int = False,
     **options: Any,
 ) -> Benchmark:
     """Play agents on the same deals, and report their results with 95% intervals.
@@ -55,11 +56,15 @@ def evaluate(
         progress: Called with the work done and the work in all.
         partner: In a game with partners: who plays beside each agent, if not a copy of itself.
         time_limit: Seconds that an agent may take over one batch of moves, or the run stops.
+        regret: In Golf: solve deals, and add what each agent's moves give away. True solves all
+            of a list of `deals`, or else about a minute's worth; a number is the holes to solve.
         options: The env's options, where `env` is a game's name.
     """
     setting = open_setting(env, options, seed, episodes)
     with Work(setting, jobs, cluster, batch_size, out, progress, time_limit) as work:
-        return run_benchmark(work, agents, opponents, baseline, bound_episodes, partner)
+        return run_benchmark(
+            work, agents, opponents, baseline, bound_episodes, partner, regret=regret
+        )
 
 
 def tournament(

@@ -16,7 +16,7 @@ from golf_envs.evaluation.matches.entrants import Entrants, labelled, open_entra
 from golf_envs.evaluation.matches.players import Player
 from golf_envs.evaluation.matches.playing import MAX_EPISODES, Played, one_a_side, side_count
 from golf_envs.evaluation.reports.printing import Benchmark
-from golf_envs.evaluation.results import BenchmarkRow, Estimate, Pairing
+from golf_envs.evaluation.results import BenchmarkRow, Estimate, Pairing, Regret
 from golf_envs.evaluation.scorecard import Scorecard
 from golf_envs.evaluation.settings import Setting
 from golf_envs.evaluation.statistics import Tally, across_seeds, controlled
@@ -54,6 +54,7 @@ class _Card(Scorecard):
         self.players, self.tasks = players, range(first_task, first_task + len(players))
         self.pairings: dict[str | None, Pairing] = {}
         self.opponent_forfeits = 0
+        self.regret: Regret | None = None
         self.kept = np.zeros(0)
         """Each episode's value, if the gap will need it."""
         self.timings = np.zeros((2, 2))
@@ -106,17 +107,20 @@ def run_benchmark(
     bound_episodes: int | None = None,
     partner: Any = None,
     fewer: Mapping[str, int] | None = None,
+    regret: bool | int = False,
 ) -> Benchmark:
     """`fewer` gives slow agents a smaller number of episodes, which are the first of the same."""
     setting = work.setting
     game, description = setting.game, describe(setting.game)
     named = labelled(agents, game)
     baseline = _baseline(named, baseline, description.baseline)
-    company, gaps = _company(setting, opponents, partner), _gaps(setting)
+    company = _company(setting, opponents, partner)
     entrants = open_entrants(named, game)
     others = {player.label: [player] for player in (*company.rivals, company.partner) if player}
     work.introduce(entrants, others)
 
+    regrets = _regret_task(setting, entrants, regret)
+    gaps = _gaps(setting)  # It may take seconds, so it waits until the arguments are checked.
     counts = dict(fewer or {})
     solved = _bound_episodes(setting, bound_episodes, usual=0 if gaps else BOUND_HOLES)
     bound = next((label for label, seeds in entrants.items() if seeds[0].is_best_bound), None)
@@ -124,7 +128,7 @@ def run_benchmark(
         bound = next(reversed(labelled([*named, description.bound_agent])))
         entrants[bound], counts[bound] = [Player(bound, description.bound_agent, game)], solved
 
-    cards = _play(work, entrants, company, counts, named, gaps)
+    cards = _play(work, entrants, company, counts, named, gaps, regrets)
     listed = {label: cards[label] for label in named}
     pairings = chain.from_iterable(card.pairings.values() for card in listed.values())
     return work.finish(
@@ -183,6 +187,16 @@ def _gaps(setting: Setting) -> _Gaps | None:
     return _Gaps(setting, *known) if known else None
 
 
+def _regret_task(setting: Setting, entrants: Entrants, regret: bool | int) -> Any:
+    is_flag = isinstance(regret, bool | np.bool_)
+    if is_flag and not regret:
+        return None
+    if not (source := describe(setting.game).regret_task):
+        raise ValueError("regret needs the exact optimum, which is known for Golf only")
+    players = list(chain.from_iterable(entrants.values()))
+    return load_object(source)(setting, players, None if is_flag else regret)
+
+
 def _bound_episodes(setting: Setting, chosen: int | None, usual: int) -> int:
     has_bound = describe(setting.game).bound_agent is not None
     if chosen is None:
@@ -204,6 +218,7 @@ def _play(
     counts: Mapping[str, int],
     listed: Mapping[str, Any],
     gaps: _Gaps | None,
+    regrets: Any,
 ) -> dict[str, _Card]:
     """Each entrant's card, with its paired difference from every other."""
     setting, cards = work.setting, {}
@@ -218,7 +233,9 @@ def _play(
 
     against = ", ".join(dict.fromkeys(player.label for player in company.rivals))
     differences: dict[tuple[str, str], Tally] = defaultdict(setting.tally)
-    for first, block in work.blocks(tasks):
+    solved: list[Played] = []
+    for first, block in work.blocks([*tasks, regrets] if regrets else tasks):
+        solved += block.get(len(tasks), [])
         values = {}
         for label, card in cards.items():
             if parts := [block[index] for index in card.tasks if index in block]:
@@ -240,6 +257,8 @@ def _play(
         paired = across_seeds(difference.estimate(), card.seed_means(), rival.seed_means())
         gap = gaps.of(card, rival) if gaps else None
         card.pairings[other] = Pairing(agent=one, against=other, gap=gap, **dict(paired))
+    for label in listed if regrets else ():
+        cards[label].regret = regrets.figures(joined(solved), entrants[label])
     return cards
 
 
@@ -255,4 +274,5 @@ def _row(
         above_bound=card.pairings.get(bound),
         seed_means=card.seed_means(),
         gap=gaps.of(card) if gaps else None,
+        regret=card.regret,
     )

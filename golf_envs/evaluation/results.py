@@ -45,6 +45,47 @@ class Pairing(Sampled):
     """The difference of their gaps: the same quantity as `mean`, with less luck in it."""
 
 
+class Mistake(_Figures):
+    """`env.reset(seed=env_seed, options={"episode": episode})` starts the game that it was in."""
+
+    cost: Figure
+    deal: int | None
+    """Its number, if it came from a list."""
+    episode: int
+    move: int
+    """Counted from 1."""
+    board: str
+    action: int
+    better_action: int
+    legal: bool
+    position: str
+    """For people to read, as are `chose` and `better`."""
+    chose: str
+    better: str
+
+    def __str__(self) -> str:
+        deal = "Episode" if self.deal is None else f"Deal {self.deal}, episode"
+        return (
+            f"{deal} {self.episode}, move {self.move}: {self.cost:.2f} cards given away\n\n"
+            f"{self.position}\nChose:  {self.chose}\nBetter: {self.better}"
+        )
+
+
+class Regret(Sampled):
+    """The expected cards that an agent's own moves give away in an episode."""
+
+    by_stage: dict[str, Figure]
+    """The mean, split by the cards in the stock."""
+    choices: int
+    """Positions with more than one legal action."""
+    best_share: Figure
+    """Of the choices, how many were best moves."""
+    illegal_moves: int
+    costliest: list[Mistake]
+    deals_too_large: list[int]
+    """Left out for lack of memory: their numbers, or their episodes if they have none."""
+
+
 class AgentResult(_Figures):
     agent: str
     mean: Figure
@@ -69,6 +110,7 @@ class BenchmarkRow(AgentResult):
     """One for each training seed, where several were combined."""
     gap: Estimate | None = None
     """Its score less each deal's exact optimum, where those are known."""
+    regret: Regret | None = None
 
 
 class RatedRow(AgentResult):

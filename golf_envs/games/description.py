@@ -69,7 +69,8 @@ class GameDescription:
     """A function of the game, a seed and a count: the optima and best play's scores, or None."""
     optimum: str | None = None
     """A function of the same three: the mean of those optima, or an estimate of it, or None."""
-    has_regret: bool = False
+    regret_task: str | None = None
+    """A function of a setting, its players and the holes to solve, giving a task with `figures`."""
     style_counter: str | None = None
     """A class that steps a benchmark's games, and counts how they were played."""
     all_deals: str | None = None

@@ -46,5 +46,5 @@ GOLF = GameDescription(
     play_bound="golf_envs.evaluation.golf.bound:play_best_lines",
     best_play="golf_envs.evaluation.golf.best_play:best_play",
     optimum="golf_envs.evaluation.golf.best_play:mean_optimum",
-    has_regret=True,
+    regret_task="golf_envs.evaluation.golf.regret:regret_task",
 )

@@ -19,4 +19,5 @@ GOLF_MATCH = GameDescription(
     listed_deal_options=GOLF.listed_deal_options,
     drive_options={"holes": 3, "scoring": "holes"},
     revealing_options=GOLF.revealing_options,
+    regret_task=GOLF.regret_task,
 )

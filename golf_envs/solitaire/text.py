@@ -8,6 +8,7 @@ import numpy as np
 from golf_envs.solitaire.board import Board, card_face
 from golf_envs.solitaire.rules import RULE_SETS, legal_in
 from golf_envs.solitaire.size import FULL_SIZE, Size
+from golf_envs.solitaire.state import DRAW
 
 
 def hole_text(hole: np.void, legal: int, show_stock: bool, size: Size = FULL_SIZE) -> str:
@@ -26,6 +27,23 @@ def hole_text(hole: np.void, legal: int, show_stock: bool, size: Size = FULL_SIZ
         stock += f" ({' '.join(map(card_face, board.stock))})"
     lines += ["", f"Pile: {card_face(board.top)}   {stock}   Cards left: {hole['cards_left']}"]
     return "\n".join(line.rstrip() for line in lines)
+
+
+def board_picture(board: Board, rules: int, show_stock: bool, size: Size = FULL_SIZE) -> str:
+    holes = board.hole()
+    return hole_text(holes[0], legal_in(holes, rules), show_stock, size)
+
+
+def move_name(board: Board, action: int) -> str:
+    if action == DRAW:
+        return "draw"
+    cards = board.columns[action] if action < DRAW else ()
+    return f"play {card_face(cards[-1])} from column {action}" if cards else f"action {action}"
+
+
+def unseen_text(board: Board) -> str:
+    ranks = (card_face(card)[:-1] for card in sorted(board.stock))
+    return f"Unseen: {' '.join(ranks) or 'none'}"
 
 
 def _title(state: np.void, hole: np.void, holes: int) -> str:

@@ -122,3 +122,25 @@ def test_a_plan_shared_among_top_cards_gives_each_its_own_values(name):
     ]
     np.testing.assert_array_equal(make_agent(name, game).action_values(observations, masks), alone)
     assert len(np.unique(alone)) > 3
+
+
+@pytest.mark.parametrize(
+    "name", ["greedy", "longest_run", "king_aware", "planner", "optimal", "clairvoyant"]
+)
+def test_a_mask_narrower_than_the_rules_is_obeyed(name):
+    game = Golf("wrap", open_stock=True, depth=2, stock_size=4)
+    observations, masks = game.observe(game.start(0, np.arange(12)))
+    agent = make_agent(name, game)
+    for observation, mask in zip(observations, masks, strict=True):
+        while mask.any():
+            action = agent.act(observation, mask)
+            assert mask[action]
+            mask[action] = 0
+
+
+@pytest.mark.parametrize("name", ["greedy", "longest_run", "king_aware"])
+def test_a_heuristic_that_finds_no_move_in_the_mask_still_keeps_to_it(name):
+    game = Golf()
+    observations, masks = game.observe(game.start(0, np.arange(12)))
+    actions = make_agent(name, game).act(observations, 1 - masks)
+    assert not masks[np.arange(12), actions].any()

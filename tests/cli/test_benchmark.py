@@ -130,7 +130,9 @@ def test_evaluate_plays_the_format_that_a_run_was_built_for(run):
 
 
 def test_evaluate_adds_regret_to_one_json_object(run):
-    report = json.loads(run("evaluate greedy --episodes 2 --regret-holes 5 --json").out)
+    small = "--set columns=5 --set depth=3 --set stock_size=8"
+    report = json.loads(run(f"evaluate random --episodes 2 --regret-holes 5 {small} --json").out)
+    assert report["regret"]["per_hole"] == report["results"][0]["regret"]["mean"]
     assert report["regret"]["holes"] == 5
     assert report["regret"]["per_hole"] > 1
 
@@ -175,7 +177,7 @@ def test_the_leaderboard_ranks_every_agent_that_fits_and_states_its_deals(run):
         ("benchmark --out my_players.py/out", "my_players.py/out: Not a directory"),
         ("benchmark --load my_players.py", "my_players.py: is cut off or damaged"),
         ("evaluate heuristic --regret", "Golf only"),
-        ("evaluate greedy --regret-holes 500", "solved in advance"),
+        ("evaluate greedy --regret-holes 0", "holes for regret"),
         ("benchmark kargo --load x --seed 0 --set holes=1", "cannot take GAME, --seed, --set"),
         ("tournament --load x --format drive", "cannot take --format"),
         ("evaluate greedy --opponents random", "taken to be golf; --game names it"),

@@ -1,100 +1,156 @@
-import json
+from functools import partial
 
+import gymnasium as gym
 import numpy as np
 import pytest
 
-from golf_envs import make_agent, optimal_values, solve
-from golf_envs.cli.regret import report_regret
-from golf_envs.evaluation.golf.regret import measure_regret
-from golf_envs.evaluation.golf.solved_positions import (
-    SHIPPED_GUIDE,
-    load_holes,
-    save_holes,
-    solve_hole,
-)
-from golf_envs.solitaire.board import Board
-from golf_envs.solitaire.game import Golf, GolfMatch
-from tests.reference.golf import DRAW
+import golf_envs
+from golf_envs.evaluation.golf import move_costs
+from golf_envs.evaluation.reports.printing import read_results
+from golf_envs.solitaire.solvers.exact import TooLarge
+from tests.reference.golf import GolfHole
+from tests.reference.golf_search import Search
 
-OPTIMUM = 4.62  # Best play's expected score, from docs/solvers.md.
+SMALL = {"columns": 4, "depth": 2, "stock_size": 5, "rules": "wrap"}
+
+evaluate = partial(golf_envs.evaluate, regret=True, bound_episodes=0, **SMALL)
 
 
-def test_the_shipped_positions_are_what_the_script_makes(tmp_path):
-    game = Golf()
-    save_holes([solve_hole(game, make_agent(SHIPPED_GUIDE, game), 1)], tmp_path / "one.npz")
-    (made,), shipped = load_holes(tmp_path / "one.npz"), load_holes()[0]
-    np.testing.assert_array_equal(made.actions, shipped.actions)
-    np.testing.assert_array_equal(made.values, shipped.values)
+def last_legal(observation, mask):
+    return int(np.flatnonzero(mask)[-1])
 
 
-def test_shipped_values_match_a_fresh_solution_late_in_each_hole():
-    for hole in load_holes()[::5]:
-        board = Board.of(hole.states[-12]["hole"]).text()
-        np.testing.assert_allclose(hole.values[-12], optimal_values(board).action_values, atol=2e-6)
+def optimum(deal, **options):
+    return golf_envs.optimal_values(deal, **SMALL, **options).value
 
 
-@pytest.mark.parametrize(
-    ("name", "score"), [("random", 24.06), ("greedy", 11.28), ("longest_run", 8.77)]
-)
-def test_regret_is_near_the_gap_between_an_agent_and_the_optimum(name, score):
-    regret = measure_regret(make_agent(name, Golf()))
-    assert regret.per_hole == pytest.approx(score - OPTIMUM, rel=0.15)
-    assert sum(regret.by_stage.values()) == pytest.approx(regret.per_hole)
-    assert regret.choices > 4000
+def test_regret_is_what_brute_force_finds_in_the_agents_own_games():
+    options = {"holes": 2, "stock_bonus": True, "deals": range(1, 7), "shuffle_stock": True}
+    report = evaluate(last_legal, episodes=6, **options)
+    env = gym.make("golf_envs:GolfSolitaire-v0", **report.options)
+    costs = {}
+    for episode in range(6):
+        observation, info = env.reset(seed=report.env_seed, options={"episode": episode})
+        for move in range(1, 100):
+            hole = GolfHole(env.unwrapped.board_text(), "wrap", True)
+            values = Search("hidden", "score").action_values(hole)
+            action = last_legal(observation, info["action_mask"])
+            costs[episode, move] = float(values[action] - min(values.values()))
+            observation, _, ended, _, info = env.step(action)
+            if ended:
+                break
+    regret = report.results[0].regret
+    assert regret.mean == pytest.approx(sum(costs.values()) / 6)
+    assert sum(regret.by_stage.values()) == pytest.approx(regret.mean)
+    assert (regret.episodes, regret.deals, len(regret.costliest)) == (6, 3, 3)
+    assert regret.costliest[0].cost == pytest.approx(max(costs.values()))
+    for mistake in regret.costliest:
+        assert costs[mistake.episode, mistake.move] == pytest.approx(mistake.cost)
+        assert (mistake.deal - 1) // 2 == mistake.episode % 3
 
 
-def test_the_planner_gives_away_little():
-    assert measure_regret(make_agent("planner", Golf()), holes=12).per_hole < 0.4
+def test_regret_agrees_with_the_gap_and_optimal_has_none():
+    report = evaluate(["greedy", "optimal"], deals=range(1, 21), shuffle_stock=True, episodes=200)
+    low, high = report["greedy"].gap.ci95
+    assert 0 < low < report["greedy"].regret.mean < high
+    best = report["optimal"].regret
+    assert (best.mean, best.best_share, best.costliest) == (0, 1, [])
 
 
-def test_the_figure_does_not_depend_on_the_match_around_the_hole():
-    games = (Golf(), Golf(holes=9, reward="win"), GolfMatch(scoring="holes"))
-    assert (
-        len({measure_regret(make_agent("greedy", game), holes=9).per_hole for game in games}) == 1
+def test_agents_share_each_deals_solve_and_seeds_are_combined(monkeypatch):
+    roots, solve = [], move_costs.action_values_of
+    monkeypatch.setattr(
+        move_costs, "action_values_of", lambda *given: roots.append(given[1]) or solve(*given)
     )
+    agents = {"a": "random", "b": "greedy", "both": ["random", "greedy"]}
+    a, b, both = (row.regret for row in evaluate(agents, deals=[4, 5, 6], episodes=9).results)
+    assert len(roots) == len(set(roots)) == 3
+    assert both.mean == pytest.approx((a.mean + b.mean) / 2)
+
+
+def test_each_agent_has_its_own_form_and_memory():
+    class Counts:
+        def initial_memory(self, rows):
+            return np.zeros(rows, int)
+
+        def act(self, observations, masks, keys, memory):
+            assert observations.dtype == np.float32
+            return np.where(memory < 5, 7, 7 - masks[:, ::-1].argmax(axis=1)), memory + 1
+
+    env = gym.make("golf_envs:GolfSolitaire-v0", **SMALL)
+    counts = golf_envs.make_agent(Counts(), env, observation="floats")
+    report = evaluate({"counts": counts, "plain": last_legal}, episodes=8)
+    assert report["counts"].regret == report["plain"].regret
+
+
+def test_the_batch_size_is_honoured():
+    class OneAtATime:
+        def act(self, observations, masks, keys):
+            assert len(masks) == 1
+            return masks.argmax(axis=1)
+
+    assert evaluate(OneAtATime(), episodes=64, batch_size=1).results[0].regret.illegal_moves == 0
+
+
+@pytest.mark.parametrize("action", [6, 99])
+def test_an_illegal_move_costs_its_forfeit(action):
+    regret = evaluate(lambda *_: action, holes=2, deals=[1, 2], episodes=1).results[0].regret
+    assert regret.mean == pytest.approx(16 - optimum(1) - optimum(2))
+    assert regret.illegal_moves == 1
+    assert not regret.costliest[0].legal
 
 
 def test_with_the_stock_known_regrets_add_up_to_the_score_less_the_best():
-    game = Golf("wrap", stock_bonus=True, open_stock=True)
-    agent, gaps = make_agent("longest_run", game), []
-    for deal in (1, 2):
-        state = game.start(0, 0)
-        game.set_up(state, {"deal": deal})
-        while not state["over"][0]:
-            game.step(state, agent.act(*game.observe(state)))
-        gaps.append(game.results(state)[0][0, 0] - solve(deal, "wrap", True).score)
-    regret = measure_regret(agent, holes=2)
-    assert regret.live
-    assert regret.per_hole == np.mean(gaps) > 0
+    options = {"stock_bonus": True, "open_stock": True, "holes": 2}
+    row = evaluate("random", deals=range(1, 5), episodes=2, **options).results[0]
+    best = sum(golf_envs.solve(deal, stock_bonus=True, **SMALL).score for deal in range(1, 5))
+    assert row.regret.mean == row.mean - best / 2 > 0
 
 
-def test_an_illegal_move_costs_a_forfeit():
-    regret = measure_regret(make_agent(lambda observation, mask: 0, Golf()), holes=2)
-    worst = regret.costliest[0]
-    assert regret.illegal_moves > 0
-    assert not worst.legal
-    assert worst.cost == pytest.approx(35 - load_holes()[worst.deal - 1].values[0, 2], abs=1e-5)
+def test_a_matchs_agents_are_measured_alone_under_its_rules():
+    match = evaluate("greedy", "golf_match", holes=2, episodes=4)
+    solo = evaluate("greedy", holes=2, stock_bonus=True, episodes=4)
+    assert match.results[0].regret == solo.results[0].regret
 
 
-def test_an_action_outside_the_space_is_an_error():
-    with pytest.raises(ValueError, match="one action from 0 to 7"):
-        measure_regret(make_agent(lambda observation, mask: DRAW + 1, Golf()))
+def test_regret_is_saved_and_resumed(tmp_path, monkeypatch):
+    def stop_at_the_end(done, total):
+        if done == pytest.approx(total):
+            raise KeyboardInterrupt
+
+    first = evaluate("random", episodes=8)
+    with pytest.raises(KeyboardInterrupt):
+        evaluate("random", episodes=8, out=tmp_path, progress=stop_at_the_end)
+    monkeypatch.delattr(move_costs, "action_values_of")
+    again = evaluate("random", episodes=8, out=tmp_path)
+    assert first.results == again.results == read_results(tmp_path / "results.json").results
+    assert str(first).count("Better: ") == 5
+    assert (tmp_path / "report.html").read_text(encoding="utf-8").count("Better: ") == 5
+
+
+def test_a_deal_too_large_is_left_out_and_named(monkeypatch):
+    calls, solve = [], move_costs.action_values_of
+
+    def second_fails(*given):
+        calls.append(None)
+        if len(calls) == 2:
+            raise TooLarge
+        return solve(*given)
+
+    monkeypatch.setattr(move_costs, "action_values_of", second_fails)
+    report = evaluate("random", deals=[7, 8, 9], episodes=3)
+    assert (report.results[0].regret.deals, report.results[0].regret.deals_too_large) == (2, [8])
+    assert "Too large to solve: 1 more deal" in str(report)
 
 
 @pytest.mark.parametrize(
-    ("name", "holes", "message"),
-    [("greedy", 201, "only 200 holes"), ("greedy", 1, "from 2"), ("clairvoyant", 2, "open_stock")],
+    ("agent", "arguments", "error", "message"),
+    [
+        ("greedy", {"regret": 3, "deals": [1, 2]}, ValueError, "the list has 2 holes"),
+        ("greedy", {"regret": "yes"}, TypeError, "holes for regret"),
+        ("clairvoyant", {}, ValueError, "open_stock"),
+    ],
 )
-def test_what_cannot_be_measured_is_refused(name, holes, message):
-    with pytest.raises(ValueError, match=message):
-        measure_regret(make_agent(name, Golf()), holes)
-
-
-def test_the_report_shows_each_costly_move_and_the_better_one(capsys):
-    figures = report_regret(make_agent("greedy", Golf()), holes=20)
-    printed, worst = capsys.readouterr().out, json.loads(json.dumps(figures))["costliest"][0]
-    assert f"greedy gives away {figures['per_hole']:.2f} cards a hole" in printed
-    assert f"Deal {worst['deal']}, move {worst['move']}: {worst['cost']:.2f} cards" in printed
-    assert printed.count("Better: ") == printed.count("Pile: ") == 5
-    values = load_holes()[worst["deal"] - 1].values[worst["move"] - 1]
-    assert values[worst["action"]] - values[worst["better_action"]] == worst["cost"]
+def test_what_cannot_be_measured_is_refused(agent, arguments, error, message):
+    with pytest.raises(error, match=message):
+        evaluate(agent, **arguments)

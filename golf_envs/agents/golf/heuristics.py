@@ -21,6 +21,15 @@ class Greedy(Random):
         return candidates
 
 
+@compiled
+def _last_resort(mask: np.ndarray) -> int:
+    """A draw, or else whatever the mask allows: it has the last word over the agent's rules."""
+    for action in range(DRAW, -1, -1):
+        if mask[action]:
+            return action
+    return DRAW
+
+
 @kernel
 def _longest_run(
     views: np.ndarray, masks: np.ndarray, rules: int, walks: np.ndarray, actions: np.ndarray
@@ -28,7 +37,7 @@ def _longest_run(
     walk = walks[0]
     for row in range(len(views)):
         view, best = views[row], 0
-        actions[row] = DRAW
+        actions[row] = _last_resort(masks[row])
         runs.begin(walk, view)
         while runs.advance(walk, view, rules):
             column = walk["path"][0]
@@ -105,7 +114,7 @@ def _king_aware(
         view = views[row]
         runs.begin(walk, view)
         cards, can_draw = walk["remaining"].sum(), view["stock_left"] > 0
-        actions[row] = DRAW
+        actions[row] = _last_resort(masks[row])
         best = -_cost(walk, view, rules, costs, risks) if masks[row, DRAW] else -np.inf
         while runs.advance(walk, view, rules):
             merit = float(walk["length"])

@@ -149,6 +149,11 @@ class Clairvoyant(_Searcher):
         if tuple(sorted(stock)) != position.unseen:
             raise ValueError("the observation's stock does not match its unseen cards")
         line = best_line(position, stock, self._goal).actions
-        if not line or not mask[line[0]]:
-            raise ValueError("the mask does not match the observation")
-        return line[0]
+        if line and mask[line[0]]:
+            return line[0]
+        moves = {column: (after, stock) for column, after in position.plays(self._goal.rules)}
+        if position.can_draw:
+            moves[DRAW] = Position(position.columns, stock[0], tuple(sorted(stock[1:]))), stock[1:]
+        if not (allowed := [action for action in moves if mask[action]]):
+            raise ValueError("the mask allows no action that is legal in the observation")
+        return min(allowed, key=lambda action: best_line(*moves[action], self._goal).score)

@@ -6,7 +6,14 @@ from typing import Any
 import jinja2
 
 from golf_envs.evaluation.reports.charts import COLOURS, Axis, histograms, tick_label
-from golf_envs.evaluation.reports.tables import cross_table, figure, printable, sharpest, tables_of
+from golf_envs.evaluation.reports.tables import (
+    cross_table,
+    figure,
+    printable,
+    regrets_of,
+    sharpest,
+    tables_of,
+)
 from golf_envs.evaluation.results import Benchmark, Pairing, Report, RoundRobin
 
 
@@ -28,6 +35,7 @@ def html_page(report: Report) -> str:
         report=report,
         tables=tables,
         colours=dict(zip(names, cycle(COLOURS))),
+        regrets=regrets_of(report),
         figure=figure,
         differences=_differences(report),
         distributions=_distributions(report),

@@ -12,6 +12,7 @@ from golf_envs.evaluation.results import (
     Interval,
     Pairing,
     RatedRow,
+    Regret,
     Report,
     RoundRobin,
 )
@@ -45,6 +46,8 @@ def tables_of(report: Report) -> list[ReportTable]:
     else:
         tables = [_ratings(report), cross_table(report)]
     tables[0].notes += map(printable, _about_agents(report))
+    if regrets := regrets_of(report):
+        tables.append(_regret(report, regrets))
     return [*tables, _style(report)] if report.results[0].style else tables
 
 
@@ -57,6 +60,38 @@ def _about_agents(report: Report) -> list[str]:
     for agent, given in report.given.items():
         groups.setdefault(f"Given {given}", []).append(agent)
     return [f"{fact}: {', '.join(agents)}." for fact, agents in groups.items()]
+
+
+def regrets_of(report: Report) -> dict[str, Regret]:
+    rows = report.results if isinstance(report, Benchmark) else []
+    return {row.agent: row.regret for row in rows if row.regret}
+
+
+def _regret(report: Report, regrets: dict[str, Regret]) -> ReportTable:
+    first = next(iter(regrets.values()))
+    header = ["agent", "regret", *(f"stock {stage}" for stage in first.by_stage), "best moves"]
+    rows = [
+        [
+            agent,
+            figure(report, own),
+            *(f"{own.by_stage.get(stage, 0):.2f}" for stage in first.by_stage),
+            f"{own.best_share:.1%} of {own.choices:,}",
+        ]
+        for agent, own in regrets.items()
+    ]
+    stock = "known" if report.options.get("open_stock") else "hidden"
+    notes = [
+        f"Regret is the cards that an agent's own moves give away, against best play with the "
+        f"stock {stock}.",
+        "It is split by the cards in the stock. Best moves are counted where there was a choice.",
+    ]
+    if report.opponents:
+        notes.append("Each agent played these deals alone, under the match's rules.")
+    if any(own.illegal_moves for own in regrets.values()):
+        notes.append("An illegal move costs what its forfeit does.")
+    if first.deals_too_large:
+        notes.append(f"Too large to solve: {_counted(len(first.deals_too_large), 'more deal')}.")
+    return ReportTable(f"Regret, over {deals_of(first)}", header, rows, notes)
 
 
 def _style(report: Report) -> ReportTable:
@@ -114,7 +149,7 @@ def _rating(row: RatedRow) -> str:
     return f"{row.rating:.0f}" + ("" if high is None else f" ({high:.0f} or less)")
 
 
-def deals_of(report: Report) -> str:
+def deals_of(report: Report | Regret) -> str:
     if isinstance(report, Drive):
         return _counted(report.episodes, "drive")
     if report.deals in (None, report.episodes):

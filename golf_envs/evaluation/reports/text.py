@@ -9,7 +9,7 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from golf_envs.evaluation.reports.tables import ReportTable, printable, tables_of
+from golf_envs.evaluation.reports.tables import ReportTable, printable, regrets_of, tables_of
 from golf_envs.evaluation.results import Report
 
 _UNLIMITED_WIDTH = 10_000
@@ -44,6 +44,11 @@ def print_report(report: Report, console: Console) -> None:
             console.print(_grid(table, columns))
             console.print()
         console.print(Text("\n".join(table.notes), style="dim"))
+    agents = list(regrets_of(report).values())
+    if len(agents) == 1 and agents[0].costliest:  # Those of several would bury the tables.
+        console.print(Text("\nCostliest moves\n", style="bold"))
+        lines = "\n\n".join(map(str, agents[0].costliest)).split("\n")
+        console.print(Text("\n".join(map(printable, lines))))
 
 
 def _groups_that_fit(table: ReportTable, width: int) -> list[list[int]]:
