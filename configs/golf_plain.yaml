@@ -2,15 +2,16 @@
 format: 1
 game: golf
 policy:
-  network: cards
-  hidden: [48, 48, 48, 48]
+  network: ranks
+  hidden: [32, 32, 32]
   precision: auto
 ppo:
-  total_timesteps: 3e6
-  n_envs: 512
-  n_steps: 32
-  batch_size: 1024
+  total_timesteps: 6e6
+  batch_size: 512
   n_epochs: 1
   learning_rate: {start: 3e-3, end: 0}
   ent_coef: {start: 0.01, end: 0.001}
-  vf_coef: 0.1
+  gae_lambda: 0.7
+  vf_coef: 0.2
+evaluation:
+  every: 500000

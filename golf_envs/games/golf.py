@@ -29,7 +29,7 @@ GOLF = GameDescription(
         "runs": "golf_envs.agents.golf.runs_network:Runs",
         "forecast": "golf_envs.agents.golf.forecast_network:Forecast",
         "columns": "golf_envs.agents.golf.columns_network:Columns",
-        "cards": "golf_envs.agents.golf.cards_network:Cards",
+        "ranks": "golf_envs.agents.golf.ranks_network:Ranks",
     },
     trained_for=("rules",),
     every_top="golf_envs.solitaire.augmentation:sample_every_top",

@@ -112,7 +112,7 @@ class TorchArithmetic(Arithmetic):
         return values.to(self.precision)
 
     def join(self, *parts: Tensor) -> Tensor:
-        return torch.cat([each.expand(*parts[0].shape[:-1], -1) for each in parts], -1)
+        return torch.cat(parts, -1)
 
     def roll(self, values: Tensor, places: int) -> Tensor:
         return values.roll(places, 1)

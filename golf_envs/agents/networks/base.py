@@ -56,11 +56,8 @@ class Arithmetic:
         return values.astype(next(iter(self.weights.values())).dtype)
 
     def join(self, *parts: Array) -> Array:
-        """Side by side along the last axis. Their other axes are broadcast to the first's."""
-        shape = parts[0].shape[:-1]
-        return np.concatenate(
-            [np.broadcast_to(each, (*shape, each.shape[-1])) for each in parts], -1
-        )
+        """Side by side along the last axis."""
+        return np.concatenate(parts, -1)
 
     def roll(self, values: Array, places: int) -> Array:
         """Along the second axis."""

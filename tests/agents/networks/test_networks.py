@@ -31,7 +31,7 @@ CASES = [
     ("golf", {"rules": "queens_on_kings"}, "forecast"),
     ("golf", {"open_stock": True}, "columns"),
     ("golf", {}, "mlp"),
-    ("golf", {}, "cards"),
+    ("golf", {}, "ranks"),
     ("kargo", {"players": 1}, "routes"),
     ("kargo", {"players": 3, "scoring": "strokes"}, "routes"),
     ("kargo", {"players": 4, "partners": "alternate"}, "routes"),
@@ -125,7 +125,7 @@ def test_the_policy_samples_and_measures_as_the_library_s_distribution_does():
     np.testing.assert_allclose(entropy, distribution.entropy(), atol=1e-5)
 
 
-@pytest.mark.parametrize("kind", ["runs", "forecast", "columns", "cards"])
+@pytest.mark.parametrize("kind", ["runs", "forecast", "columns", "ranks"])
 def test_weights_are_shared_across_columns(kind):
     game, order = make_game("golf"), [3, 0, 6, 1, 5, 2, 4]
     network, (observations, _) = make_network(kind, game, [16]), positions(game)
