@@ -1,0 +1,232 @@
+"""The figures of docs/kargo-benchmark.md that no command gives.
+
+python scripts/kargo_yardsticks.py mini
+python scripts/kargo_yardsticks.py luck Kargo-v1
+python scripts/kargo_yardsticks.py curves
+"""
+
+import tempfile
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import typer
+from matplotlib.figure import Figure
+from scipy import optimize, sparse
+
+import golf_envs
+from golf_envs.agents.kargo.heuristics import HEURISTIC, policy_action
+from golf_envs.core.intrinsics import copy_record
+from golf_envs.core.jit import compiled, kernel
+from golf_envs.core.streams import move_keys, random_bits, shuffle
+from golf_envs.evaluation.exploitability.cfr import cfr_plus
+from golf_envs.evaluation.exploitability.policies import stated_policy
+from golf_envs.evaluation.exploitability.tree import GameTree
+from golf_envs.evaluation.matches.playing import play_rotations
+from golf_envs.evaluation.settings import Setting, open_setting
+from golf_envs.evaluation.statistics import Tally
+from golf_envs.games.registry import make_game
+from golf_envs.kargo import rules, scoring
+from golf_envs.kargo.cards import DRAW, PackRecord
+from golf_envs.kargo.state import FINISHED, HOLE, MAX_PLAYERS, Hole
+from golf_envs.training import train
+
+MINI = "KargoMini-v0"
+app = typer.Typer(add_completion=False)
+
+
+class PeekingTree(GameTree):
+    """One seat also sees the other's cards."""
+
+    def __init__(self, peeker: int) -> None:
+        self.peeker = peeker
+        super().__init__(make_game(MINI))
+
+    def observe(self, states: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        (own, masks), other = self.game.observe(states), self.game.observe(states, 1 - self.peeker)
+        return np.hstack([own, other[0] * (states["to_move"] == self.peeker)[:, None]]), masks
+
+
+def guarantee(
+    tree: GameTree, seat: int, pure: bool = False, barred: np.ndarray | None = None
+) -> float:
+    """The most that a seat can be sure of, by the sequence-form program, and so without CFR.
+
+    `pure` allows no mixing, and `barred` lists sequences that it may not play.
+    """
+    count, sets = tree.starts[-1], np.arange(len(tree.states))
+    flow = sparse.coo_array(
+        (
+            np.repeat([1, -1], [count, len(sets)]),
+            (np.r_[0, sets.repeat(tree.widths) + 1, sets + 1], np.r_[:count, tree.parents]),
+        )
+    ).tocsr()
+    own, other = (np.r_[True, tree.seats == each] for each in (seat, 1 - seat))
+    mine, theirs = (tree.spread(side[1:]) > 0 for side in (own, other))
+    ends, scale = tree.end_sequences, 1_000  # Chances are small beside the solver's tolerance.
+    weights = scale * tree.end_chances * tree.end_rewards[:, seat]
+    payoffs = sparse.csr_array((weights, (ends[:, 1 - seat], ends[:, seat])), (count, count))
+    plans, values = int(mine.sum()), int(other.sum())
+    allowed, root = np.ones(count), np.arange(own.sum()) == 0
+    allowed[[] if barred is None else barred] = 0
+    is_plan = sparse.hstack([flow[own][:, mine], sparse.csr_array((len(root), values))])
+    no_reply = sparse.hstack([-payoffs[theirs][:, mine], flow[other][:, theirs].T])
+    found = optimize.milp(
+        -1.0 * (np.arange(plans + values) == plans),
+        integrality=(np.arange(plans + values) < plans) & pure,
+        bounds=(np.repeat([0, -np.inf], [plans, values]), np.r_[allowed[mine], [np.inf] * values]),
+        constraints=[(is_plan, root, root), (no_reply, -np.inf, 0)],
+    )
+    return -found.fun / scale
+
+
+def least_exploitability(tree: GameTree, **limits: Any) -> float:
+    return -(guarantee(tree, 0, **limits) + guarantee(tree, 1, **limits)) / 2
+
+
+@app.command()
+def mini() -> None:
+    """KargoMini's size and value, and what mixing, drawing and the other hand are worth."""
+    tree = GameTree(make_game(MINI))
+    print(f"histories {tree.histories:,}, information sets {len(tree.states):,}")
+    print(f"with a choice {np.count_nonzero(tree.widths > 1):,}")
+    print(f"value to the dealer {guarantee(tree, 0):.6f}")
+    plan = tree.plan(stated_policy(tree, golf_envs.make_agent("nash", tree.game)))
+    halved = tree.payoffs(plan, 0, tree.end_rewards[:, 0] == 0) @ plan
+    print(f"holes that nobody wins, under nash {halved:.3f}")
+    may_draw = np.flatnonzero(tree.masks[:, DRAW] & (tree.widths > 1))
+    print(f"least exploitability without mixing {least_exploitability(tree, pure=True):.4f}")
+    hasty = least_exploitability(tree, barred=tree.starts[may_draw])
+    print(f"least exploitability without a draw by choice {hasty:.4f}")
+    peeking = np.mean([guarantee(PeekingTree(seat), seat) for seat in (0, 1)])
+    print(f"seeing the other hand {peeking:.4f}")
+
+
+@compiled
+def _hide(hole: Hole, seat: int, kinds: int, peeks: bool, key: np.uint64) -> None:
+    """Shuffle the pile, and with it the other hand unless the seat peeks."""
+    table, other = hole["table"], hole["hands"][1 - seat]
+    held = 0 if peeks else table["hand_sizes"][1 - seat]
+    if not peeks:
+        for card in range(kinds):
+            for _ in range(other["counts"][card]):
+                hole["pile"][table["pack_size"]] = card
+                table["pack_size"] += 1
+            other["counts"][card] = 0
+        other["held"] = table["hand_sizes"][1 - seat] = 0
+    shuffle(hole["pile"], table["pack_size"], key)
+    for _ in range(held):
+        rules.draw(hole, 1 - seat)
+
+
+@compiled
+def _play_out(hole: Hole, pack: PackRecord, key: np.uint64) -> None:
+    table = hole["table"]
+    while table["phase"] != FINISHED:
+        hand = hole["hands"][table["to_move"]]
+        legal = rules.legal_actions(table, hand["held"], pack)
+        rules.play(hole, pack, policy_action(HEURISTIC, table, hand, legal, pack, key))
+
+
+@kernel(allocates=True)
+def _rollout_values(
+    holes: np.ndarray, packs: np.ndarray, masks: np.ndarray, keys: np.ndarray, peeks: bool, n: int
+) -> np.ndarray:
+    values, work, counts = masks * 1e6, np.zeros(1, HOLE), np.zeros(MAX_PLAYERS, np.int8)
+    for row in range(len(holes)):
+        seat = int(holes[row]["table"]["to_move"])
+        for action in np.flatnonzero(masks[row]):
+            for rollout in range(n * (masks[row].sum() > 1)):
+                copy_record(work[0], holes[row])
+                _hide(work[0], seat, packs[0]["kinds"], peeks, random_bits(keys[row], rollout))
+                rules.play(work[0], packs[0], action)
+                _play_out(work[0], packs[0], keys[row])
+                scoring.count_hole(work[0]["table"], counts)
+                values[row, action] += scoring.reward(work[0]["table"], counts, seat)
+    return values
+
+
+def _search_against_heuristic(setting: Setting, peeks: bool, rollouts: int) -> np.ndarray:
+    game, deals = setting.game, np.arange(setting.episodes)
+    states, seats = game.start(setting.env_seed, deals.repeat(2)), np.tile([0, 1], len(deals))
+    rival, rewards = golf_envs.make_agent("heuristic", game), np.zeros((len(states), 2))
+    while not states["over"].all():
+        (observations, masks), keys = game.observe(states), move_keys(states)
+        own, actions = states["to_move"] == seats, rival.act(observations, masks, keys)
+        packs = game.pack.records  # type: ignore[attr-defined]
+        values = _rollout_values(states["hole"][own], packs, masks[own], keys[own], peeks, rollouts)
+        actions[own] = values.argmax(axis=1)
+        rewards += game.step(states, actions)
+    return rewards[np.arange(len(states)), seats].reshape(-1, 2).mean(axis=1)
+
+
+def _show(name: str, values: np.ndarray) -> None:
+    tally = Tally().add(values.astype(float))
+    print(f"{name} {tally.mean:.3f} ± {tally.margin():.3f}")
+
+
+@app.command()
+def luck(game: str, episodes: int = 10_000, peeks: int = 3_000, rollouts: int = 100) -> None:
+    """How often the cards decide a hole, and what seeing the other hand is worth."""
+    setting = open_setting(game, {}, 0, episodes)
+    lineup = [golf_envs.make_agent(name, setting.game) for name in ("ppo", "heuristic")]
+    played = play_rotations(setting.game, lineup, setting.env_seed, range(episodes))
+    first, second = played.results["value"][..., 0].T
+    _show("the same cards win from either side", first * second < 0)
+    _show("ppo wins from both sides", first + second == 2)
+    _show("heuristic wins from both sides", first + second == -2)
+    setting = open_setting(game, {}, 0, peeks)
+    blind, peeking = (_search_against_heuristic(setting, peek, rollouts) for peek in (False, True))
+    for name, values in {"search": blind, "peeking": peeking, "gain": peeking - blind}.items():
+        _show(name, values)
+
+
+@app.command()
+def curves(
+    seeds: int = 3, device: str = "cpu", out: Path = Path("docs/images/exploitability.png")
+) -> None:
+    """Exploitability on KargoMini as CFR+ iterates, and as PPO trains in self-play."""
+    tree, figure = GameTree(make_game(MINI)), Figure(figsize=(10, 3.8), layout="constrained")
+    left, right = figure.subplots(1, 2, sharey=True)
+    by_cfr = [tree.exploitability(policy) for policy in islice(cfr_plus(tree), 1000)]
+    print("CFR+", {n: round(by_cfr[n - 1], 6) for n in (1, 10, 30, 100, 1000)})
+    left.loglog(range(1, len(by_cfr) + 1), by_cfr)
+    left.set(title="CFR+", xlabel="iterations", ylabel="exploitability, a hole")
+    for seed in range(seeds):
+        steps, sampled, likeliest = _self_play_curve(tree, {"seed": seed, "device": device})
+        print(f"PPO, seed {seed}: {sampled[-1]:.4f} sampling, {likeliest[-1]:.4f} likeliest")
+        print(np.round([steps, sampled, likeliest], 4).tolist(), flush=True)
+        right.loglog(steps, sampled, "C0", label="_" * seed + "PPO, sampling")
+        right.loglog(steps, likeliest, "C1", label="_" * seed + "PPO, likeliest action")
+    right.set(title=f"PPO in self-play, {seeds} seeds", xlabel="steps")
+    marks = {
+        "heuristic": golf_envs.exploitability("heuristic", MINI).value,
+        "best without mixing": least_exploitability(tree, pure=True),
+    }
+    for panel in (left, right):
+        for (name, value), dashes in zip(marks.items(), ("--", ":"), strict=True):
+            panel.axhline(value, color="grey", linestyle=dashes, label=name)
+        panel.spines[["top", "right"]].set_visible(False)
+        panel.grid(alpha=0.3)
+    right.legend(frameon=False, loc="lower left")
+    figure.savefig(out, dpi=100)
+
+
+def _self_play_curve(tree: GameTree, settings: dict[str, Any]) -> np.ndarray:
+    points: list[tuple[float, ...]] = []
+
+    def measure(run: Path, update: Any) -> None:
+        if not points or update.done >= min(1.4 * points[-1][0], update.total):
+            agent = golf_envs.make_agent(run, tree.game, weights=run / "last.safetensors")
+            mixed = stated_policy(tree, agent)
+            pure = tree.policy(np.eye(tree.masks.shape[1])[tree.table(mixed).argmax(axis=1)])
+            points.append((update.done, *map(tree.exploitability, (mixed, pure))))
+
+    with tempfile.TemporaryDirectory() as folder:
+        train("kargo_mini", settings | {"checkpoint_seconds": 0}, out=folder, progress=measure)
+    return np.transpose(points)
+
+
+if __name__ == "__main__":
+    app()
