@@ -6,21 +6,22 @@ env: {players: 3, holes: 1, course: random, first_hole: random}
 opponents: [heuristic, passive, heuristic, random, heuristic, greedy]
 self_play:
   share: 0.5
-  snapshot_every: 500000
+  snapshot_every: 150000
   pool_size: 10
   groups: 4
 policy:
   network: routes
-  hidden: [256, 64]
+  hidden: [128, 32]
+  precision: auto
 ppo:
-  total_timesteps: 5e6
-  n_envs: 4096
+  total_timesteps: 1.2e6
+  n_envs: 2048
   n_steps: 8
-  batch_size: 2048
+  batch_size: 1024
   n_epochs: 2
   learning_rate: {start: 2e-3, end: 0}
   ent_coef: {start: 0.02, end: 0.002}
   gae_lambda: 0.8
 evaluation:
-  every: 2000000
-  episodes: 10000
+  every: 1e7  # So it keeps the last weights, and not those that were luckiest in validation.
+  episodes: 2000
