@@ -15,6 +15,7 @@ from golf_envs.agents.networks.weights import WeightsHeader, read_tensors, write
 from golf_envs.cli.options import parse_settings
 from golf_envs.core.files import shipped
 from golf_envs.core.schemas import read_yaml, write_yaml
+from golf_envs.games.registry import find_game
 from golf_envs.training.config_files import find_config, open_config
 from golf_envs.training.run_folder import CONFIG
 
@@ -42,7 +43,8 @@ def main(
     write_tensors(weights, header, {key: each.astype(precision) for key, each in tensors.items()})
     row = evaluate(f"{run}@weights={weights}", suite, bound_episodes=0).results[0]
     assert row.ci95
-    measure = "cards left" if card.game == "golf" else "mean reward a hole against heuristic"
+    opponent = find_game(card.game)[0].default_opponent
+    measure = f"mean reward a hole against {opponent}" if opponent else "cards left"
     interval = f"95% interval {row.ci95[0]:.3f} to {row.ci95[1]:.3f}"
     changes = {
         "name": name,

@@ -150,10 +150,10 @@ def _from_card(
         raise ValueError(f"{path}: this agent plays {card.game}, and the env is {game.name}")
     if card.misfits(game) and not any_format:
         cards = shipped_cards(game.name)
-        namesakes = [c for c in cards.values() if c.name == card.name] if path in cards else [card]
-        purposes = " or ".join(f"({namesake.purpose()})" for namesake in namesakes)
+        has_others = path in cards and sum(c.name == card.name for c in cards.values()) > 1
+        others = f", the nearest of those that `golf-envs agents {game.name}` lists" * has_others
         raise ValueError(
-            f"agent {card.name!r} was built for {purposes}, "
+            f"agent {card.name!r} was built for ({card.purpose()}){others}, "
             f"and this env differs in {', '.join(card.misfits(game))}; "
             "add the option any_format=true to use it regardless"
         )

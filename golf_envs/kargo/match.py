@@ -9,7 +9,7 @@ from golf_envs.core.jit import compiled, kernel
 from golf_envs.core.records import Float64s, Int8, Int8s, Int16, Int16s, UInt8s, dtype_of
 from golf_envs.core.sides import forfeit_reward
 from golf_envs.core.streams import SET_UP_BRANCH, below, branch, episode_key
-from golf_envs.kargo import rules, scoring
+from golf_envs.kargo import hole_scoring, rules
 from golf_envs.kargo.cards import CARD_ACTIONS, DRAW, MAX_KINDS
 from golf_envs.kargo.seats import ball_of, side_count, side_of
 from golf_envs.kargo.state import (
@@ -125,10 +125,10 @@ def _log(state: MatchState, action: int) -> None:
 @compiled(inline=False)
 def _finish_hole(state: MatchState, setting: Setting) -> None:
     table, counts = state["hole"]["table"], state["scorecard"][_holes_played(state, setting)]
-    scoring.count_hole(table, counts)
+    hole_scoring.count_hole(table, counts)
     holed = False
     for seat in range(table["players"]):
-        state["rewards"][seat] = scoring.reward(table, counts, side_of(table, seat))
+        state["rewards"][seat] = hole_scoring.reward(table, counts, side_of(table, seat))
         holed |= table["holed_order"][seat] > 0
     state["unfinished"] |= not holed
     for side in range(side_count(table)):
@@ -139,18 +139,18 @@ def _finish_hole(state: MatchState, setting: Setting) -> None:
         return
     state["holes_left"] -= 1
     state["hole_index"] = (state["hole_index"] + 1) % setting["course_length"]
-    _start_hole(state, setting, scoring.next_dealer(table, counts))
+    _start_hole(state, setting, hole_scoring.next_dealer(table, counts))
 
 
 @compiled(inline=False)
 def _forfeit(state: MatchState, setting: Setting) -> None:
     table, holes = state["hole"]["table"], int(state["holes_left"]) + 1
-    offender, lowest = side_of(table, state["to_move"]), scoring.lowest_reward(table) * holes
+    offender, lowest = side_of(table, state["to_move"]), hole_scoring.lowest_reward(table) * holes
     for seat in range(table["players"]):
         side = side_of(table, seat)
         state["rewards"][seat] = forfeit_reward(lowest, side_count(table), side, offender)
     if table["scoring"] != BY_HOLES:
-        state["totals"][offender] += scoring.worst_count(table) * holes
+        state["totals"][offender] += hole_scoring.worst_count(table) * holes
     table["phase"] = FINISHED
     state["over"] = state["illegal"] = True
 

@@ -187,7 +187,7 @@ def play(hole: Hole, pack: PackRecord, action: int) -> None:
         target["spot"]["stymied"], target["exposed"] = True, False
     elif MISSED_PUTT <= card < FIRST_CLUB:
         _spend(hole, seat, card)
-        _suffer(table, seat_before(table, seat), card)
+        _apply_hazard(table, seat_before(table, seat), card)
     else:
         _play_stroke(hole, pack, seat, card)
     _pass_the_turn(table)
@@ -259,7 +259,7 @@ def _balls_holed(table: Table) -> int:
 
 
 @compiled
-def _suffer(table: Table, seat: int, hazard: int) -> None:
+def _apply_hazard(table: Table, seat: int, hazard: int) -> None:
     """Rules 11 to 13, 15 and 18."""
     ball = ball_of(table, seat)
     ball["exposed"] = False

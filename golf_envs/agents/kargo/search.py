@@ -16,7 +16,7 @@ from golf_envs.core.intrinsics import copy_record, count_bits, lowest_bit
 from golf_envs.core.jit import compiled, kernel
 from golf_envs.core.records import Int8s, Int64s, dtype_of
 from golf_envs.core.streams import random_bits, shuffle
-from golf_envs.kargo import rules, scoring
+from golf_envs.kargo import hole_scoring, rules
 from golf_envs.kargo.cards import PackRecord
 from golf_envs.kargo.game import Kargo
 from golf_envs.kargo.observation import holes_of
@@ -137,8 +137,8 @@ def _simulate(
                 depth += 1
         history = _edge(history, action)
         rules.play(hole, pack, action)
-    scoring.count_hole(table, work["counts"])
-    reward = scoring.reward(table, work["counts"], 0)
+    hole_scoring.count_hole(table, work["counts"])
+    reward = hole_scoring.reward(table, work["counts"], 0)
     for step in range(depth):
         nodes[path[step]]["total"] += reward
 

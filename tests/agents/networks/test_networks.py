@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 import torch
 
+import golf_envs
 from golf_envs import make_agent
 from golf_envs.agents.cards import shipped_cards
 from golf_envs.agents.networks.base import Arithmetic
@@ -15,6 +16,7 @@ from golf_envs.agents.networks.catalogue import make_network
 from golf_envs.agents.networks.moves import MoveStore
 from golf_envs.agents.networks.weights import WeightsHeader, read_tensors, write_tensors
 from golf_envs.agents.trained import Trained
+from golf_envs.core.files import shipped
 from golf_envs.games.registry import make_game
 from golf_envs.training.arithmetic import TorchArithmetic
 from golf_envs.training.config import Config
@@ -291,8 +293,39 @@ assert "torch" not in sys.modules
     subprocess.run([sys.executable, "-c", script], check=True)
 
 
+@pytest.mark.parametrize(
+    ("options", "weights"),
+    [
+        ({}, "ppo"),
+        ({"players": 4}, "ppo_four"),
+        ({"draw": "no_stalling"}, "v1_two"),
+        ({"draw": "when_stuck"}, "v1_two"),
+        ({"draw": "no_stalling", "players": 3}, "v1_three"),
+        ({"draw": "no_stalling", "players": 4}, "v1_four"),
+        ({"draw": "no_stalling", "players": 4, "partners": "own_ball"}, "v1_own_ball"),
+        ({"draw": "when_stuck", "players": 4, "partners": "alternate"}, "v1_alternate"),
+    ],
+)
+def test_ppo_finds_the_weights_for_the_table_and_its_draw_rule(options, weights):
+    assert make_agent("ppo", make_game("kargo", **options)).files[0].stem == weights
+
+
+@pytest.mark.parametrize("change", [{"draw": "no_stalling"}, {"hand_size": 5}])
+def test_a_card_that_predates_an_option_was_built_for_its_default(change):
+    card = shipped("agents") / "kargo" / "ppo.yaml"
+    with pytest.raises(ValueError, match=f"differs in {next(iter(change))};"):
+        make_agent(card, make_game("kargo", **change))
+
+
+def test_ppo_of_v1_plays_golf_against_itself():
+    options = {"opponents": "ppo", "episodes": 300, "seed": 5}
+    style = golf_envs.evaluate("ppo", "Kargo-v1", **options).results[0].style
+    assert style["no_stroke"].mean == 0
+    assert style["unfinished"].mean < 0.01
+
+
 def test_a_shipped_name_says_which_formats_it_has():
-    with pytest.raises(ValueError, match=r"players=2.*players=4.*any_format"):
+    with pytest.raises(ValueError, match=r"players=2.*golf-envs agents kargo.*any_format"):
         make_agent("ppo", make_game("kargo", players=3))
     assert make_agent("ppo@any_format=true", make_game("kargo", players=3))
 
