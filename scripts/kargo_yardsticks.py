@@ -27,7 +27,7 @@ from golf_envs.evaluation.matches.playing import play_rotations
 from golf_envs.evaluation.settings import Setting, open_setting
 from golf_envs.evaluation.statistics import Tally
 from golf_envs.games.registry import make_game
-from golf_envs.kargo import rules, scoring
+from golf_envs.kargo import hole_scoring, rules
 from golf_envs.kargo.cards import DRAW, PackRecord
 from golf_envs.kargo.state import FINISHED, HOLE, MAX_PLAYERS, Hole
 from golf_envs.training import train
@@ -142,8 +142,8 @@ def _rollout_values(
                 _hide(work[0], seat, packs[0]["kinds"], peeks, random_bits(keys[row], rollout))
                 rules.play(work[0], packs[0], action)
                 _play_out(work[0], packs[0], keys[row])
-                scoring.count_hole(work[0]["table"], counts)
-                values[row, action] += scoring.reward(work[0]["table"], counts, seat)
+                hole_scoring.count_hole(work[0]["table"], counts)
+                values[row, action] += hole_scoring.reward(work[0]["table"], counts, seat)
     return values
 
 
