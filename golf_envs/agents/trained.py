@@ -13,7 +13,7 @@ from golf_envs.agents.networks.mlp import Lstm
 from golf_envs.agents.networks.weights import WeightsHeader, read_tensors
 from golf_envs.core.game import Game
 
-_BATCH = 256
+_BATCH = 1024
 
 
 class Trained(LogitAgent):

@@ -95,11 +95,12 @@ class MaskableRecurrentPPO(RecurrentPPO):
             raise ValueError("MaskableRecurrentPPO needs an env with an action_masks() method")
         pending = []
 
-        # Only the rollout calls the policy itself. A callback or an opponent may ask it too, by
-        # its other methods, and their logits must be left alone.
+        # A step's first call of the policy is the rollout's. A callback or an opponent may ask it
+        # afterwards, about other positions, and their logits must be left alone.
         def before_step(*_: Any) -> None:
-            rollout_buffer.masks.append(get_action_masks(env) != 0)
-            pending.append(rollout_buffer.masks[-1])
+            if len(rollout_buffer.masks) == rollout_buffer.pos and not rollout_buffer.full:
+                rollout_buffer.masks.append(get_action_masks(env) != 0)
+                pending.append(rollout_buffer.masks[-1])
 
         with (
             self.policy.register_forward_pre_hook(before_step),

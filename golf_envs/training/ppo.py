@@ -24,7 +24,7 @@ class NetworkPolicy(NetworkModule, MaskableActorCriticPolicy):
         self, *spaces_and_rate: Any, network: Network, precision: str, optimizer_kwargs: Any = None
     ) -> None:
         self.network, self.precision = network, precision
-        self.latest_moves: Moves | None = None
+        self._latest: tuple[np.ndarray, Moves] | None = None
         super().__init__(*spaces_and_rate, optimizer_kwargs=adam_settings(optimizer_kwargs))
 
     def _build(self, lr_schedule: Any) -> None:
@@ -44,12 +44,19 @@ class NetworkPolicy(NetworkModule, MaskableActorCriticPolicy):
             logits = logits.where(allowed, MASKED)
         return logits.log_softmax(1), values[:, None]
 
+    def moves_of(self, observations: np.ndarray) -> Moves:
+        """The latest are kept, since the rollout's buffer asks for them next."""
+        assert isinstance(self.network, MoveScorer)
+        if self._latest is None or not np.array_equal(self._latest[0], observations):
+            self._latest = observations.copy(), self.network.moves(self.network.read(observations))
+        return self._latest[1]
+
     # These two skip the library's distribution object, which costs as much as a small network.
     def forward(
         self, obs: Any, deterministic: bool = False, action_masks: Any = None
     ) -> tuple[Tensor, Tensor, Tensor]:
         if isinstance(self.network, MoveScorer):
-            obs = self.latest_moves = self.network.moves(self.codes(obs))
+            obs = self.moves_of(obs.cpu().numpy())
         log_chances, values = self.outputs(obs, action_masks)
         noise = 0 if deterministic else torch.rand_like(log_chances).clamp(1e-30).log().neg().log()
         actions = (log_chances - noise).argmax(1)
@@ -79,9 +86,9 @@ class MoveBuffer(MaskableRolloutBuffer):
         super().reset()
         self._listed: list[Moves] = []
 
-    def add(self, *args: Any, **kwargs: Any) -> None:
-        super().add(*args, **kwargs)
-        self._listed.append(self.policy.latest_moves)
+    def add(self, obs: np.ndarray, *args: Any, **kwargs: Any) -> None:
+        super().add(obs, *args, **kwargs)
+        self._listed.append(self.policy.moves_of(obs))
         if self.full:
             self._store, self._listed = MoveStore(self._listed), []
 

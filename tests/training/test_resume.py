@@ -144,6 +144,15 @@ def test_the_sample_run_folder_plays_and_resumes(tmp_path):
     assert tiny.column(run, "steps")[-3:] == [1536, 2048, 2560]
 
 
+def test_the_sample_dqn_run_plays_and_resumes(tmp_path):
+    run = shutil.copytree(SAMPLE.with_name("run_dqn"), tmp_path / "run")
+    game = make_game("golf")
+    actions = make_agent(run, game).act(*game.observe(game.start(0, np.arange(12))))
+    assert actions.tolist() == [2, 7, 7, 7, 5, 7, 2, 4, 7, 0, 7, 0]
+    resume(run, {"dqn.total_timesteps": 384})
+    assert tiny.column(run, "steps") == [0, 128, 256, 384]
+
+
 def test_a_stop_leaves_no_seed_without_the_new_length(tmp_path):
     run = train(
         tiny.write(tmp_path), {"ppo.total_timesteps": 1}, out=tmp_path / "a b", seeds=[0, 1]

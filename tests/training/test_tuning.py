@@ -64,11 +64,12 @@ def test_unusable_storage_is_one_error(tmp_path):
 
 def test_a_range_takes_its_kind_of_number_from_the_key(tmp_path):
     space = {
-        "ppo.total_timesteps": {"low": 1e2, "high": 5e2},
-        "ppo.gae_lambda": {"low": 0, "high": 1},
-        "ppo.ent_coef": {"low": 0, "high": 1},
+        "dqn.total_timesteps": {"low": 1e2, "high": 5e2},
+        "dqn.gamma": {"low": 0, "high": 1},
+        "dqn.learning_rate": {"low": 0, "high": 1},
     }
-    study = tune(tiny.write(tmp_path, settings={"tune.space": space}), out=tmp_path, trials=1)
+    settings = {"tune.space": space, "ppo": False, "dqn": {}}
+    study = tune(tiny.write(tmp_path, settings=settings), out=tmp_path, trials=1)
     assert [type(study.best_params[key]) for key in space] == [int, float, float]
 
 

@@ -140,6 +140,17 @@ def test_weights_are_shared_across_columns(kind):
     )
 
 
+def test_ranks_is_given_nothing_that_depends_on_the_rules():
+    observations, _ = positions(make_game("golf"), games=2)
+    strict, wrap = (
+        make_network("ranks", make_game("golf", rules=r), [8]) for r in ("strict", "wrap")
+    )
+    arithmetic = Arithmetic(random_weights(strict))
+    np.testing.assert_equal(
+        strict.forward(arithmetic, observations), wrap.forward(arithmetic, observations)
+    )
+
+
 def test_runs_lists_each_tableau_that_plain_recursion_finds():
     def runs(columns, top, path=()):
         yield path
