@@ -144,6 +144,10 @@ class Golf(GolfGame):
         score = int(self.results(np.array([state]))[0][0, 0])
         return round_text(state, self.holes, score, reveal or self.open_stock, self.size)
 
+    def first_illegal(self, states: np.ndarray, actions: np.ndarray) -> int:
+        rows = np.flatnonzero(((states["legal"] >> actions) & 1 | states["over"]) == 0)
+        return int(rows[0]) if len(rows) else -1
+
     def board_text(self, state: np.void) -> str:
         return Board.of(state["hole"]).text()
 
