@@ -11,13 +11,14 @@ from pathlib import Path
 
 from golf_envs.core.files import write_file
 from golf_envs.core.layout import Layout
+from golf_envs.games.registry import make_game
 from golf_envs.kargo.cards import CARD_ACTIONS
 from golf_envs.kargo.courses import booklet_courses
 from golf_envs.kargo.game import Kargo
 from golf_envs.solitaire.game import Golf
 
 DOCS = Path(__file__).parents[1] / "docs"
-PAGES = [DOCS / name for name in ("golf.md", "kargo.md", "kargo-rules.md")]
+PAGES = [DOCS / name for name in ("golf.md", "kargo.md", "kargo-rules.md", "observations.md")]
 
 _SLOT = re.compile(r"(<!-- table: (.+?) -->\n).*?(<!-- end of table -->)", re.DOTALL)
 
@@ -48,6 +49,31 @@ def kargo_actions(game: Kargo) -> str:
     return markdown(("action", "name", "card number", "copies"), rows)
 
 
+def floats(layout: Layout) -> str:
+    rows = []
+    for field in layout.fields:
+        span = layout.float_slices[field.name]
+        index = f"{span.start}–{span.stop - 1}" if span.stop > span.start + 1 else span.start
+        scale = "the pack's copies of that card" if field.limits else field.highest * field.unit
+        written = f"one-hot, {field.highest + 1} wide" if field.is_name else f"divided by {scale}"
+        rows.append((index, f"`{field.name}`", written))
+    return markdown(("index", "field", "each element is"), rows)
+
+
+def observation_sizes() -> str:
+    rows = []
+    for label, name, options in (
+        ("`GolfSolitaire-v0`", "GolfSolitaire-v0", {}),
+        ("`Kargo-v1`", "Kargo-v1", {}),
+        ("`Kargo-v1` with history", "Kargo-v1", {"recall": "history"}),
+        ("the same for four players", "Kargo-v1", {"recall": "history", "players": 4}),
+        ("`KargoMini-v0`, which has history", "KargoMini-v0", {}),
+    ):
+        layout = make_game(name, **options).layout
+        rows.append((label, f"{layout.size:,}", f"{layout.float_size:,}"))
+    return markdown(("length of an observation", "codes", "floats"), rows)
+
+
 def tables() -> dict[str, str]:
     golf, kargo = Golf(open_stock=True), Kargo()
     pack = kargo.pack.description
@@ -58,6 +84,10 @@ def tables() -> dict[str, str]:
         ),
         "kargo observation": fields(kargo.layout),
         "kargo state": fields(kargo.state_layout, first=len(kargo.layout.fields)),
+        "golf floats": floats(golf.layout),
+        "kargo floats": floats(kargo.layout),
+        "kargo history": fields(Kargo(recall="history").layout, first=len(kargo.layout.fields)),
+        "observation sizes": observation_sizes(),
         "kargo actions": kargo_actions(kargo),
         "kargo clubs": markdown(
             ("club", "yards of each card (assumed)"),

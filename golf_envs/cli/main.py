@@ -26,6 +26,7 @@ COMMANDS = (
     "play",
     "record",
     "agents",
+    "warm-up",
 )
 _log = logging.getLogger("golf_envs")
 _Debug = Annotated[bool, typer.Option("--debug", help="Show errors with their full tracebacks.")]
@@ -73,7 +74,8 @@ def build_app() -> typer.Typer:
         context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
     )
     for name in COMMANDS:
-        app.command(name)(_with_debug(import_module(f"golf_envs.cli.{name}").command))
+        module = import_module(f"golf_envs.cli.{name.replace('-', '_')}")
+        app.command(name)(_with_debug(module.command))
     return app
 
 
