@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from golf_envs.agents.base import Agent
     from golf_envs.agents.loading import make_agent
     from golf_envs.envs.aec import GolfMatchAEC, KargoAEC
-    from golf_envs.envs.simulator import Simulator
+    from golf_envs.envs.simulator import Simulator, States
     from golf_envs.envs.wrappers import MaskInObservation
     from golf_envs.evaluation.api import evaluate, tournament
     from golf_envs.evaluation.golf.labels import exact_labels
@@ -28,6 +28,7 @@ __all__ = [
     "KargoAEC",
     "MaskInObservation",
     "Simulator",
+    "States",
     "evaluate",
     "exact_labels",
     "exploitability",
@@ -44,6 +45,7 @@ _HOMES = {
     "KargoAEC": "golf_envs.envs.aec",
     "MaskInObservation": "golf_envs.envs.wrappers",
     "Simulator": "golf_envs.envs.simulator",
+    "States": "golf_envs.envs.simulator",
     "evaluate": "golf_envs.evaluation.api",
     "exact_labels": "golf_envs.evaluation.golf.labels",
     "exploitability": "golf_envs.exploiting",

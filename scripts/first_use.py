@@ -1,11 +1,12 @@
-"""Seconds from process start to an env's first step, with nothing compiled and then cached."""
+"""CPU seconds from process start to an env's first step, with nothing compiled and then cached."""
 
 import os
 import subprocess
 import sys
 import tempfile
-import time
+from pathlib import Path
 from statistics import median
+from typing import Annotated
 
 import typer
 
@@ -19,21 +20,31 @@ PROGRAMS = {
 }
 
 
-def seconds(program: str, cache: str) -> float:
-    start = time.perf_counter()
-    environment = os.environ | {"NUMBA_CACHE_DIR": cache}
-    subprocess.run([sys.executable, "-c", program], env=environment, check=True)
-    return time.perf_counter() - start
-
-
-def main(repeats: int = 5) -> None:
-    print(
-        f"| env | first time (one run) | afterwards (median of {repeats}) |\n| --- | ---: | ---: |"
+def seconds(program: str, checkout: Path, cache: str) -> float:
+    before = os.times()
+    environment = os.environ | {"NUMBA_CACHE_DIR": cache, "PYTHONPATH": str(checkout.resolve())}
+    subprocess.run(
+        [sys.executable, "-Wignore", "-c", program], cwd=cache, env=environment, check=True
     )
-    for name, program in PROGRAMS.items():
-        with tempfile.TemporaryDirectory() as cache:
-            cold, *warm = (seconds(program, cache) for _ in range(1 + repeats))
-        print(f"| `{name}` | {cold:.1f} s | {median(warm):.2f} s |", flush=True)
+    after = os.times()
+    return (
+        after.children_user + after.children_system - before.children_user - before.children_system
+    )
+
+
+def main(
+    env: list[str] = tuple(PROGRAMS),  # type: ignore[assignment]
+    repeats: int = 5,
+    against: Annotated[Path | None, typer.Option(exists=True, help="Another checkout.")] = None,
+) -> None:
+    print(f"| env | checkout | first time (one run) | afterwards (median of {repeats}) |")
+    print("| --- | --- | ---: | ---: |")
+    checkouts = {"this": Path(__file__).parents[1]} | ({"other": against} if against else {})
+    for name in env:
+        for label, checkout in checkouts.items():
+            with tempfile.TemporaryDirectory() as cache:
+                cold, *warm = (seconds(PROGRAMS[name], checkout, cache) for _ in range(1 + repeats))
+            print(f"| `{name}` | {label} | {cold:.1f} s | {median(warm):.1f} s |", flush=True)
 
 
 if __name__ == "__main__":

@@ -9,7 +9,7 @@ import argparse
 import math
 import time
 from collections.abc import Iterator
-from itertools import product
+from itertools import cycle, product
 
 import numba
 import numpy as np
@@ -19,18 +19,18 @@ from golf_envs.agents.random import Random
 from golf_envs.core.game import Game, whole
 from golf_envs.core.streams import move_keys
 from golf_envs.envs.engine import SingleAgentEngine, make_engine
-from golf_envs.games.registry import make_game
+from golf_envs.envs.simulator import Simulator
+from golf_envs.games.registry import make_game, with_options
 from golf_envs.kargo.game import Kargo
+from golf_envs.kargo.state import DRAW_RULES, most_moves
 from golf_envs.solitaire.rules import RULE_SETS
 
 BATCH = 1024
+SIMULATED = 256
+"""A simulator takes a batch's steps in fewer rows, since a history in floats is long."""
 LAPS = 10
 """Each lap visits every format. Memory is compared between the first lap's end and the last's."""
 MOST_GROWTH_MB = 5
-
-# A Golf move takes one of 51 cards. A Kargo turn draws or spends one of 53, or is one of the
-# passes between two such turns: three at the most, but for a few while others miss their turns.
-MOST_MOVES_A_HOLE = {"golf": 51 * 8, "kargo": 2 * 53 * 4 + 40}
 
 Run = Iterator[int]
 """Steps a batch for ever, and yields how many episodes each step ended."""
@@ -53,14 +53,38 @@ def golf_runs(seed: int) -> Iterator[Run]:
     ):
         options = {"rules": rules, "players": players, "scoring": scoring, "same_deal": same_deal}
         yield play_every_seat(make_game("golf_match", holes=3, **options), seed)
+    forms = cycle(product(("codes", "floats"), ("none", "counts")))
+    sizes = ((1, 1, 1), (4, 3, 8), (7, 5, 16))
+    for (columns, depth, stock_size), listed in product(sizes, (False, True)):
+        options = {"columns": columns, "depth": depth, "stock_size": stock_size, "holes": 2}
+        options |= {"deals": [1, 2, 906], "shuffle_stock": True} if listed else {}
+        yield play_as_learner(make_engine("golf", **options), seed)
+        for name, more in (
+            ("golf", {}),
+            ("golf", {"open_stock": True}),
+            ("golf_match", {"players": 3, "same_deal": listed}),
+        ):
+            observation, recall = next(forms)
+            yield simulate(
+                Simulator(name, observation=observation, recall=recall, **options, **more), seed
+            )
 
 
 def kargo_runs(seed: int) -> Iterator[Run]:
     tables = [(1, None), (2, None), (3, None), (4, None), (4, "own_ball"), (4, "alternate")]
+    # The lengths of these cycles share no factor, so every pair of options soon meets.
+    draws, hand_sizes = cycle(DRAW_RULES * 2 + DRAW_RULES[:1]), cycle((None, 1, 3, 13))
+    forms = cycle([*product(("codes", "floats"), ("none", "history")), ("floats", "counts")])
+    yield simulate(Simulator("KargoMini-v0"), seed)
     for (players, partners), scoring in product(tables, ("holes", "strokes", "turns")):
         if (players, scoring) != (1, "holes"):
             options = {"players": players, "partners": partners, "scoring": scoring}
             options |= {"course": "random", "first_hole": "random"}
+            options |= {"draw": next(draws), "hand_size": next(hand_sizes)}
+            observation, recall = next(forms)
+            yield simulate(
+                Simulator("kargo", holes=2, observation=observation, recall=recall, **options), seed
+            )
             opponents = ["heuristic", "random", "greedy"][: players - 1]
             yield play_every_seat(make_game("kargo", holes=18, **options), seed)
             yield play_as_learner(
@@ -100,10 +124,33 @@ def play_as_learner(learner: SingleAgentEngine, seed: int) -> Run:
         refute(report.illegal, "an action in the mask forfeited", game, states)
         returns += report.rewards
         if game.options.get("reward") == "cards":
-            wrong = report.terminated & (returns != 35 * game.options["holes"] - report.scores)
-            refute(wrong, "the return is not 35 a hole less the score", game, states)
+            wrong = report.terminated & (returns != game.size.tableau * game.holes - report.scores)
+            refute(wrong, "the return is not the cards dealt less the score", game, states)
         returns[report.terminated] = 0
         yield int(report.terminated.sum())
+
+
+def simulate(sim: Simulator, seed: int) -> Run:
+    """Forced draws at every step, and now and then an imagined world in a real one's place."""
+    game, generator = sim.game, np.random.default_rng(seed)
+    plain = with_options(game, {"observation": "codes", "recall": "counts"})
+    states = sim.start(SIMULATED, seed)
+    while True:
+        ended = 0
+        for _ in range(BATCH // SIMULATED):
+            observations, masks = sim.observe(states)
+            game.checked(observations)
+            check(plain, states._records, *plain.observe(states._records), states.over)
+            rows = generator.choice(SIMULATED, 2, replace=False)
+            keys = generator.integers(2**63, size=2)
+            states[rows] = sim.imagine(observations[rows], keys, states.to_move[rows])
+            changed = (sim.observe(states)[1] != masks).any(axis=1)
+            refute(changed, "an imagined world has another mask", game, states._records)
+            chances = sim.draw_chances(states)
+            drawn = (generator.random(chances.shape) * chances).argmax(axis=1)
+            sim.step(states, (generator.random(masks.shape) * masks).argmax(axis=1), drawn)
+            ended += int(sim.restart(states).sum())
+        yield ended
 
 
 def check(
@@ -111,7 +158,11 @@ def check(
 ) -> None:
     game.layout.checked(observations)
     refute(masks.any(axis=1) == ended, "the mask is empty in play, or not at the end", game, states)
-    endless = states["moves"] > MOST_MOVES_A_HOLE[game.name] * game.options["holes"]
+    longest = 51 * game.players  # A Golf move takes one of 51 cards.
+    if isinstance(game, Kargo):
+        longest = most_moves(game.pack.size, game.players, penalties=3)
+        refute(states["move_count"] > longest, "a hole outgrows its history", game, states)
+    endless = states["moves"] > longest * game.holes
     refute(endless, "a hole does not end", game, states)
     astray = np.zeros(len(states), np.bool_)
     if isinstance(game, Kargo):
@@ -133,16 +184,19 @@ def refute(broken: np.ndarray, fault: str, game: Game, states: np.ndarray) -> No
 
 @numba.njit
 def _golf_cards_astray(holes: np.ndarray, astray: np.ndarray) -> None:
-    """The pack is whole, and the player's view is true to it."""
+    """No card is in play twice, and the player's view is true to the cards."""
     unseen = np.zeros(13, np.int64)
     for row, seat in np.ndindex(holes.shape):
         hole = holes[row, seat]
-        view, cards, present, left = hole["view"], hole["cards"], 0, 0
+        view, cards, left = hole["view"], hole["cards"], 0
+        present, wrong = 1 << int(hole["top_card"]), view["top"] != hole["top_card"] // 4 + 1
         unseen[:] = 0
         for place in range(52):
-            present |= 1 << int(cards[place])
-            unseen[cards[place] // 4] += place >= 52 - view["stock_left"]
-        wrong = present != 2**52 - 1 or view["top"] != hole["top_card"] // 4 + 1
+            in_stock = place >= 52 - view["stock_left"]
+            if in_stock or (place < 35 and place % 5 >= hole["taken"][place // 5]):
+                wrong |= cards[place] >= 52 or present >> int(cards[place]) & 1 == 1
+                present |= 1 << int(cards[place])
+                unseen[cards[place] // 4 % 13] += in_stock
         for rank in range(13):
             wrong |= unseen[rank] != view["unseen"][rank]
         for column in range(7):

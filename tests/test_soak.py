@@ -6,8 +6,10 @@ from scripts import soak
 
 
 @pytest.mark.parametrize("runs", [soak.golf_runs, soak.kargo_runs])
-def test_a_short_soak_finishes_episodes_and_finds_nothing(runs):
-    assert sum(next(run) for run in runs(0) for _ in range(30)) > soak.BATCH
+def test_a_short_soak_finishes_episodes_and_finds_nothing(runs, monkeypatch):
+    monkeypatch.setattr(soak, "BATCH", 16)
+    monkeypatch.setattr(soak, "SIMULATED", 16)
+    assert sum(next(run) for run in runs(0) for _ in range(20)) > 100
 
 
 def lose_a_card(game, states, masks):

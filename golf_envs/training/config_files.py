@@ -184,7 +184,8 @@ def _require_trust(reference: str, trust: Collection[str]) -> None:
 def resolved(config: Config) -> Config:
     """With the defaults spelt out, so that a later release or an edited pack changes nothing."""
     game = make_game(config.game, **config.env)
-    env = dict(game.options)
+    # An env id may set what the game leaves out as its default, so the choice made must stay.
+    env = game.options | {name: v for name, v in config.env.items() if name not in game.options}
     if "deals" in env:  # A list of deals can be far longer than a config may be.
         env["deals"] = config.env["deals"]
     network = config.network if names_code(config.network) else config.network.lower()
