@@ -312,6 +312,7 @@ assert "torch" not in sys.modules
         ({"draw": "no_stalling"}, "v1_two"),
         ({"draw": "when_stuck"}, "v1_two"),
         ({"draw": "no_stalling", "players": 3}, "v1_three"),
+        ({"draw": "no_stalling", "players": 4}, "v1_four"),
         ({"draw": "no_stalling", "players": 4, "partners": "own_ball"}, "v1_own_ball"),
         ({"draw": "when_stuck", "players": 4, "partners": "alternate"}, "v1_alternate"),
     ],
