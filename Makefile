@@ -2,13 +2,28 @@ PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.ready
 
-.PHONY: demo test lint bounds-check wheel-check
+.PHONY: demo test docs frameworks lint bounds-check wheel-check
 
 demo: $(READY)
 	$(BIN)/golf-envs train configs/golf_quick.yaml
 
 test: $(READY)
 	$(BIN)/pytest -n auto --maxprocesses 4 --dist loadfile
+
+# A broken link, or a page that is in no table of contents, is a warning, and so fails.
+docs: $(READY)
+	$(BIN)/sphinx-build --quiet --fail-on-warning --fresh-env docs site
+	@echo "Open site/index.html"
+
+# Ray pins an older Gymnasium, so these get an environment that borrows the rest from the main one.
+FRAMEWORKS ?= .venv/frameworks
+SITE := -c 'import site; print(site.getsitepackages()[0])'
+frameworks: $(READY)
+	$(BIN)/python -m venv $(FRAMEWORKS)
+	echo "import site; site.addsitedir('$$($(BIN)/python $(SITE))')" \
+		> "$$($(FRAMEWORKS)/bin/python $(SITE))/shared.pth"
+	$(FRAMEWORKS)/bin/pip install --quiet torch==2.13.0 tianshou==2.1.0 'ray[rllib]==2.61.0'
+	$(FRAMEWORKS)/bin/python -m pytest tests/heavy_examples.py
 
 lint: $(READY)
 	$(BIN)/ruff check .

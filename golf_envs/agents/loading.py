@@ -112,7 +112,9 @@ def _from_sb3(
     model: Any, game: Game, seed: int | None, form: dict[str, str], options: dict[str, Any]
 ) -> Agent:
     require_extra("train")
-    known_options("a Stable-Baselines3 model", options, ("sample", "vec_normalize"))
+    known_options(
+        "a Stable-Baselines3 model", options, ("sample", "vec_normalize", "frame_padding")
+    )
     return load_object("golf_envs.training.sb3_agents:SB3Agent")(game, seed, model, form, **options)
 
 

@@ -3,6 +3,7 @@
 import copy
 import os
 import pickle
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +15,7 @@ from stable_baselines3.common.save_util import load_from_zip_file
 from stable_baselines3.common.vec_env import VecNormalize
 
 from golf_envs.agents.logits import LogitAgent
-from golf_envs.core.checks import shown
+from golf_envs.core.checks import one_of, shown
 from golf_envs.core.game import Game
 from golf_envs.training.sb3_inputs import ModelInputs, Normalisation, find_inputs
 
@@ -33,12 +34,16 @@ class SB3Agent(LogitAgent):
         chosen_form: dict[str, str],
         sample: bool = False,
         vec_normalize: Any = None,
+        frame_padding: str | None = None,
     ) -> None:
         if isinstance(model, Path):
             self.files, self.policy = (model.absolute(),), _load_policy(model)
         else:
             self.policy = getattr(model, "policy", model)
-            chosen_form = _trained_recall(model) | chosen_form
+            # Only its env can say these, since the space looks the same either way.
+            if trained_on := _env_attribute(model, "game"):
+                chosen_form = {"recall": trained_on.form.recall} | chosen_form
+            frame_padding = frame_padding or _env_attribute(model, "padding_type")
             if vec_normalize is None and model is not self.policy:
                 vec_normalize = model.get_vec_normalize_env()
         if isinstance(vec_normalize, str | os.PathLike):
@@ -51,6 +56,11 @@ class SB3Agent(LogitAgent):
         self._inputs: ModelInputs = find_inputs(
             self.policy.observation_space, game, chosen_form, _normalisation(vec_normalize)
         )
+        if frame_padding is not None:
+            if self._inputs.frames == 1:
+                raise ValueError("frame_padding is for a model that stacks frames; this does not")
+            repeats = one_of("frame_padding", frame_padding, ("zero", "reset")) == "reset"
+            self._inputs = replace(self._inputs, repeats_first=repeats)
         self._q_network = getattr(self.policy, "q_net", getattr(self.policy, "quantile_net", None))
         self.gives_logits = self._q_network is None
         self._lstm_shape = getattr(self.policy, "lstm_hidden_state_shape", None)
@@ -133,9 +143,8 @@ def _normalisation(given: Any) -> Normalisation | None:
     return Normalisation(copy.deepcopy(wrapper.obs_rms), wrapper.epsilon, wrapper.clip_obs)
 
 
-def _trained_recall(model: Any) -> dict[str, str]:
-    """Only a model that still has its env can say, since `none` has the space of `counts`."""
+def _env_attribute(model: Any, name: str) -> Any:
     envs = getattr(model, "env", None)
-    if envs is None or not envs.has_attr("game"):
-        return {}
-    return {"recall": envs.get_attr("game", 0)[0].form.recall}
+    if envs is None or getattr(envs.unwrapped, "closed", False) or not envs.has_attr(name):
+        return None
+    return envs.get_attr(name, 0)[0]

@@ -10,6 +10,7 @@ import numpy as np
 from gymnasium import Space, spaces
 
 from golf_envs.agents.seated import in_form
+from golf_envs.core.checks import shown
 from golf_envs.core.game import Form, Game
 
 
@@ -42,6 +43,8 @@ class ModelInputs:
     key: str | None = None
     """The observation's key, under `MaskInObservation`."""
     statistics: Normalisation | None = None
+    repeats_first: bool = False
+    """`FrameStackObservation` starts with copies of the first frame, `VecFrameStack` with zeros."""
 
     @property
     def memory_size(self) -> int:
@@ -60,8 +63,7 @@ class ModelInputs:
         if self.frames > 1:
             frame = self._normalised(inputs)
             earlier = memory[:, frame.shape[1] : -1]
-            # `VecFrameStack` starts with zeros, and `FrameStackObservation` with the first frame.
-            if len(self.shape) == 2:
+            if self.repeats_first:
                 earlier = np.where(memory[:, -1:], earlier, np.tile(frame, self.frames - 1))
             memory = np.hstack([earlier, frame, np.ones((rows, 1))], dtype=np.float32)
             inputs = memory[:, :-1].reshape(rows, *self.shape)
@@ -87,7 +89,7 @@ def find_inputs(
     seen = space if key is None else space[key]  # type: ignore[index]
     shape = seen.shape or ()
     found = [
-        ModelInputs(view, shape, frames, one_hot, key, statistics)
+        ModelInputs(view, shape, frames, one_hot, key, statistics, repeats_first=len(shape) == 2)
         for view in _views(game, chosen)
         for frames, one_hot in _ways_to(seen, view)
         if frames == 1 or key is None
@@ -95,7 +97,7 @@ def find_inputs(
     if not found:
         asked = "".join(f" with {name}={value!r}" for name, value in chosen.items())
         raise ValueError(
-            f"this model takes {type(seen).__name__} observations of shape {shape}, which no form "
+            f"this model takes observations in {shown(seen)}, which no form "
             f"of this env{asked} gives, stacked or not; give the env the options that it was "
             "trained with, or write an agent that makes the model's inputs"
         )
@@ -123,6 +125,8 @@ def _ways_to(space: Space, view: Game) -> Iterator[tuple[int, bool]]:
     if not isinstance(space, spaces.Box):
         if space == own:
             yield 1, False
+        return
+    if space.low.any() or (space.high != 1).any():  # Some wrapper has rescaled it.
         return
     size = spaces.flatdim(own)
     if space.shape[-1:] == (size,) or (len(space.shape) == 1 and space.shape[0] % size == 0):

@@ -6,7 +6,7 @@ import gymnasium as gym
 import numpy as np
 import pytest
 import torch
-from gymnasium.wrappers import FlattenObservation, FrameStackObservation
+from gymnasium.wrappers import FlattenObservation, FrameStackObservation, NormalizeObservation
 from sb3_contrib import ARS, QRDQN, TRPO, MaskablePPO, RecurrentPPO
 from stable_baselines3 import A2C, DQN, PPO
 from stable_baselines3.common.vec_env import DummyVecEnv, VecFrameStack, VecNormalize
@@ -28,6 +28,10 @@ def plain(env):
 
 def stacked(env):
     return VecFrameStack(plain(env), 3)
+
+
+def flattened_stack(env):
+    return plain(FlattenObservation(FrameStackObservation(env, 4)))
 
 
 def normalised(envs):
@@ -55,6 +59,7 @@ CASES = {
     "ARS": (ARS, SMALL, FLOATS, plain),
     "MaskablePPO, stacked": (MaskablePPO, SMALL, FLOATS | {"recall": "none"}, stacked),
     "Gymnasium's stack": (PPO, SMALL, FLOATS, lambda env: plain(FrameStackObservation(env, 3))),
+    "Gymnasium's stack, flattened": (PPO, SMALL, FLOATS, flattened_stack),
     "stacked, normalised": (PPO, SMALL, FLOATS, lambda env: normalised(stacked(env))),
     "normalised, stacked": (PPO, SMALL, FLOATS, lambda e: VecFrameStack(normalised(plain(e)), 2)),
     "RecurrentPPO": (RecurrentPPO, LSTM, {}, plain),
@@ -72,7 +77,7 @@ def test_with_every_action_allowed_a_model_and_its_file_act_as_predict_does(case
     policy = "MultiInputPolicy" if is_dict else next(name for name in kinds if "Mlp" in name)
     model = shaken(algorithm(policy, envs, **copy.deepcopy(settings)))
     model.save(tmp_path / "model.zip")
-    saved = {}
+    saved = {"frame_padding": "reset"} if wrap is flattened_stack else {}
     if statistics := model.get_vec_normalize_env():
         statistics.save(tmp_path / "statistics.pkl")
         saved["vec_normalize"] = tmp_path / "statistics.pkl"
@@ -107,6 +112,18 @@ def test_a_model_trained_without_masks_keeps_to_them_at_any_batch_size():
 def test_a_model_that_has_its_env_keeps_the_recall_that_it_was_trained_with():
     model = PPO("MlpPolicy", stacked(golf(recall="none", **FLOATS)), **SMALL)
     assert make_agent(model, golf()).game.form == ("floats", "none")
+
+
+def test_a_model_behind_a_wrapper_that_we_cannot_redo_is_refused():
+    model = PPO("MlpPolicy", NormalizeObservation(golf(**FLOATS)), **SMALL)
+    with pytest.raises(ValueError, match="no form of this env"):
+        make_agent(model, golf())
+
+
+def test_a_model_whose_envs_are_closed_is_not_asked_about_them():
+    model = PPO("MlpPolicy", golf(**FLOATS), **SMALL)
+    model.env.closed, model.env.has_attr = True, None
+    assert make_agent(model, golf()).game.form.observation == "floats"
 
 
 def test_a_zip_plays_from_the_command_line_and_leaves_torchs_seed_alone(tmp_path, capsys):
