@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from golf_envs.cli.options import Settings
-from golf_envs.cli.play.options import BoardFile, Deal, Opponents, Reveal
+from golf_envs.cli.play.options import BoardFile, Deal, Opponents, Partner, Reveal
 from golf_envs.cli.terminal import progress_bar
 from golf_envs.games.registry import GAMES
 
@@ -52,6 +52,7 @@ def command(
     seat: Annotated[int, typer.Option(metavar="N", help="Whose view the animation has.")] = 0,
     fps: Annotated[float, typer.Option(metavar="N", help="The animation's moves a second.")] = 2,
     reveal: Reveal = False,
+    partner: Partner = None,
 ) -> None:
     """Record an agent's play as a GIF, a saved game or a Minari dataset.
 
@@ -76,12 +77,14 @@ def command(
     if replay:
         given = {"AGENT": agent, "--game": game, "--opponents": opponents, "--minari": minari}
         dealing = {"--seed": seed, "--deal": deal, "--board": board, "--set": settings or None}
-        history = seating.reopened(replay, {**given, **dealing})
+        history = seating.reopened(replay, {**given, **dealing, "--partner": partner})
     elif agent is None:
         raise ValueError("name an agent, as in: golf-envs record greedy --gif golf.gif")
     else:
         game = game or home_of(agent, None, {})[0]
-        history = seating.new_game(game, agent, None, opponents, seed or 0, deal, board, settings)
+        history = seating.new_game(
+            game, agent, None, opponents, seed or 0, deal, board, settings, partner
+        )
         if minari:
             _write_dataset(minari, history, _EPISODES if episodes is None else episodes)
         if gif or save:

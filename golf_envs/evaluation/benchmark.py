@@ -27,7 +27,7 @@ BOUND_HOLES = 500
 
 
 @dataclass(frozen=True)
-class _Company:
+class _OtherSeats:
     """Who sits with each agent."""
 
     rivals: list[Player]
@@ -44,7 +44,7 @@ class _Company:
         return bool(self.rivals) and _all_alike([*players, *self.around(players[0])])
 
 
-class _Card(Scorecard):
+class _EntrantTotals(Scorecard):
     """An entrant's running totals, with a task for each of its training seeds."""
 
     def __init__(
@@ -88,11 +88,13 @@ class _Gaps:
     def _by_deal(self, values: np.ndarray) -> Tally:
         return Tally(self._setting.span, self._setting.deals).add(values)
 
-    def of(self, card: _Card, other: _Card | None = None) -> Estimate:
+    def of(self, card: _EntrantTotals, other: _EntrantTotals | None = None) -> Estimate:
         """The card's gap, or that less the other's, over the episodes that both played."""
         reference = self._optimum if other is None else other.kept
         shared = min(len(card.kept), len(reference))
         excess = self._by_deal(card.kept[:shared] - reference[:shared])
+        if other is None and card.players[0].is_optimal:
+            excess.span = 0.0  # It has no gap, so there is none that more deals could show.
         seeds = [each.seed_means() for each in (card, other) if each]
         luck, usual_slope = self._by_deal(self._luck[:shared]), 1.0 if other is None else 0.0
         gap = across_seeds(controlled(excess, luck, usual_slope), *seeds)
@@ -106,22 +108,20 @@ def run_benchmark(
     baseline: str | None = None,
     bound_episodes: int | None = None,
     partner: Any = None,
-    fewer: Mapping[str, int] | None = None,
     regret: bool | int = False,
 ) -> Benchmark:
-    """`fewer` gives slow agents a smaller number of episodes, which are the first of the same."""
     setting = work.setting
     game, description = setting.game, describe(setting.game)
     named = labelled(agents, game)
     baseline = _baseline(named, baseline, description.baseline)
-    company = _company(setting, opponents, partner)
+    company = _other_seats(setting, opponents, partner)
     entrants = open_entrants(named, game)
     others = {player.label: [player] for player in (*company.rivals, company.partner) if player}
     work.introduce(entrants, others)
 
     regrets = _regret_task(setting, entrants, regret)
     gaps = _gaps(setting)  # It may take seconds, so it waits until the arguments are checked.
-    counts = dict(fewer or {})
+    counts: dict[str, int] = {}
     solved = _bound_episodes(setting, bound_episodes, usual=0 if gaps else BOUND_HOLES)
     bound = next((label for label, seeds in entrants.items() if seeds[0].is_best_bound), None)
     if bound is None and solved:
@@ -157,7 +157,7 @@ def _baseline(named: dict[str, Any], chosen: str | None, usual: str) -> str | No
     return usual if usual in named else next(iter(named))
 
 
-def _company(setting: Setting, opponents: Any, partner: Any) -> _Company:
+def _other_seats(setting: Setting, opponents: Any, partner: Any) -> _OtherSeats:
     game = setting.game
 
     def opened(agents: Any) -> list[Player]:
@@ -170,7 +170,7 @@ def _company(setting: Setting, opponents: Any, partner: Any) -> _Company:
     if game.players == 1:
         if opponents is not None:
             raise ValueError("a game for one has no opponents; choose a match, or more players")
-        return _Company([], None)
+        return _OtherSeats([], None)
     partner = setting.partner if partner is None else partner
     partners = [] if partner is None else opened(partner)
     if partner is not None and len(partners) != 1:
@@ -178,7 +178,7 @@ def _company(setting: Setting, opponents: Any, partner: Any) -> _Company:
     usual = describe(game).default_opponent
     rivals = opened(next(o for o in (opponents, setting.opponents, usual) if o is not None))
     by_seat = partners and len(rivals) == 2
-    return _Company(rivals if by_seat else one_a_side(game, rivals), next(iter(partners), None))
+    return _OtherSeats(rivals if by_seat else one_a_side(game, rivals), next(iter(partners), None))
 
 
 def _gaps(setting: Setting) -> _Gaps | None:
@@ -214,18 +214,18 @@ def _all_alike(players: Sequence[Player]) -> bool:
 def _play(
     work: Work,
     entrants: Entrants,
-    company: _Company,
+    company: _OtherSeats,
     counts: Mapping[str, int],
     listed: Mapping[str, Any],
     gaps: _Gaps | None,
     regrets: Any,
-) -> dict[str, _Card]:
+) -> dict[str, _EntrantTotals]:
     """Each entrant's card, with its paired difference from every other."""
     setting, cards = work.setting, {}
     tasks: list[Matchup] = []
     for label, players in entrants.items():
         exact = company.mirrors(players) and setting.seat is None
-        cards[label] = _Card(setting, players, len(tasks), exact)
+        cards[label] = _EntrantTotals(setting, players, len(tasks), exact)
         episodes = min(counts.get(label, MAX_EPISODES), setting.episodes)
         tasks += [
             Matchup(company.around(p), setting.env_seed, episodes, setting.seat) for p in players
@@ -263,7 +263,7 @@ def _play(
 
 
 def _row(
-    label: str, card: _Card, baseline: str | None, bound: str | None, gaps: _Gaps | None
+    label: str, card: _EntrantTotals, baseline: str | None, bound: str | None, gaps: _Gaps | None
 ) -> BenchmarkRow:
     return BenchmarkRow(
         agent=label,

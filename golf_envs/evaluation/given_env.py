@@ -39,9 +39,9 @@ def read_env(env: Any) -> dict[str, Any]:
     asked = [_asked_by(core) for core in _cores(env)] or [{}]
     if any(other != asked[0] for other in asked):
         raise ValueError("these envs differ in their options; pass one of them")
-    fields = asked[0] | {"game": game}
+    fields: dict[str, Any] = asked[0] | {"game": game}
     fields.pop("options", None)
-    opponents = fields.get("opponents")
+    opponents: Any = fields.get("opponents")
     by_seat = isinstance(opponents, list | tuple) and len(opponents) == game.players - 1
     if opponents and by_seat and side_count(game) < game.players:
         fields |= {"opponents": opponents[::2], "partner": opponents[1]}

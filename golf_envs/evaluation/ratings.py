@@ -46,7 +46,7 @@ def ratings(points: Mapping[tuple[int, int], np.ndarray], agents: int) -> list[R
     generator, samples = np.random.default_rng(0), []
     for _ in range(RESAMPLES):
         unseen = others * generator.gamma(0.5, size=others.shape).clip(_LEAST_PRIOR)
-        samples.append(_fit(wins_of(generator.exponential(size=deals)) + unseen))
+        samples.append(_fit(wins_of(generator.standard_exponential((deals,))) + unseen))
     lows, highs = np.quantile(samples, [(1 - CONFIDENCE) / 2, (1 + CONFIDENCE) / 2], axis=0)
 
     def shift(agent: int, sign: int) -> float:

@@ -67,8 +67,10 @@ class GameDescription:
     """A function of the game, a seed and a range of deals, which plays its games faster."""
     best_play: str | None = None
     """A function of the game, a seed and a count: the optima and best play's scores, or None."""
+    optimal_agent: str | None = None
+    """The shipped agent that plays so."""
     optimum: str | None = None
-    """A function of the same three: the mean of those optima, or an estimate of it, or None."""
+    """Like `best_play`, but it gives the mean of the optima, or an estimate of it, or None."""
     regret_task: str | None = None
     """A function of a setting, its players and the holes to solve, giving a task with `figures`."""
     style_counter: str | None = None

@@ -45,6 +45,7 @@ GOLF = GameDescription(
     bound_agent="clairvoyant",
     play_bound="golf_envs.evaluation.golf.bound:play_best_lines",
     best_play="golf_envs.evaluation.golf.best_play:best_play",
+    optimal_agent="optimal",
     optimum="golf_envs.evaluation.golf.best_play:mean_optimum",
     regret_task="golf_envs.evaluation.golf.regret:regret_task",
 )

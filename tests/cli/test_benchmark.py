@@ -153,15 +153,20 @@ def test_agents_lists_every_card(run):
     assert "longest_run" not in printed
 
 
-def test_the_leaderboard_ranks_every_agent_that_fits_and_states_its_deals(run):
-    script = runpy.run_path(SCRIPTS / "leaderboard.py")
-    script["SUITES"].clear()
-    script["SUITES"]["kargo-3p-v1"] = ("Three", {"ismcts": 100})
-    script["main"](share=0.01, page=Path("page.md"), jobs=1)
-    page = Path("page.md").read_text(encoding="utf-8")
-    assert "leaderboard.py --share 0.01" in page
-    assert "| ismcts | 1 |" in page
-    assert page.index("| heuristic | 50 |") < page.index("| random | 50 |")
+def test_the_leaderboard_is_written_from_its_rows_and_plays_only_those_asked_for(run, capsys):
+    script, docs = runpy.run_path(SCRIPTS / "leaderboard.py"), SCRIPTS.parent / "docs"
+    stored = (docs / "leaderboard.json").read_text("utf-8")
+    page = (docs / "leaderboard.md").read_text("utf-8")
+    assert script["page_of"](json.loads(stored)["tables"]) == page
+
+    Path("page.json").write_text(stored, "utf-8")
+    script["main"](["kargo-3p-v1"], again=["greedy"], page=Path("page.md"), jobs=1)
+    assert capsys.readouterr().out == "kargo-3p-v1: greedy\n"
+    before, after = (
+        json.loads(text)["tables"]["kargo-3p-v1"]["greedy"]
+        for text in (stored, Path("page.json").read_text("utf-8"))
+    )
+    assert before["reward a hole"] == after["reward a hole"]
 
 
 @pytest.mark.parametrize(

@@ -60,6 +60,13 @@ def test_the_game_follows_from_the_agent(record):
     assert history.players == ["heuristic", "random", "greedy"]
 
 
+def test_a_partner_sits_opposite(record):
+    line = "heuristic --set holes=1 --partner random --opponents greedy --save a.yaml"
+    assert "--partner needs --set partners" in record(line, code=1)
+    record(f"{line} --set partners=own_ball")
+    assert load_game("a.yaml").players == ["heuristic", "greedy", "random", "greedy"]
+
+
 def test_a_bound_is_shown_the_stock(record):
     record("clairvoyant --deal 4 --save a.yaml")
     assert load_game("a.yaml").scores == [solve(4).score]

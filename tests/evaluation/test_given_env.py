@@ -5,6 +5,7 @@ from functools import partial
 
 import gymnasium as gym
 import numpy as np
+import pettingzoo
 import pytest
 from gymnasium import wrappers
 from pettingzoo.utils import BaseWrapper, OrderEnforcingWrapper
@@ -80,7 +81,11 @@ def test_a_harmless_wrapper_passes_and_is_not_stepped(wrap):
     assert not getattr(env, "steps", 0)
 
 
-def test_a_checked_table_passes():
+def test_the_other_forms_of_env_pass():
+    vector = MaskInObservation(gym.make_vec("golf_envs:GolfSolitaire-v0", 2, rules="wrap"))
+    assert evaluate("greedy", vector, **QUICK).options["rules"] == "wrap"
+    parallel = pettingzoo.make("parallel", "golf_envs/kargo-v1", holes=1)
+    assert evaluate("greedy", parallel, **QUICK).options["holes"] == 1
     assert evaluate("greedy", OrderEnforcingWrapper(KargoAEC(holes=1)), **QUICK).game == "kargo"
 
 

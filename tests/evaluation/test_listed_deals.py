@@ -68,7 +68,7 @@ def test_the_gap_is_the_score_less_the_optimum_with_less_luck():
     report = evaluate(agents, deals=deals, shuffle_stock=True, episodes=200, **SMALL)
     optimum = np.mean([optimal_values(deal, **SMALL).value for deal in deals])
     assert report.optimum == pytest.approx(optimum)
-    assert report["optimal"].gap.mean == pytest.approx(0, abs=0.03)
+    assert report["optimal"].gap.ci95 == pytest.approx((0, 0), abs=1e-9)
     one, both = report["one"], report["both"]
     assert 0 < one.gap.ci95[0] < one.gap.mean < both.gap.mean
     assert one.gap.mean == pytest.approx(one.mean - optimum, abs=0.25)

@@ -57,7 +57,7 @@ def test_a_users_own_numbers_and_logs_are_drawn_with_labels_as_text(tmp_path):
     log.write_text("time/total_timesteps,eval/mean_reward\r\n5,1\r\n9,2", encoding="utf-8-sig")
     methods = {"_$\\x$": [[(0, 1), (4, 2)], [(0, 3), (2, 3), (4, 4)]], "sb3": log}
     (axes,) = plot(methods, tmp_path / "a.svg", optimum=0.0).axes
-    assert legend(axes) == ["_$\\x$ (2 seeds)", "sb3", "optimum, 0.00"]
+    assert legend(axes) == ["_$\\x$ (2 seeds)", "sb3", "optimum"]
     assert axes.lines[1].get_xydata().tolist() == [[5, 1], [9, 2]]
 
 

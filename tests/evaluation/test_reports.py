@@ -139,11 +139,14 @@ def test_bars_hold_equally_many_possible_values():
         ("benchmark", "greedy 9.00 ± 12.71"),
         ("round_robin", "heuristic 1609 (1539–1681) +0.625"),
         ("drive", "heuristic 14.33 ± 3.99"),
+        ("benchmark-gap", "The gap is the score less each deal's exact optimum"),
+        ("benchmark-partner", "beside greedy; each deal is played from every seat. How it was"),
+        ("round_robin-unbeaten", "or more)"),
     ],
 )
 def test_a_sample_results_file_opens(tmp_path, kind, line):
     report = read_results(SAMPLES / f"results_{kind}.json")
-    assert report.kind == kind
+    assert report.kind == kind.partition("-")[0]
     assert line in " ".join(str(report).split())
     write_reports(report, tmp_path)
     assert read_results(tmp_path / "results.json") == report

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from golf_envs.cli.options import Settings
-from golf_envs.cli.play.options import BoardFile, Deal, Opponents, Reveal
+from golf_envs.cli.play.options import BoardFile, Deal, Opponents, Partner, Reveal
 
 
 def command(
@@ -34,6 +34,7 @@ def command(
         bool, typer.Option("--replay", help="Step through a saved game from its start.")
     ] = False,
     reveal: Reveal = False,
+    partner: Partner = None,
 ) -> None:
     """Play in the terminal, against agents or with friends at one keyboard.
 
@@ -55,13 +56,15 @@ def command(
     source = seating.saved_game_path(game)
     if source:
         given = {"--seed": seed, "--deal": deal, "--board": board, "--set": settings or None}
-        history = seating.reopened(source, given)
+        history = seating.reopened(source, given | {"--partner": partner})
         seating.reseat(history, players, opponents)
     elif replay:
         raise ValueError("--replay needs a saved game, as in: golf-envs play round.yaml --replay")
     else:
         seed = fresh_seed() % 10**9 if seed is None else seed
-        history = seating.new_game(game, HUMAN, players, opponents, seed, deal, board, settings)
+        history = seating.new_game(
+            game, HUMAN, players, opponents, seed, deal, board, settings, partner
+        )
     screen = Screen(history, reveal)
     if replay and not step_through(screen):
         return

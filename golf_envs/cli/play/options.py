@@ -5,6 +5,9 @@ from typing import Annotated
 
 import typer
 
+Partner = Annotated[
+    str | None, typer.Option(metavar="WHO", help="In a game with partners: who sits opposite.")
+]
 Opponents = Annotated[
     str | None,
     typer.Option(

@@ -44,11 +44,19 @@ def new_game(
     deal: int | None,
     board: Path | None,
     settings: list[str] | None,
+    partner: str | None = None,
 ) -> History:
     """Unless `players` names every seat, `first` has seat 0, and `opponents` have the rest."""
     description, preset = find_game(name)
     options = preset | parse_settings(settings)
     seats, rivals = _seats(players, opponents), _names(opponents)
+    if partner and (seats or not options.get("partners")):
+        raise ValueError(
+            "--partner needs --set partners=own_ball or alternate, and no named --players"
+        )
+    if partner:  # Partners sit opposite each other.
+        left, right = _one_each(rivals or [description.default_opponent or ""], 2)
+        rivals = [left, *_one_each(_names(partner), 1), right]
     count = len(seats) if seats else int(players) if players else None
     if count is not None and options.setdefault("players", count) != count:
         raise ValueError(f"--players seats {count}, but --set has players={options['players']}")

@@ -20,6 +20,7 @@ from golf_envs.solitaire.solvers.goal import Goal
 from golf_envs.solitaire.solvers.hidden_stock import HiddenStockSolver, checked_memory
 from golf_envs.solitaire.solvers.known_stock import solve_board
 from golf_envs.solitaire.solvers.position import Position
+from golf_envs.solitaire.state import TABLEAU
 
 FORMAT = 1
 
@@ -78,13 +79,14 @@ def summary(results: Sequence[SolvedDeal], goal: Goal, hidden: bool) -> dict[str
     }
     if hidden:
         values = [result.hidden_value for result in results if result.hidden_value is not None]
-        figures[hidden_name(goal)] = mean_and_interval(np.array(values)) if values else None
+        span = TABLEAU if goal.objective == "score" else 1
+        figures[hidden_name(goal)] = mean_and_interval(np.array(values), span) if values else None
         figures["deals_too_large"] = [each.deal for each in results if each.hidden_value is None]
     return figures
 
 
-def mean_and_interval(samples: np.ndarray) -> dict[str, Any]:
-    estimate = Tally().add(samples).estimate()
+def mean_and_interval(samples: np.ndarray, span: float = TABLEAU) -> dict[str, Any]:
+    estimate = Tally(span).add(samples).estimate()
     return {"mean": estimate.mean, "interval": estimate.ci95}
 
 

@@ -40,9 +40,10 @@ class Player:
         if not isinstance(spec, str | os.PathLike | type):
             self.spec = agent  # A model holds its envs and logs, which cannot go to a worker.
         self.cost, description = agent.cost, describe(game)
-        self.form, self.given = agent.game.form, getattr(agent, "given", "")
+        self.form, self.given = agent.game.form, agent.given
         best_knowing_all = description.agent_kinds.get(description.bound_agent or "")
         self.is_best_bound = bool(best_knowing_all and type(agent) is load_object(best_knowing_all))
+        self.is_optimal = isinstance(spec, str) and spec == description.optimal_agent
         revealing = description.revealing_options if agent.needs_open_stock else {}
         self.game = with_options(game, revealing)
         self.is_bound = self.game is not game

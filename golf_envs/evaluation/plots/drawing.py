@@ -29,6 +29,7 @@ STYLE: Any = {
     "savefig.dpi": 300,
 }
 _WIDTH = 4.6
+_FEW_POINTS = 15
 _DASHES = ("-", (0, (5, 1.5)), (0, (1.2, 1.2)), (0, (5, 1.2, 1.2, 1.2)))
 """So that lines differ in a print without colour."""
 
@@ -72,22 +73,27 @@ def _optimum(methods: Mapping[str, list[Run]], y: str) -> float | None:
 def _draw_panel(
     axes: Axes, methods: Mapping[str, list[Run]], band: str, optimum: float | bool | None
 ) -> None:
-    lines, names = [], []
+    lines, names, bands = [], [], []
     for (label, runs), colour, dashes in zip(methods.items(), cycle(COLOURS), cycle(_DASHES)):
         try:
             curve = over_seeds([run.points for run in runs], band)
         except ValueError as error:
             raise ValueError(f"{label}: {error}") from None
-        marker = "o" if len(curve.x) == 1 else ""
+        marker = "." if len(curve.x) < _FEW_POINTS else ""
         lines += axes.plot(curve.x, curve.mean, color=colour, linestyle=dashes, marker=marker)
         names.append(printable(label) + f" ({len(runs)} seeds)" * (len(runs) > 1))
         if len(runs) > 1:
-            axes.fill_between(curve.x, curve.low, curve.high, color=colour, alpha=0.2, linewidth=0)
+            bands.append((curve, colour))
     if optimum is not None and optimum is not False:
         lines.append(axes.axhline(optimum, color="black", linewidth=0.8))
-        names.append(f"optimum, {optimum:.2f}")
-    banded = any(len(runs) > 1 for runs in methods.values())
-    title = f"Bands: {BANDS[band]}" if banded else None
+        names.append("optimum")
+    low, high = axes.get_ylim()
+    for curve, colour in bands:
+        axes.fill_between(curve.x, curve.low, curve.high, color=colour, alpha=0.2, linewidth=0)
+    # Two seeds can make a band so wide that it would flatten the lines.
+    room = (high - low) / 5
+    axes.set_ylim(*np.clip(axes.get_ylim(), low - room, high + room))
+    title = f"Bands: {BANDS[band]}" if bands else None
     axes.legend(lines, names, title=title, alignment="left", fontsize=8, title_fontsize=8)
     axes.xaxis.set_major_formatter(EngFormatter(sep=""))
     axes.set_xmargin(0.01)

@@ -85,7 +85,7 @@ def _regret(report: Report, regrets: dict[str, Regret]) -> ReportTable:
         f"stock {stock}.",
         "It is split by the cards in the stock. Best moves are counted where there was a choice.",
     ]
-    if report.opponents:
+    if isinstance(report, Benchmark) and report.opponents:
         notes.append("Each agent played these deals alone, under the match's rules.")
     if any(own.illegal_moves for own in regrets.values()):
         notes.append("An illegal move costs what its forfeit does.")
