@@ -14,6 +14,7 @@ from gymnasium.utils.env_checker import data_equivalence
 
 from golf_envs.agents.loading import game_of
 from golf_envs.envs.base import BaseEnv
+from golf_envs.envs.parallel import ParallelTable
 from golf_envs.evaluation.matches.playing import side_count
 
 # These only check calls, keep records or move the mask. Names, since not all are installed.
@@ -57,8 +58,15 @@ def _asked_by(core: BaseEnv) -> dict[str, Any]:
 def _cores(env: Any) -> Iterator[BaseEnv]:
     """This package's envs inside `env`. A wrapper that would change a figure is refused."""
     own = getattr(env, "__dict__", {})
+    if isinstance(env, BaseEnv | ParallelTable) and (own.get("_limit") or own.get("max_cycles")):
+        raise ValueError(
+            "a benchmark plays every game to its end; "
+            "make the env without max_episode_steps or max_cycles"
+        )
     if isinstance(env, BaseEnv):
         yield env
+    elif isinstance(env, ParallelTable):
+        yield env.table
     elif (inner := own.get("env", own.get("venv", own.get("aec_env")))) is not None:
         if not _harmless(env, inner):
             raise _refusal(type(env).__name__)

@@ -166,6 +166,13 @@ def test_training_seeds_are_one_method_with_a_wider_interval(tmp_path):
     assert [(c.agent, c.points) for c in report.curves] == [("method", [(20, 15.5), (40, 9)])] * 3
 
 
+def test_a_folder_of_seeds_cannot_name_code(tmp_path):
+    write_run(tmp_path / "seed-0", "greedy")
+    (tmp_path / "seed-1.py").write_text("raise AssertionError")
+    (tmp_path / "seed-1.py:a").mkdir()
+    assert not evaluate(tmp_path, episodes=2, bound_episodes=0).results[0].seed_means
+
+
 def test_an_env_brings_its_options_and_opponents():
     env = gym.make("golf_envs:Kargo-v0", players=3, opponents="greedy", **ANY_HOLE)
     by_name = evaluate("random", "kargo", players=3, opponents="greedy", episodes=10)

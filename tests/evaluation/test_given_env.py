@@ -81,6 +81,13 @@ def test_a_harmless_wrapper_passes_and_is_not_stepped(wrap):
     assert not getattr(env, "steps", 0)
 
 
+def test_an_envs_own_limit_on_steps_is_refused():
+    vector = gym.make_vec("golf_envs:GolfSolitaire-v0", 2, max_episode_steps=3)
+    for env in (vector, pettingzoo.make("parallel", "golf_envs/kargo-v1", max_cycles=3)):
+        with pytest.raises(ValueError, match="plays every game to its end"):
+            evaluate("greedy", env, **QUICK)
+
+
 def test_the_other_forms_of_env_pass():
     vector = MaskInObservation(gym.make_vec("golf_envs:GolfSolitaire-v0", 2, rules="wrap"))
     assert evaluate("greedy", vector, **QUICK).options["rules"] == "wrap"

@@ -1,6 +1,7 @@
 """Who takes part: agents with their labels, training seeds and learning curves."""
 
 import os
+import re
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -89,7 +90,9 @@ def seed_folders(spec: Any) -> list[Path]:
     """The runs `seed-0`, `seed-1`, ... inside the folder that a spec names."""
     if not is_path(spec):
         return []
-    runs = [run for run in AgentSpec.parse(spec).path.glob("seed-*") if run.is_dir()]
+    found = AgentSpec.parse(spec).path.glob("seed-*")
+    # Plain names only: each is read as a spec again, where others could name code or options.
+    runs = [run for run in found if run.is_dir() and re.fullmatch(r"[\w-]+", run.name)]
     return sorted(runs, key=lambda run: (len(run.name), run.name))
 
 
