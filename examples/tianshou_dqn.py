@@ -1,0 +1,77 @@
+"""Tianshou's DQN on Golf, with action masks. Needs `pip install tianshou`."""
+
+import gymnasium as gym
+import numpy as np
+import torch
+import typer
+from tianshou.algorithm import DQN
+from tianshou.algorithm.modelfree.dqn import DiscreteQLearningPolicy
+from tianshou.algorithm.optim import AdamOptimizerFactory
+from tianshou.data import Batch, Collector, VectorReplayBuffer
+from tianshou.env import DummyVectorEnv
+from tianshou.trainer import OffPolicyTrainerParams
+from tianshou.utils.net.common import Net
+
+import golf_envs
+
+NUM_ENVS = 32
+
+
+def make_env() -> gym.Env:
+    """Tianshou's Q-learning looks for observations of the form {"obs", "mask"}."""
+    env = gym.make("golf_envs:GolfSolitaire-v0", observation="floats", on_illegal="raise")
+    masks = gym.spaces.MultiBinary(int(env.action_space.n))
+    return gym.wrappers.TransformObservation(
+        env,
+        lambda observation: {"obs": observation, "mask": env.unwrapped.action_masks()},
+        gym.spaces.Dict(obs=env.observation_space, mask=masks),
+    )
+
+
+def main(steps: int = 200_000, seed: int = 0, episodes: int = 10_000):
+    torch.manual_seed(seed)
+    np.random.seed(seed)
+    env, envs = make_env(), DummyVectorEnv([make_env] * NUM_ENVS)
+    envs.seed(np.random.SeedSequence(seed).generate_state(NUM_ENVS).tolist())
+    network = Net(
+        state_shape=env.observation_space["obs"].shape,
+        action_shape=env.action_space.n,
+        hidden_sizes=[128, 64],
+    )
+    policy = DiscreteQLearningPolicy(model=network, action_space=env.action_space, eps_training=0.1)
+    algorithm = DQN(
+        policy=policy,
+        optim=AdamOptimizerFactory(lr=5e-4),
+        gamma=0.9,
+        n_step_return_horizon=3,
+        target_update_freq=200,
+    )
+    # With exploration_noise, the random actions are drawn from the mask too.
+    buffer = VectorReplayBuffer(100_000, NUM_ENVS)
+    collector = Collector(algorithm, envs, buffer, exploration_noise=True)
+    algorithm.run_training(
+        OffPolicyTrainerParams(
+            training_collector=collector,
+            max_epochs=1,
+            epoch_num_steps=steps,
+            collection_step_num_env_steps=16 * NUM_ENVS,
+            batch_size=128,
+            update_step_num_gradient_steps_per_sample=1 / 32,
+            show_progress=False,
+        )
+    )
+
+    @torch.no_grad()
+    def act(observations: np.ndarray, masks: np.ndarray, keys: np.ndarray) -> np.ndarray:
+        return policy(Batch(obs=Batch(obs=observations, mask=masks), info={})).act
+
+    agents = {"tianshou_dqn": golf_envs.make_agent(act, env.unwrapped), "greedy": "greedy"}
+    report = golf_envs.evaluate(
+        agents, "golf-strict-v1", episodes=episodes, baseline="greedy", bound_episodes=0
+    )
+    print(report)
+    return report
+
+
+if __name__ == "__main__":
+    typer.run(main)
