@@ -1,0 +1,139 @@
+"""The examples run, use public names only, and compute what they say that they do."""
+
+import ast
+import subprocess
+import sys
+from functools import cache
+from importlib.util import module_from_spec, spec_from_file_location
+from pathlib import Path
+
+import numpy as np
+import pytest
+import torch
+
+import golf_envs
+
+ROOT = Path(__file__).parents[1]
+EXAMPLES = sorted((ROOT / "examples").glob("*.py"))
+
+
+@cache
+def example(name):
+    spec = spec_from_file_location(name, ROOT / "examples" / f"{name}.py")
+    module = module_from_spec(spec)
+    spec.loader.exec_module(module)
+    return module
+
+
+def private_names(source):
+    for node in ast.walk(ast.parse(source)):
+        names = []
+        if isinstance(node, ast.Import):
+            names = [alias.name for alias in node.names]
+        elif isinstance(node, ast.ImportFrom):
+            names = [f"{node.module}.{alias.name}" for alias in node.names]
+        elif isinstance(node, ast.Attribute):
+            names = [f"{getattr(node.value, 'id', '')}.{node.attr}"]
+            if node.attr.startswith("_") and not node.attr.endswith("__"):
+                yield node.attr
+        for name in names:
+            package, _, rest = name.partition(".")
+            if package == "golf_envs" and rest and rest not in golf_envs.__all__:
+                yield name
+
+
+@pytest.mark.parametrize("file", EXAMPLES, ids=lambda file: file.stem)
+def test_an_example_uses_public_names_only_and_is_in_the_guide(file):
+    assert list(private_names(file.read_text(encoding="utf-8"))) == []
+    guide = (ROOT / "docs" / "frameworks.md").read_text(encoding="utf-8")
+    assert f"python examples/{file.name}" in guide
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "import golf_envs.core.game",
+        "from golf_envs import core",
+        "from golf_envs.envs.simulator import States",
+        "golf_envs.solitaire.rules",
+        "states._records",
+    ],
+)
+def test_a_private_name_is_found(line):
+    assert list(private_names(line))
+
+
+@pytest.mark.parametrize(
+    ("name", "options"),
+    [
+        ("masked_ppo", {"steps": 512, "num_envs": 8}),
+        ("self_play", {"updates": 2, "tables": 8}),
+        ("self_play", {"updates": 1, "tables": 4, "players": 3}),
+        ("torchrl_ppo", {"steps": 256, "batch_size": 256}),
+        ("torchrl_ppo", {"game": "kargo", "steps": 30, "batch_size": 30}),
+    ],
+)
+def test_a_trained_agent_is_measured_and_plays_legally(name, options):
+    report = example(name).main(**options, episodes=4)
+    assert not report.faults
+    assert np.isfinite(report[name].difference.mean)
+
+
+def test_the_masked_softmax_and_its_gradient_are_finite_on_an_ended_row():
+    logits = torch.tensor([[1.0, 50.0, 1.0], [1.0, 2.0, 3.0]], requires_grad=True)
+    masks = torch.tensor([[1, 0, 1], [0, 0, 0]])
+    log_policy = example("masked_ppo").masked_log_softmax(logits, masks)
+    assert torch.allclose(log_policy.exp(), torch.tensor([[0.5, 0, 0.5], [1 / 3] * 3]))
+    (log_policy.exp() * log_policy).sum().backward()
+    assert logits.grad.isfinite().all()
+
+
+def test_self_play_credits_each_move_with_its_own_seats_result(monkeypatch):
+    code = example("self_play")
+    monkeypatch.setattr(code, "GAE_LAMBDA", 1.0)
+    sim = golf_envs.Simulator("Kargo-v1", observation="floats", players=3, holes=1)
+    torch.manual_seed(0)
+    network = code.ActorCritic(sim.observation_space.shape[0], sim.action_space.n)
+    won = 0
+    for seed in range(3):
+        states = sim.start(1, seed=seed)
+        replayed, seats, totals = states[0], [], 0
+        _, _, chosen, _, returns, _ = code.play(sim, states, network)
+        for action in chosen.flip(0).numpy():  # The last move comes first.
+            seats.append(replayed.to_move[0])
+            totals += sim.step(replayed, action)[0]
+        assert returns.flip(0).tolist() == pytest.approx(totals[seats].tolist())
+        won += totals.any()
+    assert won
+
+
+def test_expectimax_weighs_each_draw_by_its_chance():
+    search = example("chance_search").Expectimax(playouts=1)
+
+    def values(talon, top, *columns):
+        lines = [f"Talon: {talon}", f"Foundations: {top}", *columns, *[":"] * (7 - len(columns))]
+        states = search.sim.start(1, seed=0, options={"board": "\n".join(lines)})
+        return search.action_values(states, states.move_keys)[0]
+
+    # The Ten goes on the Nine that is drawn. The Five goes only before that draw.
+    assert values("9C", "4S", "5H", "TD")[[0, 7]].tolist() == [2, 1]
+    # Leaves that are worth their top card's rank show the weights.
+    search.leaf_values = lambda states, keys: search.sim.decode(search.sim.observe(states)[0]).top
+    assert values("2C 2D KS", "9S", "5H")[7] == pytest.approx((2 + 2 + 13) / 3)
+
+
+def test_expectimax_is_measured_and_plays_legally():
+    report = example("chance_search").main(episodes=2)
+    assert not report.faults
+    assert np.isfinite(report["expectimax"].difference.mean)
+
+
+@pytest.mark.frameworks
+@pytest.mark.parametrize("name", ["tianshou_dqn", "rllib_ppo"])
+def test_another_library_trains_with_masks(name, tmp_path):
+    """Their envs raise at a masked-out action. In a process, since Ray changes global settings."""
+    command = [sys.executable, ROOT / "examples" / f"{name}.py", "--steps=4096", "--episodes=50"]
+    done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    assert name in done.stdout
+    assert "forfeit" not in done.stdout
