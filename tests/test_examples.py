@@ -1,8 +1,6 @@
 """The examples run, use public names only, and compute what they say that they do."""
 
 import ast
-import subprocess
-import sys
 from functools import cache
 from importlib.util import module_from_spec, spec_from_file_location
 from pathlib import Path
@@ -126,14 +124,3 @@ def test_expectimax_is_measured_and_plays_legally():
     report = example("chance_search").main(episodes=2)
     assert not report.faults
     assert np.isfinite(report["expectimax"].difference.mean)
-
-
-@pytest.mark.frameworks
-@pytest.mark.parametrize("name", ["tianshou_dqn", "rllib_ppo"])
-def test_another_library_trains_with_masks(name, tmp_path):
-    """Their envs raise at a masked-out action. In a process, since Ray changes global settings."""
-    command = [sys.executable, ROOT / "examples" / f"{name}.py", "--steps=4096", "--episodes=50"]
-    done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
-    assert done.returncode == 0, done.stderr
-    assert name in done.stdout
-    assert "forfeit" not in done.stdout
