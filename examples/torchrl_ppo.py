@@ -55,7 +55,7 @@ def train(env: EnvBase, seen: tuple, group: tuple, steps: int, batch_size: int) 
 
 def main(
     game: Literal["golf", "kargo"] = "golf",
-    steps: int = 500_000,
+    steps: int = 100_000,
     batch_size: int = 4096,
     seed: int = 0,
     episodes: int = 10_000,
