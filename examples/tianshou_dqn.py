@@ -28,7 +28,7 @@ def make_env() -> gym.Env:
     )
 
 
-def main(steps: int = 200_000, seed: int = 0, episodes: int = 10_000):
+def main(steps: int = 20_000, seed: int = 0, episodes: int = 10_000):
     torch.manual_seed(seed)
     np.random.seed(seed)
     env, envs = make_env(), DummyVectorEnv([make_env] * NUM_ENVS)
@@ -46,15 +46,15 @@ def main(steps: int = 200_000, seed: int = 0, episodes: int = 10_000):
         n_step_return_horizon=3,
         target_update_freq=200,
     )
+    buffer = VectorReplayBuffer(20_000, NUM_ENVS)  # The trainer copies it after each collection.
     # With exploration_noise, the random actions are drawn from the mask too.
-    buffer = VectorReplayBuffer(100_000, NUM_ENVS)
     collector = Collector(algorithm, envs, buffer, exploration_noise=True)
     algorithm.run_training(
         OffPolicyTrainerParams(
             training_collector=collector,
             max_epochs=1,
             epoch_num_steps=steps,
-            collection_step_num_env_steps=16 * NUM_ENVS,
+            collection_step_num_env_steps=64 * NUM_ENVS,
             batch_size=128,
             update_step_num_gradient_steps_per_sample=1 / 32,
             show_progress=False,
