@@ -9,6 +9,7 @@ import numpy as np
 from golf_envs.solitaire.solvers.lanes import ROW_BYTES, zero_rows
 
 _SMALL_ROWS = 2**24 // ROW_BYTES
+_AMPLE_ROWS = 2**32 // ROW_BYTES  # Untouched pages cost nothing, so leave room for any deal.
 _SECONDS_HELD = 5.0
 
 _spare: dict[str, tuple[np.ndarray, Timer]] = {}
@@ -23,7 +24,10 @@ def scratch_rows(count: int) -> Iterator[np.ndarray]:
     rows = _take_spare()
     if rows is None or len(rows) < count:
         del rows
-        rows = zero_rows(1 << count.bit_length())  # Untouched pages cost nothing, so leave room.
+        try:
+            rows = zero_rows(max(count, _AMPLE_ROWS))
+        except MemoryError:
+            rows = zero_rows(count)
     yield rows[:count]
     timer = Timer(_SECONDS_HELD, _spare.clear)
     timer.daemon = True

@@ -5,6 +5,7 @@ reads a strip for each play that can be made there, which holds that play's wort
 for each play that leads there. A strip is read once, so its rows are soon used again.
 """
 
+from operator import itemgetter
 from typing import NamedTuple, TypedDict
 
 import numpy as np
@@ -32,6 +33,7 @@ from golf_envs.solitaire.solvers.tableaux import RANK_ROWS, Tableaux
 from golf_envs.solitaire.state import COLUMNS, STOCK
 
 _LANE_CARDS = np.bitwise_count(np.arange(LANES)).astype(np.int64)
+_GRAIN = 8  # A strip's rows are a multiple of this.
 _FAR_COLUMN = 3  # From here on, a column's strips wait so long that they leave the cache.
 _TABLEAUX_A_CALL = 20_000  # So that Ctrl-C is heard.
 
@@ -40,6 +42,7 @@ _ZEROS, _STOPPING, _BY_TOP = range(3)
 
 
 class Strips(NamedTuple):
+    numbers: np.ndarray  # The tableaux with a live block, in the order of solving.
     sizes: np.ndarray  # By tableau: its live blocks.
     starts: np.ndarray  # By tableau and column: the first row of that play's strip, or 0.
     rows: int
@@ -57,7 +60,24 @@ def lay_out_strips(tableaux: Tableaux, stocks: Stocks, reach: Reach) -> Strips:
     sizes = count_marks(reach.live)
     starts = np.zeros((len(sizes), COLUMNS), np.uint32)
     fixed = (_BY_TOP + RANK_ROWS) * (len(stocks.order) + 1)
-    return Strips(sizes, starts, _lay_out(tableaux, reach.playable, sizes, starts, fixed))
+    numbers = np.flatnonzero(sizes)
+    if len(numbers) > _TABLEAUX_A_CALL:
+        numbers = _thriftiest_order(tableaux, numbers, sizes, reach.playable)
+    rows = _lay_out(tableaux, numbers, reach.playable, sizes, starts, fixed)
+    return Strips(numbers, sizes, starts, rows)
+
+
+def _thriftiest_order(
+    tableaux: Tableaux, numbers: np.ndarray, sizes: np.ndarray, playable: np.ndarray
+) -> np.ndarray:
+    """Most waiting strips belong to the column that changes slowest. Give that role to the best."""
+    radices = np.append(tableaux.strides[1:], len(sizes)) // tableaux.strides
+    options = []
+    for column in _FAR_COLUMN + np.flatnonzero(radices[_FAR_COLUMN:] > 1):
+        heights = (numbers // tableaux.strides[column] % radices[column]).astype(np.uint8)
+        waiting = np.bincount(heights, sizes[numbers] * playable[numbers, column])
+        options.append((waiting.max(), heights))
+    return numbers[min(options, key=itemgetter(0))[1].argsort(kind="stable")]
 
 
 @kernel(allocates=True)
@@ -71,40 +91,37 @@ def count_marks(marks: np.ndarray) -> np.ndarray:
 
 @kernel(allocates=True)
 def _lay_out(
-    tableaux: Tableaux, playable: np.ndarray, sizes: np.ndarray, starts: np.ndarray, rows: int
+    tableaux: Tableaux,
+    numbers: np.ndarray,
+    playable: np.ndarray,
+    sizes: np.ndarray,
+    starts: np.ndarray,
+    rows: int,
 ) -> int:
-    """Give each strip the last one freed of its length, which is likely to be in the cache."""
-    free = np.full(_rounded(sizes.max()) + 1, -1)  # By length: a list, linked by `next_free`.
-    next_free, flat = np.empty(starts.size, np.int32), starts.reshape(-1)
-    for number in range(len(sizes)):
-        if not sizes[number]:
-            continue
+    """Give each strip the last one freed that just fits it, which is likely to be in the cache."""
+    free = np.full(sizes.max() // _GRAIN + 2, -1)  # By length in grains: a list, linked by `links`.
+    links, flat = np.empty(starts.size, np.int32), starts.reshape(-1)  # In use, it holds a length.
+    for number in numbers:
         for column in range(COLUMNS):
             before = number + tableaux.strides[column]
-            if not tableaux.records[number]["last_taken"][column]:
+            has_parent = tableaux.records[number]["last_taken"][column] != 0
+            if not (has_parent and sizes[before] and playable[before, column]):
                 continue
-            if sizes[before] and playable[before, column]:
-                length = _rounded(sizes[before])
-                if free[length] < 0:
-                    starts[before, column] = rows
-                    rows += length
-                else:
-                    starts[before, column] = flat[free[length]]
-                    free[length] = next_free[free[length]]
-        length = _rounded(sizes[number])
+            length = needed = sizes[before] // _GRAIN + 1
+            while free[length] < 0 and length < min(needed + needed // 2, len(free) - 1):
+                length += 1
+            if free[length] < 0:
+                starts[before, column], length = rows, needed
+                rows += needed * _GRAIN
+            else:
+                starts[before, column] = flat[free[length]]
+                free[length] = links[free[length]]
+            links[before * COLUMNS + column] = length
         for strip in range(number * COLUMNS, (number + 1) * COLUMNS):
             if flat[strip]:
-                next_free[strip], free[length] = free[length], strip
+                length = links[strip]
+                links[strip], free[length] = free[length], strip
     return rows
-
-
-@compiled
-def _rounded(size: int) -> int:
-    """A strip's length. There are few lengths, so that one strip can take another's rows."""
-    step = 4
-    while step * 8 < size:
-        step *= 2
-    return (size | step - 1) + 1
 
 
 class _Draw(TypedDict):
@@ -123,7 +140,9 @@ class _Work(NamedTuple):
     stuck: np.ndarray  # By cards left: the worth of ending with no stock, in lane 0.
     places: np.ndarray  # The tableau's live places, in order.
     row_of: np.ndarray  # By place: its row in the tableau's strips, or 0 if it is not live.
-    plays: np.ndarray  # By top card: the start of a strip with the best play's worth, or 0.
+    plays: (
+        np.ndarray
+    )  # By top card: the start of a strip with the best play's worth, if there is one.
 
 
 def sweep(
@@ -138,7 +157,7 @@ def sweep(
     """Fill `kept.rows`, working in `rows`, which may hold anything."""
     work, length = _work_space(stocks, goal), len(stocks.order) + 1
     rows[: _BY_TOP * length] = 0
-    numbers = np.flatnonzero(strips.sizes)
+    numbers = strips.numbers
     for first in range(0, len(numbers), _TABLEAUX_A_CALL):
         _solve(tableaux, live, strips, rows, kept, work, numbers[first:][:_TABLEAUX_A_CALL])
 
@@ -229,9 +248,8 @@ def _find_best_plays(
             work.plays[top] = best if other else start
             if other:
                 for row in range(strips.sizes[number] + 1):
-                    store(
-                        rows, best + row, larger(load(rows, other + row), load(rows, start + row))
-                    )
+                    better = larger(load(rows, other + row), load(rows, start + row))
+                    store(rows, best + row, better)
 
 
 @compiled

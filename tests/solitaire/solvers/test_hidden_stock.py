@@ -12,7 +12,7 @@ import pytest
 from golf_envs import optimal_values
 from golf_envs.solitaire.board import parse_board
 from golf_envs.solitaire.rules import RULE_SETS
-from golf_envs.solitaire.solvers import exact
+from golf_envs.solitaire.solvers import exact, scratch
 from golf_envs.solitaire.solvers.goal import OBJECTIVES, Goal
 from golf_envs.solitaire.solvers.hidden_stock import HiddenStockSolver
 from golf_envs.solitaire.solvers.planning import Plans
@@ -43,14 +43,14 @@ def random_hole(board, seed, rules="strict", stock_bonus=False):
 
 
 @pytest.fixture
-def smallest_ring(monkeypatch):
-    """Make small tables overwrite themselves, as those of whole deals do."""
+def smallest_table(monkeypatch):
+    """Make small tables keep only their largest stocks, as those of whole deals do."""
     monkeypatch.setattr(exact, "_KEPT_ROWS", 1)
 
 
 @every_goal
 def test_every_position_of_a_hole_agrees_with_brute_force(
-    rules, stock_bonus, objective, smallest_ring
+    rules, stock_bonus, objective, smallest_table
 ):
     for seed, (cards, stock) in enumerate([(9, 0), (9, 1), (8, 3), (7, 4), (7, 5), (6, 7), (4, 8)]):
         search = Search("hidden", objective)
@@ -79,7 +79,7 @@ def test_whole_deals_match_an_independent_dense_solver():
 
 
 @pytest.mark.parametrize("objective", OBJECTIVES)
-def test_kept_work_changes_no_bit_of_a_value(objective, smallest_ring):
+def test_kept_work_changes_no_bit_of_a_value(objective, smallest_table):
     goal = Goal.checked("wrap", True, objective)
     shared = HiddenStockSolver(goal)
     board = small_board(3, cards=11, stock=12)
@@ -87,6 +87,20 @@ def test_kept_work_changes_no_bit_of_a_value(objective, smallest_ring):
     for position in filter(None, itertools.chain(*itertools.zip_longest(*lines))):
         fresh = HiddenStockSolver(goal).action_values(position)
         np.testing.assert_array_equal(shared.action_values(position), fresh)
+
+
+def test_working_memory_is_handed_on_dirty_and_then_freed(monkeypatch):
+    board = small_board(4, cards=12, stock=9)
+    fresh = [optimal_values(board, "wrap", objective=each).action_values for each in OBJECTIVES]
+    monkeypatch.setattr(scratch, "_SMALL_ROWS", 0)
+    with scratch.scratch_rows(100_000) as rows:
+        rows[:] = 10**8
+    monkeypatch.setattr(scratch, "_SECONDS_HELD", 0.05)
+    again = [optimal_values(board, "wrap", objective=each).action_values for each in OBJECTIVES]
+    np.testing.assert_array_equal(again, fresh)
+    for _, timer in list(scratch._spare.values()):
+        timer.join()
+    assert not scratch._spare
 
 
 def test_the_order_of_the_stock_makes_no_difference():
@@ -109,7 +123,7 @@ def test_a_finished_hole_has_its_score_and_no_action():
 
 
 def test_too_large_a_position_is_refused_before_it_is_solved(monkeypatch):
-    monkeypatch.setattr(exact, "zero_rows", lambda _: pytest.fail("the table was allocated"))
+    monkeypatch.setattr(exact, "scratch_rows", lambda _: pytest.fail("the table was allocated"))
     with pytest.raises(ValueError, match=r"needs 0\.\d+ GB, and the limit is 0\.4 GB"):
         optimal_values(1, memory_gb=0.4)
 
