@@ -87,7 +87,7 @@ def start(state: RoundState, setting: Setting, packs: np.ndarray) -> None:
 @compiled
 def _start_hole(state: RoundState, setting: Setting, packs: np.ndarray, holes_left: int) -> None:
     hole = state["hole"]
-    deal_hole(hole, state, setting, packs, holes_left, np.int64(0))
+    deal_hole(hole, state, setting, packs, holes_left, 0)
     state["legal"] = rules.legal_actions(hole["view"], setting["rules"])
 
 

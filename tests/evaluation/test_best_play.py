@@ -2,13 +2,32 @@ import numpy as np
 import pytest
 
 from golf_envs import evaluate, make_agent, optimal_values
-from golf_envs.evaluation.golf.best_play import SUITE_SEED, best_play
+from golf_envs.evaluation.golf.best_play import SUITE_SEED, best_play, play_best
 from golf_envs.evaluation.matches.playing import play_deals
+from golf_envs.evaluation.settings import open_setting
 from golf_envs.solitaire.game import Golf
 from golf_envs.solitaire.solvers import exact
 
 SMALL = {"columns": 4, "depth": 3, "stock_size": 8}
 LISTED = {"shuffle_stock": True, "deal_order": "listed"}
+
+
+@pytest.fixture(scope="module")
+def suite():
+    return open_setting("golf-solved-v1", {}, None, None)
+
+
+def test_a_shipped_row_is_what_the_solver_gives(suite):
+    episodes = np.arange(0, 10_000, 1000)
+    shipped = np.array(best_play(suite.game, suite.env_seed, 10_000))[:, episodes]
+    np.testing.assert_array_equal(shipped, play_best(suite.game, suite.env_seed, episodes))
+
+
+def test_best_plays_luck_in_the_suite_averages_zero(suite):
+    optima, scores = best_play(suite.game, suite.env_seed, suite.episodes)
+    luck = (scores - optima).reshape(10, 1000).mean(axis=0)
+    assert abs(luck.mean()) < 1.96 * luck.std(ddof=1) / 1000**0.5 < 0.07
+    assert optima.mean() == pytest.approx(4.62, abs=0.3)
 
 
 def test_other_stock_orders_of_solved_deals_have_an_optimum_and_no_control():

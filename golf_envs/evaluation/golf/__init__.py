@@ -1,1 +1,1 @@
-"""Measures that only Golf has: bounds, the optimum and regret."""
+"""What only Golf has: bounds, the optimum, regret and exact labels."""

@@ -189,7 +189,8 @@ class RegretTask(Task):
         return deals[(episode % self.game.distinct_episodes * self.game.holes + hole) % len(deals)]
 
     def _mistake(self, worst: np.void) -> Mistake:
-        fields, game = dict(zip(_WORST.names or (), worst.item(), strict=True)), self.game
+        fields: dict[str, Any] = dict(zip(_WORST.names or (), worst.item(), strict=True))
+        game = self.game
         board = parse_board(fields["board"].decode())
         picture = board_picture(board, game.rules, game.open_stock, game.size)
         return Mistake(

@@ -151,7 +151,7 @@ def _divided(builder: Any, lanes: Any, reciprocals: Any) -> Any:
     return builder.bitcast(builder.or_(even, odd), _VECTOR)
 
 
-def picker(sources: list[int]) -> Callable[[Lanes, Lanes], Lanes]:
+def picker(sources: list[int]) -> Any:
     """A function that picks these lanes of its two arguments, counting on from first to second."""
     if INTERPRETED:
         return lambda first, second: np.concatenate([first, second])[sources]

@@ -6,7 +6,7 @@ for each play that leads there. A strip is read once, so its rows are soon used 
 """
 
 from operator import itemgetter
-from typing import NamedTuple, TypedDict
+from typing import Any, NamedTuple, TypedDict
 
 import numpy as np
 
@@ -207,7 +207,7 @@ def _solve(
             _value_stopping(rows, work, size, tableau["cards_left"], strips.starts[coming])
         for column in range(COLUMNS):
             top, before = tableau["last_taken"][column], number + tableaux.strides[column]
-            start = np.int64(strips.starts[before, column] if top else 0)
+            start: Any = np.int64(strips.starts[before, column] if top else 0)
             if start:
                 store(rows, start, filled(0))
                 _copy_out(rows, work, work.plays[top], live[before], rows, start + 1)
@@ -239,7 +239,7 @@ def _find_best_plays(
         tops |= np.int64(1) << np.int64(tableau["last_taken"][column])
     work.plays[:] = 0
     for column in range(COLUMNS):
-        start = np.int64(strips.starts[number, column])
+        start: Any = np.int64(strips.starts[number, column])
         for side in range(2):
             top = np.int64(tableaux.neighbours[tableau["exposed"][column]]["goes_on"][side])
             if not (start and tops >> top & 1):
