@@ -27,9 +27,8 @@ def seconds(program: str, checkout: Path, cache: str) -> float:
         [sys.executable, "-Wignore", "-c", program], cwd=cache, env=environment, check=True
     )
     after = os.times()
-    return (
-        after.children_user + after.children_system - before.children_user - before.children_system
-    )
+    user = after.children_user - before.children_user
+    return user + after.children_system - before.children_system
 
 
 def main(

@@ -10,6 +10,7 @@ import math
 import time
 from collections.abc import Iterator
 from itertools import cycle, product
+from typing import Any
 
 import numba
 import numpy as np
@@ -113,7 +114,7 @@ def play_every_seat(game: Game, seed: int) -> Run:
 
 def play_as_learner(learner: SingleAgentEngine, seed: int) -> Run:
     """What the Gymnasium envs run."""
-    game = learner.game
+    game: Any = learner.game
     states, agent = game.start(seed + np.arange(BATCH), 0), Random(game)
     learner.sit_down(states)
     report, returns = learner.look(states), np.zeros(BATCH)

@@ -94,7 +94,7 @@ def single(env_id: str) -> Timer:
 
 
 def turn_based(env: Any) -> Timer:
-    def play(_: None, choose: Callable) -> None:
+    def play(nothing: None, choose: Callable) -> None:
         for _ in range(SINGLE_STEPS):
             if env.terminations[env.agent_selection]:
                 env.reset()

@@ -25,7 +25,8 @@ class ParallelTable(ParallelEnv):
         self.game, self.action_names = table.game, table.action_names
         self.render_mode, self.state_space = table.render_mode, table.state_space
         self.observation_spaces, self.action_spaces = table.observation_spaces, table.action_spaces
-        self.possible_agents, self.agents = table.possible_agents, []
+        self.possible_agents = table.possible_agents
+        self.agents: list[str] = []
 
     def observation_space(self, agent: str) -> spaces.Space:
         return self.observation_spaces[agent]
