@@ -30,7 +30,7 @@ BATCH = 1024
 SIMULATED = 256
 """A simulator takes a batch's steps in fewer rows, since a history in floats is long."""
 LAPS = 10
-"""Each lap visits every format. Memory is compared between the first lap's end and the last's."""
+"""Each lap visits every format. Memory is counted from the second's end, once it has settled."""
 MOST_GROWTH_MB = 5
 
 Run = Iterator[int]
@@ -240,10 +240,10 @@ def soak(name: str, runs: list[Run], steps: int) -> None:
     print(
         f"{name}: {LAPS * len(runs) * batches * BATCH:,} steps and {episodes:,} episodes "
         f"in {len(runs)} formats, {time.process_time() - start:.0f} s of CPU; "
-        f"memory {megabytes[0]:.1f} MB after one lap and {megabytes[-1]:.1f} MB at the end",
+        f"memory {megabytes[1]:.1f} MB after two laps and {megabytes[-1]:.1f} MB at the end",
         flush=True,
     )
-    if megabytes[-1] - megabytes[0] > MOST_GROWTH_MB:
+    if megabytes[-1] - megabytes[1] > MOST_GROWTH_MB:
         raise SystemExit(f"{name}: memory grew by more than {MOST_GROWTH_MB} MB")
 
 
