@@ -1,4 +1,4 @@
-# Self-play on KargoMini-v0, by a plain network that sees the hole's history.
+# Makes the shipped agent `ppo_mini`: a plain network that sees the hole's history, in self-play.
 format: 1
 game: KargoMini-v0
 self_play:

@@ -3,7 +3,7 @@ format: 1
 game: Kargo-v1
 env: {players: 2, holes: 1, course: random, first_hole: random}
 policy:
-  init: ppo@any_format=true
+  init: ppo  # The nearest format's, unless a shipped network was built for the game.
   precision: auto
 ppo:
   total_timesteps: 3e6

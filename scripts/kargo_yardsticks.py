@@ -3,9 +3,9 @@
 python scripts/kargo_yardsticks.py mini
 python scripts/kargo_yardsticks.py luck Kargo-v1
 python scripts/kargo_yardsticks.py curves
+python scripts/kargo_yardsticks.py ship
 """
 
-import tempfile
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -16,9 +16,14 @@ from matplotlib.figure import Figure
 from scipy import optimize, sparse
 
 import golf_envs
+from golf_envs.agents.cards import AgentCard
 from golf_envs.agents.kargo.heuristics import HEURISTIC, policy_action
+from golf_envs.agents.networks.mlp import Mlp
+from golf_envs.agents.networks.weights import WeightsHeader, read_tensors, write_tensors
+from golf_envs.core.files import shipped
 from golf_envs.core.intrinsics import copy_record
 from golf_envs.core.jit import compiled, kernel
+from golf_envs.core.schemas import read_yaml, write_yaml
 from golf_envs.core.streams import move_keys, random_bits, shuffle
 from golf_envs.evaluation.exploitability.cfr import cfr_plus
 from golf_envs.evaluation.exploitability.policies import stated_policy
@@ -30,9 +35,9 @@ from golf_envs.games.registry import make_game
 from golf_envs.kargo import hole_scoring, rules
 from golf_envs.kargo.cards import DRAW, PackRecord
 from golf_envs.kargo.state import FINISHED, HOLE, MAX_PLAYERS, Hole
-from golf_envs.training import train
 
 MINI = "KargoMini-v0"
+RUN = Path("runs/kargo_mini")
 app = typer.Typer(add_completion=False)
 
 
@@ -167,7 +172,7 @@ def _show(name: str, values: np.ndarray) -> None:
 
 
 @app.command()
-def luck(game: str, episodes: int = 10_000, peeks: int = 3_000, rollouts: int = 100) -> None:
+def luck(game: str, episodes: int = 3_000, peeks: int = 1_500, rollouts: int = 50) -> None:
     """How often the cards decide a hole, and what seeing the other hand is worth."""
     setting = open_setting(game, {}, 0, episodes)
     lineup = [golf_envs.make_agent(name, setting.game) for name in ("ppo", "heuristic")]
@@ -183,26 +188,38 @@ def luck(game: str, episodes: int = 10_000, peeks: int = 3_000, rollouts: int = 
 
 
 @app.command()
-def curves(
-    seeds: int = 3, device: str = "cpu", out: Path = Path("docs/images/exploitability.png")
-) -> None:
+def curves(run: Path = RUN, out: Path = Path("docs/images/exploitability.png")) -> None:
     """Exploitability on KargoMini as CFR+ iterates, and as PPO trains in self-play."""
-    tree, figure = GameTree(make_game(MINI)), Figure(figsize=(10, 3.8), layout="constrained")
+    from golf_envs.training import train
+
+    tree = GameTree(make_game(MINI))
+    points: list[tuple[float, ...]] = []
+
+    def measure(_: Path, update: Any) -> None:
+        if not points or update.done >= min(1.4 * points[-1][0], update.total):
+            agent = golf_envs.make_agent(run, tree.game, weights=run / "last.safetensors")
+            mixed = stated_policy(tree, agent)
+            pure = tree.policy(np.eye(tree.masks.shape[1])[tree.table(mixed).argmax(axis=1)])
+            points.append((update.done, *map(tree.exploitability, (mixed, pure))))
+
+    train("kargo_mini", {"checkpoint_seconds": 0}, out=run, progress=measure)
+    draw_curves(tree, np.transpose(points), out)
+
+
+def draw_curves(tree: GameTree, by_ppo: np.ndarray, out: Path) -> None:
+    figure = Figure(figsize=(10, 3.8), layout="constrained")
     left, right = figure.subplots(1, 2, sharey=True)
-    by_cfr = [tree.exploitability(policy) for policy in islice(cfr_plus(tree), 1000)]
-    print("CFR+", {n: round(by_cfr[n - 1], 6) for n in (1, 10, 30, 100, 1000)})
-    left.loglog(range(1, len(by_cfr) + 1), by_cfr)
+    by_cfr = [tree.exploitability(policy) for policy in islice(cfr_plus(tree), 300)]
+    print("CFR+", {n: round(by_cfr[n - 1], 6) for n in (1, 10, 30, 100, 300)})
+    left.loglog(range(1, len(by_cfr) + 1), by_cfr, "C2")
     left.set(title="CFR+", xlabel="iterations", ylabel="exploitability, a hole")
-    for seed in range(seeds):
-        steps, sampled, likeliest = _self_play_curve(tree, {"seed": seed, "device": device})
-        print(f"PPO, seed {seed}: {sampled[-1]:.4f} sampling, {likeliest[-1]:.4f} likeliest")
-        print(np.round([steps, sampled, likeliest], 4).tolist(), flush=True)
-        right.loglog(steps, sampled, "C0", label="_" * seed + "PPO, sampling")
-        right.loglog(steps, likeliest, "C1", label="_" * seed + "PPO, likeliest action")
-    right.set(title=f"PPO in self-play, {seeds} seeds", xlabel="steps")
+    steps, sampled, likeliest = by_ppo
+    right.loglog(steps, sampled, marker=".", label="PPO, sampling its actions")
+    right.loglog(steps, likeliest, marker=".", label="PPO, taking the likeliest")
+    right.set(title="PPO in self-play", xlabel="steps")
     marks = {
         "heuristic": golf_envs.exploitability("heuristic", MINI).value,
-        "best without mixing": least_exploitability(tree, pure=True),
+        "the least possible without mixing": least_exploitability(tree, pure=True),
     }
     for panel in (left, right):
         for (name, value), dashes in zip(marks.items(), ("--", ":"), strict=True):
@@ -213,19 +230,32 @@ def curves(
     figure.savefig(out, dpi=100)
 
 
-def _self_play_curve(tree: GameTree, settings: dict[str, Any]) -> np.ndarray:
-    points: list[tuple[float, ...]] = []
+@app.command()
+def ship(run: Path = RUN) -> None:
+    """Make the last weights of that run the agent `ppo_mini`.
 
-    def measure(run: Path, update: Any) -> None:
-        if not points or update.done >= min(1.4 * points[-1][0], update.total):
-            agent = golf_envs.make_agent(run, tree.game, weights=run / "last.safetensors")
-            mixed = stated_policy(tree, agent)
-            pure = tree.policy(np.eye(tree.masks.shape[1])[tree.table(mixed).argmax(axis=1)])
-            points.append((update.done, *map(tree.exploitability, (mixed, pure))))
-
-    with tempfile.TemporaryDirectory() as folder:
-        train("kargo_mini", settings | {"checkpoint_seconds": 0}, out=folder, progress=measure)
-    return np.transpose(points)
+    Those of inputs that KargoMini never has are still random. As zeros, they compress away.
+    """
+    tree, weights = GameTree(make_game(MINI)), shipped("agents") / "kargo/mini.safetensors"
+    header, tensors = read_tensors(run / "last.safetensors", WeightsHeader)
+    network = Mlp(tree.game, header.hidden)
+    seen = tree.game.observe(tree.states)[0][:, network._kept] + network._offsets
+    for tower in ("policy", "value"):
+        tensors[f"{tower}_0_weight"][:, np.setdiff1d(range(network._width), seen)] = 0
+    write_tensors(weights, header, {key: each.astype(np.float16) for key, each in tensors.items()})
+    card = read_yaml(AgentCard, run / "agent.yaml")
+    assert card.training
+    found = golf_envs.exploitability(f"{run}@weights={weights}", MINI)
+    changes = {
+        "name": "ppo_mini",
+        "description": "A plain network trained by self-play on KargoMini-v0.",
+        "weights": weights.name,
+        "built_for": card.built_for | {"course": tree.game.options["course"]},
+        "training": card.training.model_copy(update={"config": "kargo_mini"}),
+        "result": f"Exploitability {found.value:.4f} a hole",
+    }
+    write_yaml(card.model_copy(update=changes), weights.with_suffix(".yaml"))
+    print(changes["result"])
 
 
 if __name__ == "__main__":

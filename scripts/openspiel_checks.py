@@ -36,7 +36,7 @@ def run_cfr() -> None:
 def run_ismcts() -> None:
     game, dice = pyspiel.load_game("python_kargo"), np.random.RandomState(0)
     bot = ismcts.ISMCTSBot(game, mcts.RandomRolloutEvaluator(1, dice), 1.0, 20, random_state=dice)
-    print(golf_envs.evaluate(to_agent(bot, game), "Kargo-v1", opponents="random", episodes=15))
+    print(golf_envs.evaluate(to_agent(bot, game), "Kargo-v1", opponents="random", episodes=10))
 
 
 def run_deep_cfr() -> None:

@@ -67,6 +67,10 @@ class SpielGame(pyspiel.Game):
         names = tuple(f"player {player}" for player in range(players))
         self.root = self._dealing(Node(game.start(0, 0).tobytes(), nothing, nothing, names))
 
+    def __reduce__(self) -> tuple[type, tuple]:
+        """OpenSpiel's own pickling leaves out all that `__init__` sets."""
+        return type(self), (self.get_parameters(),)
+
     def new_initial_state(self) -> "SpielState":
         return SpielState(self)
 

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from golf_envs.agents.base import Agent
+from golf_envs.agents.cards import shipped_cards
 from golf_envs.core.game import Form, Game
 from golf_envs.core.schemas import FormatVersion, Schema, read_yaml, write_yaml
 from golf_envs.games.registry import describe
@@ -26,6 +27,15 @@ class Target(Schema):
     """A hash of those that the agent was made from."""
     env: dict[str, Any]
     seed: int
+
+
+def _own_network(game: Game) -> dict[str, str]:
+    """Settings that start from a shipped network built for this game, if there is one."""
+    for card in shipped_cards(game.name).values():
+        if card.kind == "network" and not card.misfits(game):
+            form = {f"env.{name}": value for name, value in card.form._asdict().items()}
+            return {"policy.init": card.name, **form}
+    return {}
 
 
 def train_response(
@@ -64,6 +74,6 @@ def train_response(
                 f"{folder}: is not empty, and holds no response; choose another folder"
             )
         write_yaml(target, folder / TARGET)
-        settings |= {"game": description.name, "env": env, "seed": seed}
+        settings |= {"game": description.name, "env": env, "seed": seed} | _own_network(game)
         train(str(description.response_config), settings, out=run, **shared)
     return run, read_yaml(Config, run / CONFIG).model.total_timesteps

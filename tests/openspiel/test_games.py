@@ -124,6 +124,12 @@ def test_a_state_survives_pickling():
     assert str(copy.child(action)) == str(state.child(action)) != str(state)
 
 
+def test_a_game_survives_pickling_as_a_workers_agent_needs(tiny):
+    copy = pickle.loads(pickle.dumps(tiny))
+    assert copy.game.options == tiny.game.options
+    assert copy.new_initial_state().chance_outcomes() == tiny.new_initial_state().chance_outcomes()
+
+
 def test_an_illegal_action_is_refused(tiny):
     with pytest.raises(ValueError, match="not one of the legal"):
         tiny.new_initial_state().apply_action(0)

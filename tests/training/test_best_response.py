@@ -1,5 +1,7 @@
 """Exploitability from a trained response."""
 
+from pathlib import Path
+
 import pytest
 
 from golf_envs import exploitability, make_agent
@@ -57,3 +59,9 @@ def test_a_folder_of_other_things_is_left_alone(tmp_path):
     with pytest.raises(ValueError, match="holds no response"):
         exploitability("greedy", steps=1, out=tmp_path)
     assert [path.name for path in tmp_path.iterdir()] == ["notes.txt"]
+
+
+def test_a_stored_target_opens():
+    sample = Path(__file__).parents[1] / "samples/response_target.yaml"
+    target = read_yaml(best_response.Target, sample)
+    assert (target.agent, target.env["draw"], target.seed) == ("ppo", "no_stalling", 0)

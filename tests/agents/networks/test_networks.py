@@ -273,7 +273,7 @@ def test_networks_ignore_the_match_fields(name, options, kind):
 
 @pytest.mark.parametrize(("path", "card"), SHIPPED)
 def test_shipped_agents_choose_as_their_torch_policies_do(path, card):
-    game = make_game(card.game, holes=1, **card.built_for)
+    game = make_game(card.game, holes=1, **card.built_for, **card.form._asdict())
     agent, (observations, masks) = make_agent(card.name, game), positions(game, card.name)
     header, weights = read_tensors(path.parent / card.weights, WeightsHeader)
     policy = torch_policy(game, header.network, header.hidden, weights)
