@@ -2,13 +2,13 @@
 
 import csv
 from collections.abc import Sequence
-from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 from pydantic import TypeAdapter, ValidationError
 
+from golf_envs.core.checks import shown
 from golf_envs.core.files import read_text
 from golf_envs.evaluation.results import MAX_RESULTS_BYTES, Figure
 from golf_envs.evaluation.statistics import Tally
@@ -24,18 +24,26 @@ _MOST_POINTS = 1000
 
 
 def read_log(path: Path, x: str = "steps", y: str = VALIDATION) -> list[tuple[float, float]]:
-    """The rows of a CSV file that have both columns."""
-    text = read_text(path, MAX_RESULTS_BYTES)
-    rows, points = csv.DictReader(text.split("\n"), skipinitialspace=True), []
-    with suppress(csv.Error):
-        columns = rows.fieldnames or ()
-        x, y = (name if name in columns else _SB3_NAMES.get(name, name) for name in (x, y))
-        # A run that is still going, or was killed, may end in half a line.
-        unfinished = text.count("\n") + 1 if path.name == LOG else 0
+    """The rows of a CSV file that have both columns. Most rows of a log have no evaluation."""
+    lines = read_text(path, MAX_RESULTS_BYTES).split("\n")
+    # A run that is still going, or was killed, may end in half a line.
+    rows = csv.DictReader(lines[:-1] if path.name == LOG else lines, skipinitialspace=True)
+    points = []
+    try:
+        rows.fieldnames = columns = [name.strip().lower() for name in rows.fieldnames or ()]
+        wanted = (x.strip().lower(), y.strip().lower())
+        names = [name if name in columns else _SB3_NAMES.get(name, name) for name in wanted]
         for row in rows:
-            with suppress(KeyError, ValidationError):  # Most rows have no evaluation.
-                if rows.line_num != unfinished:
-                    points.append(_POINT.validate_python((row[x], row[y])))
+            cells = [(row.get(name) or "").strip() for name in names]
+            if all(cell.lower() not in ("", "nan") for cell in cells):
+                points.append(_POINT.validate_python(cells))
+    except csv.Error as error:
+        raise ValueError(f"{path}, line {rows.line_num}: is not CSV: {error}") from None
+    except ValidationError as error:
+        cell = shown(error.errors()[0]["input"])
+        raise ValueError(
+            f"{path}, line {rows.line_num}: {cell} is not a plain number, like 1000 or 8.5"
+        ) from None
     return points
 
 

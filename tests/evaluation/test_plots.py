@@ -95,3 +95,9 @@ def test_the_command_writes_a_pdf(tmp_path, monkeypatch, sources):
 def test_a_mistake_is_refused(source, options, message):
     with pytest.raises(ValueError, match=message):
         plot(source, **options)
+
+
+def test_a_cell_that_is_no_number_is_named(tmp_path):
+    (log := tmp_path / "a.csv").write_text('Steps , Eval/Mean\n5,1\n7,\n"1,000",2\n')
+    with pytest.raises(ValueError, match=r"a\.csv, line 4: '1,000' is not a plain number"):
+        plot(log)

@@ -122,5 +122,8 @@ def learning_curves(entrants: Entrants) -> list[Curve]:
 
 
 def _evaluations(path: Path) -> list[tuple[float, float]]:
-    points = read_log(path) if path.is_file() else []
+    try:
+        points = read_log(path)
+    except ValueError:  # A missing or damaged log costs the report a chart, and no more.
+        return []
     return points[:: -(len(points) // CURVE_POINTS + 1)][::-1]
