@@ -46,7 +46,7 @@ class _Part(JITCodeLibrary):
     @property
     def codegen(self) -> Any:
         """One that does not try to write to machine code, since there is none."""
-        codegen = copy(self._codegen)
+        codegen: Any = copy(self._codegen)
         codegen.set_env = lambda name, environment: None
         return codegen
 
