@@ -145,7 +145,7 @@ def _rollout_values(
             for rollout in range(n * (masks[row].sum() > 1)):
                 copy_record(work[0], holes[row])
                 _hide(work[0], seat, packs[0]["kinds"], peeks, random_bits(keys[row], rollout))
-                rules.play(work[0], packs[0], action)
+                rules.play(work[0], packs[0], int(action))
                 _play_out(work[0], packs[0], keys[row])
                 hole_scoring.count_hole(work[0]["table"], counts)
                 values[row, action] += hole_scoring.reward(work[0]["table"], counts, seat)

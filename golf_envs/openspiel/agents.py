@@ -107,7 +107,8 @@ class _AgentPolicy(Policy):
         super().__init__(spiel, list(range(spiel.game.players)))
         if has_memory(agent):
             raise ValueError(f"agent {agent.name!r} has memory, and a policy has none; use to_bot")
-        self.agent, self._view = agent, in_form(spiel.game, agent.game.form)
+        self.agent = SeatedAgent(agent, spiel.game, 1).agent  # It expects its own form.
+        self._view = in_form(spiel.game, agent.game.form)
 
     def action_probabilities(self, state: Any, player_id: int | None = None) -> dict[int, float]:
         agent: Any = self.agent
