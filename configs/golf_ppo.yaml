@@ -1,4 +1,4 @@
-# Makes the shipped Golf agent `ppo`, from reward alone.
+# Makes the shipped Golf agent `ppo`: no teacher, and features made from the rules.
 format: 1
 game: golf
 policy:

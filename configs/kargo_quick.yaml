@@ -12,7 +12,7 @@ ppo:
   n_envs: 1024
   n_steps: 16
   batch_size: 1024
-  n_epochs: 1
+  n_epochs: 2
   learning_rate: {start: 2e-3, end: 0}
   ent_coef: {start: 0.02, end: 0.002}
   gae_lambda: 0.8

@@ -2,7 +2,7 @@ format: 1
 name: ppo
 game: golf
 kind: network
-description: A network trained by PPO from reward alone.
+description: A network trained by PPO, on features made from the rules.
 options: {}
 weights: ppo.safetensors
 built_for:

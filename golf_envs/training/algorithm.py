@@ -106,7 +106,7 @@ class Algorithm(Schema):
 
     def build(self, **arguments: Any) -> Any:
         """The model, given SB3's `policy`, `env`, `policy_kwargs` and `device`."""
-        own = {
+        own: dict[str, Any] = {
             key: value.start if isinstance(value, Schedule) else copy.deepcopy(value)
             for key, value in self
             if value is not None and key not in ("total_timesteps", "n_envs")

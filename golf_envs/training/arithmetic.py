@@ -54,7 +54,7 @@ class _OneHotLinear(torch.autograd.Function):
         return sums
 
     @staticmethod
-    def backward(context: Any, gradients: Any) -> Any:  # type: ignore[override]
+    def backward(context: Any, gradients: Any) -> Any:
         table = torch.zeros(context.inputs, gradients.shape[1])
         _spread_rows(context.places, gradients.contiguous().numpy(), table.numpy())
         return table.T, gradients.sum(0), None

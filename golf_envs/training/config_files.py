@@ -2,7 +2,7 @@
 
 import copy
 import os
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -80,9 +80,12 @@ def open_config(
             _require_trust(config.policy.init, trust)
             weights, header = starting_point(config.policy.init, game)
             config = config if header is None else _with_network_of(header, config)
-    config = resolved(config)
     with at("policy", "network"):
         _require_trust(config.network, trust)
+    if not started:
+        _refuse_unused(config, game, at)
+    config = resolved(config)
+    with at("policy", "network"):
         recipe = config.recipe(game)
     with at("policy", "options"):
         if not names_code(config.network):
@@ -122,6 +125,18 @@ def open_config(
             if imitation.every_top and teacher.game.form != Form():
                 raise ValueError("must take the default observation, for every_top")
     return config
+
+
+def _refuse_unused(config: Config, game: Game, at: Callable[..., Any]) -> None:
+    """Stored configs spell out the defaults, so those pass."""
+    policy = config.policy
+    changed = policy.hidden not in (None, DEFAULT_HIDDEN) or policy.precision != "float32"
+    if changed and names_code(config.network):
+        with at("policy"):
+            raise ValueError("your own class takes no hidden or precision; use policy.options")
+    if game.players == 1 and config.evaluation.opponent not in (None, "heuristic"):
+        with at("evaluation", "opponent"):
+            raise ValueError("a game for one has no opponent; remove it")
 
 
 def _check_validation(game: Game, validation: Game) -> None:

@@ -33,7 +33,7 @@ class NetworkQPolicy(DQNPolicy):
         self, *spaces_and_rate: Any, network: Network, precision: str, optimizer_kwargs: Any = None
     ) -> None:
         self.network, self.precision = network, precision
-        super().__init__(*spaces_and_rate, optimizer_kwargs=adam_settings(optimizer_kwargs))
+        super().__init__(*spaces_and_rate, **adam_settings(optimizer_kwargs))
 
     def make_q_net(self) -> Any:
         q_net = QNetwork(self.observation_space, self.action_space)

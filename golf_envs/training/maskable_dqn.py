@@ -57,9 +57,11 @@ class MaskableReplayBuffer(ReplayBuffer):
         return (self.pos - 1) % self.buffer_size
 
     def _seen(self, stored: Any, places: tuple[np.ndarray, np.ndarray], env: Any) -> Any:
+        seen: Any
         if not isinstance(stored, dict):
-            return self.to_torch(self._normalize_obs(stored[places], env))
-        seen: Any = self._normalize_obs({key: each[places] for key, each in stored.items()}, env)
+            seen = self._normalize_obs(stored[places], env)
+            return self.to_torch(seen)
+        seen = self._normalize_obs({key: each[places] for key, each in stored.items()}, env)
         return {key: self.to_torch(each) for key, each in seen.items()}
 
 

@@ -20,8 +20,8 @@ class _KeepsMasks:
     """Adds masks to a recurrent buffer, and pads a batch's sequences with one index for all."""
 
     def reset(self: Any) -> None:
-        super().reset()
-        self.masks = []
+        super().reset()  # type: ignore[misc]
+        self.masks: Any = []
 
     def _get_samples(self: Any, batch_inds: np.ndarray, env_change: Any, env: Any = None) -> Any:
         starts = np.logical_or(self.episode_starts[batch_inds], env_change[batch_inds]).ravel()
@@ -48,7 +48,10 @@ class _KeepsMasks:
             if isinstance(seen, dict)
             else self.to_torch(seen[rows]),
             self.to_torch(self.actions[rows]),
-            *map(column, (self.values, self.log_probs, self.advantages, self.returns)),
+            old_values=column(self.values),
+            old_log_prob=column(self.log_probs),
+            advantages=column(self.advantages),
+            returns=column(self.returns),
             lstm_states=RNNStates(
                 (state(self.hidden_states_pi), state(self.cell_states_pi)),
                 (state(self.hidden_states_vf), state(self.cell_states_vf)),
@@ -58,11 +61,11 @@ class _KeepsMasks:
         )
 
 
-class _Buffer(_KeepsMasks, RecurrentRolloutBuffer):
+class _Buffer(_KeepsMasks, RecurrentRolloutBuffer):  # type: ignore[misc]
     pass
 
 
-class _DictBuffer(_KeepsMasks, RecurrentDictRolloutBuffer):
+class _DictBuffer(_KeepsMasks, RecurrentDictRolloutBuffer):  # type: ignore[misc]
     pass
 
 

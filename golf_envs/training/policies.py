@@ -45,7 +45,8 @@ class NetworkModule(nn.Module):
 
 
 def adam_settings(given: Mapping[str, Any] | None) -> dict[str, Any]:
-    return {"eps": 1e-5, "fused": True, **(given or {})}
+    """As an argument of an SB3 policy."""
+    return {"optimizer_kwargs": {"eps": 1e-5, "fused": True, **(given or {})}}
 
 
 def build_policy(game: Game, recipe: Recipe) -> BasePolicy:

@@ -25,7 +25,7 @@ class NetworkPolicy(NetworkModule, MaskableActorCriticPolicy):
     ) -> None:
         self.network, self.precision = network, precision
         self._latest: tuple[np.ndarray, Moves] | None = None
-        super().__init__(*spaces_and_rate, optimizer_kwargs=adam_settings(optimizer_kwargs))
+        super().__init__(*spaces_and_rate, **adam_settings(optimizer_kwargs))
 
     def _build(self, lr_schedule: Any) -> None:
         self.add_weights()
@@ -86,9 +86,9 @@ class MoveBuffer(MaskableRolloutBuffer):
         super().reset()
         self._listed: list[Moves] = []
 
-    def add(self, obs: np.ndarray, *args: Any, **kwargs: Any) -> None:
-        super().add(obs, *args, **kwargs)
-        self._listed.append(self.policy.moves_of(obs))
+    def add(self, *args: Any, **kwargs: Any) -> None:
+        super().add(*args, **kwargs)
+        self._listed.append(self.policy.moves_of(args[0]))
         if self.full:
             self._store, self._listed = MoveStore(self._listed), []
 

@@ -29,8 +29,7 @@ class RecurrentNetworkPolicy(NetworkModule, RecurrentActorCriticPolicy):
         use_sde: bool = False,
     ) -> None:
         self.network, self.precision = network, precision
-        settings = adam_settings(optimizer_kwargs)
-        ActorCriticPolicy.__init__(self, *spaces_and_rate, optimizer_kwargs=settings)
+        ActorCriticPolicy.__init__(self, *spaces_and_rate, **adam_settings(optimizer_kwargs))
         # SB3 sizes its states by these.
         self.lstm_actor: Any = SimpleNamespace(num_layers=1, hidden_size=network.hidden[0])
         self.lstm_hidden_state_shape = (1, 1, network.hidden[0])

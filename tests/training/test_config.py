@@ -65,6 +65,7 @@ def test_a_section_with_nothing_in_it_has_the_defaults(tmp_path):
         ("game: golf\nppo: {}\npolicy: {init: greedy}", "line 3: policy.init: .*no weights"),
         ("game: golf\nppo: {}\npolicy: {init: ppo, hidden: [9]}", "remove policy.hidden"),
         ("game: golf\nppo: {}\nevaluation: {env: {recall: none}}", "line 3: .*must keep"),
+        ("game: golf\nppo: {}\nevaluation: {opponent: greedy}", "line 3: .*has no opponent"),
         ("game: golf", "nothing to train"),
         ("game: golf\nppo: {}\nopponents: greedy", "played alone"),
         ("game: chess\nppo: {}", "line 1: game: unknown game"),
@@ -127,6 +128,11 @@ def test_every_argument_of_the_sb3_class_is_a_key_or_has_a_reason_not_to_be(sect
     arguments = {name for each in classes for name in inspect.signature(each).parameters}
     keys = section.model_fields.keys() - {"total_timesteps", "n_envs"}
     assert arguments - REFUSED_ARGUMENTS.keys() - {"args", "kwargs", "_init_setup_model"} == keys
+
+
+def test_sizes_that_a_custom_policy_would_ignore_are_refused(tmp_path):
+    with pytest.raises(ValueError, match=r"use policy\.options"):
+        open_config(tiny.write(tmp_path), {"policy.network": "a.py:Mine"}, ["a.py:Mine"])
 
 
 def test_schedules():

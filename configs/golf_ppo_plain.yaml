@@ -6,7 +6,7 @@ policy:
   hidden: [32, 32, 32]
   precision: auto
 ppo:
-  total_timesteps: 6e6
+  total_timesteps: 3.5e6
   batch_size: 512
   n_epochs: 1
   learning_rate: {start: 3e-3, end: 0}
