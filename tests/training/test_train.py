@@ -131,10 +131,9 @@ def test_a_custom_policy_opens_only_when_it_is_named(tmp_path, capsys):
     with pytest.raises(ValueError, match="--trust"):
         resume(run)
     assert not code.with_suffix(".ran").exists()
-    player = Player("mine", f"{run}@policy={named}", game)
-    before = player.fingerprint()
+    before = Player("mine", f"{run}@policy={named}", game).fingerprint
     code.write_text(tiny.POLICY_CODE + "# An edit.\n")
-    assert player.fingerprint() != before
+    assert Player("mine", f"{run}@policy={named}", game).fingerprint != before
     observations, masks = game.observe(game.start(0, np.arange(9)))
     assert masks[range(9), make_agent(run, game, policy=named).act(observations, masks)].all()
 
