@@ -1,6 +1,6 @@
 """Training an agent to beat one fixed opponent."""
 
-import hashlib
+import uuid
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -9,6 +9,7 @@ from golf_envs.agents.base import Agent
 from golf_envs.agents.cards import shipped_cards
 from golf_envs.core.game import Form, Game
 from golf_envs.core.schemas import FormatVersion, Schema, read_yaml, write_yaml
+from golf_envs.evaluation.matches.digests import digest_of
 from golf_envs.games.registry import describe
 from golf_envs.training.api import resume, train
 from golf_envs.training.config import Config
@@ -24,7 +25,7 @@ class Target(Schema):
     format: FormatVersion = 1
     agent: str
     files: str
-    """A hash of those that the agent was made from."""
+    """A hash of those that the agent was made from, and of its code and weights in memory."""
     env: dict[str, Any]
     seed: int
 
@@ -51,7 +52,7 @@ def train_response(
     """Start in the folder, or go on from it. Returns the response's run folder and its budget."""
     description, run = describe(game), folder / RESPONSE
     env = {name: value for name, value in game.options.items() if name not in Form._fields}
-    digest = hashlib.sha256(b"".join(path.read_bytes() for path in agent.files)).hexdigest()
+    digest = digest_of(agent, package="") or uuid.uuid4().hex  # What cannot be read never matches.
     target = Target(agent=agent.name, files=digest, env=env, seed=seed)
     chosen = {"ppo.total_timesteps": steps, "device": device}
     settings: dict[str, Any] = {key: value for key, value in chosen.items() if value is not None}

@@ -40,7 +40,13 @@ def test_a_response_resumes_and_stays_under_the_exact_figure(tmp_path):
     assert shares == sorted(shares)
     assert shares[-1] == 1
     assert make_agent(found.response, make_game("kargo", **TINY)).takes_likeliest
-    for agent, more, cause in [("greedy", {}, "agent"), (Lopsided(), {"hand_size": 1}, "env")]:
+    retrained = Lopsided()
+    retrained.weights = [0.5]
+    for agent, more, cause in [
+        ("greedy", {}, "agent"),
+        (retrained, {}, "files"),
+        (Lopsided(), {"hand_size": 1}, "(files, )?env"),
+    ]:
         with pytest.raises(ValueError, match=f"differs in its {cause}"):
             bound(agent, **more)
 
