@@ -7,6 +7,7 @@ options: {}
 weights: ppo.safetensors
 built_for:
   rules: strict
+given: features made from the rules
 training:
   config: golf_ppo
   steps: 6029312

@@ -10,6 +10,7 @@ built_for:
   partners: null
   scoring: holes
   cards: null
+given: features made from the rules
 training:
   config: kargo_ppo_four
   steps: 4030464

@@ -10,6 +10,7 @@ built_for:
   partners: own_ball
   scoring: holes
   cards: null
+given: features made from the rules
 training:
   config: kargo_ppo_own_ball
   steps: 4030464

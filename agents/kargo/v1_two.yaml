@@ -14,6 +14,7 @@ built_for:
   hand_size: null
 also_for:
   draw: when_stuck
+given: features made from the rules
 training:
   config: kargo_v1_two
   steps: 4014080
