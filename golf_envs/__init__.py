@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from golf_envs.exploiting import exploitability
     from golf_envs.solitaire.solvers import optimal_values, solve
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = [
     "Agent",
     "GolfMatchAEC",
