@@ -34,7 +34,7 @@ class Agent(ABC):
     files: tuple[Path, ...] = ()
     """What it was made from. If one changes, an interrupted benchmark plays its games again."""
     given = ""
-    """What a trained agent had to learn from: the plain observation, features, a teacher."""
+    """What a trained agent had to learn from, such as the plain observation or a teacher."""
     env_game: Game | None = None
     """The env's game, if that shows another form than `game`, which is the agent's own."""
 

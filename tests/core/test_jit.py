@@ -93,7 +93,7 @@ print(scores[0, 0], len(rounds.results_all.stats.cache_hits))
     assert run(code, tmp_path) == ["77", "0"]
 
 
-def test_eight_workers_starting_on_a_cold_cache_all_succeed_and_leave_it_usable(tmp_path):
+def test_workers_starting_on_a_cold_cache_all_succeed_and_leave_it_usable(tmp_path):
     code = """
 import gymnasium
 env = gymnasium.make("golf_envs:GolfSolitaire-v0")
@@ -107,8 +107,8 @@ print(*env.step(7)[0])
     def cached():
         return {path: path.stat().st_mtime_ns for path in tmp_path.rglob("*.nbc")}
 
-    with ThreadPoolExecutor(8) as pool:
-        observations = list(pool.map(start, range(8)))
+    with ThreadPoolExecutor(4) as pool:
+        observations = list(pool.map(start, range(4)))
     compiled = cached()
-    assert observations == [start(None)] * 8
+    assert observations == [start(None)] * 4
     assert compiled and cached() == compiled

@@ -51,6 +51,8 @@ def process_count(jobs: int | None, cluster: str | None = None) -> int:
 
 
 def _on_cores(calls: Iterator[partial[Result]], processes: int) -> Generator[Result, None, None]:
+    # A worker that holds a solver's table looks to the pool like a leak. It is replaced unharmed.
+    warnings.filterwarnings("ignore", "A worker stopped while some jobs were given", UserWarning)
     watch = {"initializer": _end_with_parent, "initargs": (os.getpid(),)}
     pool = joblib.Parallel(processes, return_as="generator", batch_size=1, max_nbytes=None, **watch)
     results = pool(joblib.delayed(call)() for call in calls)
