@@ -86,7 +86,7 @@ def _load(builder: Any, data: Any, row: Any) -> Any:
     return builder.load(_row(builder, data, row), align=4)
 
 
-def store(rows: np.ndarray, row: int, lanes: Lanes) -> None:
+def store(rows: np.ndarray, row: int | np.int64, lanes: Lanes) -> None:
     rows[row] = lanes
 
 
