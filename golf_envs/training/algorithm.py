@@ -59,12 +59,12 @@ Scheduled = Annotated[Schedule, BeforeValidator(_as_schedule)]
 class Algorithm(Schema):
     """A config section that builds an SB3 model. Subclass it, and add it to `Config`.
 
-    Its keys, but for the first two, are the arguments of `model_class`.
+    Its keys, but for the first two, are the arguments of `sb3_class`.
     """
 
     key: ClassVar[str]
     """The section's heading."""
-    model_class: ClassVar[type[BaseAlgorithm]]
+    sb3_class: ClassVar[type[BaseAlgorithm]]
     policy_base: ClassVar[type[BasePolicy]]
     """What a user's own policy must subclass."""
     network_policy: ClassVar[type[BasePolicy]]
@@ -113,7 +113,7 @@ class Algorithm(Schema):
         }
         own.setdefault("stats_window_size", self.steps_an_update)
         own |= {key: load_object(name) for key, name in self.classes.items()}
-        return self.model_class(**own, **arguments)
+        return self.sb3_class(**own, **arguments)
 
     def update(self, model: Any, callback: BaseCallback) -> None:
         """Collect some steps and learn from them."""

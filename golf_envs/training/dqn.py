@@ -44,7 +44,7 @@ class NetworkQPolicy(DQNPolicy):
 
 class Dqn(Algorithm):
     key: ClassVar = "dqn"
-    model_class: ClassVar = MaskableDQN
+    sb3_class: ClassVar = MaskableDQN
     policy_base: ClassVar = DQNPolicy
     network_policy: ClassVar = NetworkQPolicy
     gives_logits: ClassVar = False

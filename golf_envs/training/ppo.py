@@ -135,7 +135,7 @@ class PpoSettings(Algorithm):
 
 class Ppo(PpoSettings):
     key: ClassVar = "ppo"
-    model_class: ClassVar = MaskablePPO
+    sb3_class: ClassVar = MaskablePPO
     policy_base: ClassVar = MaskableActorCriticPolicy
     network_policy: ClassVar = NetworkPolicy
 

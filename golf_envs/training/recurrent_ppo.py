@@ -80,7 +80,7 @@ class RecurrentNetworkPolicy(NetworkModule, RecurrentActorCriticPolicy):
 
 class RecurrentPpo(PpoSettings):
     key: ClassVar = "recurrent_ppo"
-    model_class: ClassVar = MaskableRecurrentPPO
+    sb3_class: ClassVar = MaskableRecurrentPPO
     policy_base: ClassVar = RecurrentActorCriticPolicy
     network_policy: ClassVar = RecurrentNetworkPolicy
     remembers: ClassVar = True

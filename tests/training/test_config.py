@@ -124,7 +124,7 @@ def test_code_that_only_the_config_names_is_not_run(tmp_path, key, form):
 
 @pytest.mark.parametrize("section", [Ppo, Dqn, RecurrentPpo])
 def test_every_argument_of_the_sb3_class_is_a_key_or_has_a_reason_not_to_be(section):
-    classes = section.model_class.__mro__[:2] if section is Dqn else [section.model_class]
+    classes = section.sb3_class.__mro__[:2] if section is Dqn else [section.sb3_class]
     arguments = {name for each in classes for name in inspect.signature(each).parameters}
     keys = section.model_fields.keys() - {"total_timesteps", "n_envs"}
     assert arguments - REFUSED_ARGUMENTS.keys() - {"args", "kwargs", "_init_setup_model"} == keys
