@@ -28,6 +28,7 @@ GOLF = GameDescription(
     networks={
         "runs": "golf_envs.agents.golf.runs_network:Runs",
         "forecast": "golf_envs.agents.golf.forecast_network:Forecast",
+        "rank_forecast": "golf_envs.agents.golf.rank_forecast_network:RankForecast",
         "columns": "golf_envs.agents.golf.columns_network:Columns",
         "ranks": "golf_envs.agents.golf.ranks_network:Ranks",
     },

@@ -155,6 +155,20 @@ class Golf(GolfGame):
         return states["hole"]["view"]["holes_left"]
 
 
+class GolfFrom(Golf):
+    """A one-hole game whose episodes all start in one state, each with its stock in a new order."""
+
+    def __init__(self, game: Golf, state: np.ndarray) -> None:
+        vars(self).update(vars(game))
+        self._state = state
+
+    def _deal(self, states: np.ndarray) -> None:
+        super()._deal(states)
+        holes = self._state["hole"].repeat(len(states))
+        rounds.shuffle_first_stocks(states["key"].copy(), holes, 0)
+        states["hole"], states["legal"] = holes, self._state["legal"]
+
+
 class GolfMatch(GolfGame, Match):
     record = match.MATCH
 

@@ -28,6 +28,8 @@ class Walk(TypedDict):
 
 
 WALK = dtype_of(Walk)
+DIGITS = (DEPTH + 1) ** np.arange(COLUMNS)[::-1]
+"""What a card taken from each column adds to `tableau_of`."""
 
 
 @compiled
@@ -63,6 +65,25 @@ def advance(walk: Walk, view: View, rules: int) -> bool:
         column = walk["path"][np.uint64(length - 1)]
         _take(walk, view, column, top, -1)
         first = column + 1
+
+
+@compiled
+def tableau_of(walk: Walk) -> int:
+    """One number for what the run leaves: the cards taken from each column, as digits."""
+    tableau = 0
+    for column in range(COLUMNS):
+        tableau = tableau * (DEPTH + 1) + walk["taken"][column]
+    return tableau
+
+
+@compiled
+def begin_at(walk: Walk, view: View, tableau: int) -> None:
+    """Stand where a run has left `tableau`. The path is not known, so the walk cannot advance."""
+    begin(walk, view)
+    for column in range(COLUMNS - 1, -1, -1):
+        tableau, cards = divmod(tableau, DEPTH + 1)
+        for _ in range(cards):
+            _take(walk, view, column, walk["exposed"][column], 1)
 
 
 @compiled

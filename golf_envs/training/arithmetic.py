@@ -127,6 +127,9 @@ class TorchArithmetic(Arithmetic):
     def sum_by_row(self, values: Tensor, rows: Tensor, count: int) -> Tensor:
         return values.new_zeros(count).scatter_add(0, rows, values)
 
+    def max_by_row(self, values: Tensor, rows: Tensor, count: int) -> Tensor:
+        return values.new_zeros(count).scatter_reduce(0, rows, values, "amax")
+
     def log(self, values: Tensor) -> Tensor:
         return values.log()
 

@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BeforeValidator, Field, model_validator
+from pydantic import BeforeValidator, Field, NonNegativeInt, model_validator
 
 from golf_envs.agents.cards import GameName, Options, as_options
 from golf_envs.agents.networks.catalogue import default_network, make_network
@@ -48,11 +48,14 @@ class Imitation(Schema):
     episodes: int = Field(default=1000, ge=1, le=10**7)
     per_deal: int | None = Field(default=None, ge=1, le=10**6)
     first_deal: int | None = Field(default=None, ge=1)
+    after_draws: NonNegativeInt | Annotated[list[NonNegativeInt], Field(min_length=1)] | None = None
+    runs: int | None = Field(default=None, ge=2, le=8)
     temperature: float = Field(default=0.0, ge=0)
     epochs: int = Field(default=10, ge=1, le=10_000)
     batch_size: int = Field(default=512, ge=1)
     learning_rate: Scheduled = Schedule(start=2e-3, end=0)
     vf_coef: float = Field(default=0.02, ge=0)
+    optimizer: Literal["adam", "muon"] = "adam"
 
     @model_validator(mode="after")
     def _has_a_player(self) -> Self:
@@ -60,8 +63,10 @@ class Imitation(Schema):
             raise ValueError("share and every_top need a 'player:' to play the games")
         if self.is_exact and (self.player is None or self.share < 1 or self.every_top):
             raise ValueError("exact_labels needs a 'player:', and takes no share or every_top")
-        if not self.is_exact and (self.per_deal or self.first_deal):
-            raise ValueError("per_deal and first_deal are for 'teacher: exact_labels'")
+        if not self.is_exact and (self.per_deal or self.first_deal or self.after_draws or self.runs):
+            raise ValueError(
+                "per_deal, first_deal, after_draws and runs are for 'teacher: exact_labels'"
+            )
         return self
 
     @property
@@ -148,6 +153,8 @@ class Config(Schema):
                 raise ValueError(f"{game.title} has no exact_labels: name an agent as the teacher")
             if self.env.get("deals") or self.env.get("open_stock"):
                 raise ValueError("exact_labels takes no deals or open_stock in env; see first_deal")
+        if self.imitation and self.imitation.optimizer == "muon" and names_code(self.network):
+            raise ValueError("muon is for the built-in networks: remove imitation.optimizer")
         if (self.self_play or self.callbacks) and not given:
             raise ValueError("self_play and callbacks need an algorithm's section, such as 'ppo:'")
         return self

@@ -91,6 +91,10 @@ def open_config(
         if not names_code(config.network):
             known_options("a built-in network", config.policy.options, ["optimizer_kwargs"])
         policy = build_policy(game, recipe)
+    with at("imitation", "runs"):
+        scores_runs = hasattr(recipe[1].get("network"), "chosen_moves")
+        if config.imitation and config.imitation.runs and not scores_runs:
+            raise ValueError("needs a network that scores whole runs, such as runs; or remove it")
     if weights is not None:
         with at("policy", "init"):
             load_weights(policy, weights, config.policy.init)

@@ -22,11 +22,14 @@ from golf_envs.training.stage import Stream, Trainee
 _PART_EPISODES = 50
 _PART_DEALS = 16
 _PER_DEAL = 5000
-_FIRST_DEAL = 1001
-"""The deals before it are those of the suite golf-solved-v1."""
+_FIRST_DEAL = 2001
+"""It leaves out the deals of the suite golf-solved-v1."""
 
 Demonstrations = dict[str, np.ndarray]
-"""`observations`, `masks`, `returns` and `preferences` (higher is better), one row a move."""
+"""`observations`, `masks`, `returns` and `preferences` (higher is better), one row a move.
+
+With `moves`, masks and preferences are of those moves, which a network can score, not of actions.
+"""
 
 
 class _Header(Schema):
@@ -60,6 +63,8 @@ def _label_part(trainee: Trainee, imitation: Imitation, part: int, deals: int) -
         trainee.game,
         range(first, first + deals),
         per_deal=imitation.per_deal or _PER_DEAL,
+        after_draws=imitation.after_draws or 0,
+        runs=imitation.runs or 0,
         player=imitation.player,
         seed=trainee.config.seed,
         jobs=trainee.config.threads,

@@ -9,7 +9,7 @@ import torch
 from stable_baselines3.common.utils import update_learning_rate
 from torch.nn.functional import huber_loss
 
-from golf_envs.agents.networks.moves import MoveScorer
+from golf_envs.agents.networks.moves import Moves, MoveScorer
 from golf_envs.training.config import Imitation
 from golf_envs.training.demonstrations import Demonstrations, demonstration_parts, joined
 from golf_envs.training.ppo import NetworkPolicy
@@ -48,10 +48,10 @@ def _fit(
     batches = [order[first : first + size] for first in range(0, len(order), size)]
     totals = torch.zeros(3, dtype=torch.float64)
     policy.set_training_mode(True)
-    inputs = _inputs(policy, shown["observations"], batches, trainee.config.threads)
+    inputs = _inputs(policy, shown, batches, trainee.config.threads)
+    optimizers = [*_muon(policy, imitation), policy.optimizer]
     for index, (rows, seen) in enumerate(zip(batches, inputs, strict=True)):
         done = (epoch + index * size / len(order)) / imitation.epochs
-        update_learning_rate(policy.optimizer, imitation.learning_rate.at(done))
         masks, preferences, returns = (
             torch.as_tensor(shown[name][rows], device=policy.device)
             for name in ("masks", "preferences", "returns")
@@ -67,7 +67,10 @@ def _fit(
         policy.optimizer.zero_grad()
         loss.backward()
         torch.nn.utils.clip_grad_norm_(policy.parameters(), _MAX_GRAD_NORM)
-        policy.optimizer.step()
+        for optimizer in optimizers:
+            update_learning_rate(optimizer, imitation.learning_rate.at(done))
+            optimizer.step()
+            optimizer.zero_grad()  # So that Adam passes over Muon's weights.
         has_choice = masks.sum(1) > 1
         chosen = preferences.gather(1, log_chances.argmax(1, keepdim=True))[:, 0]
         agrees = has_choice & (chosen == preferences.amax(1))
@@ -80,18 +83,35 @@ def _fit(
     }
 
 
+def _muon(policy: Any, imitation: Imitation) -> list[torch.optim.Optimizer]:
+    """For the hidden layers' weights. Its momentum starts afresh, so there is none to save."""
+    if imitation.optimizer != "muon":
+        return []
+    weights = policy.named_parameters()
+    hidden = [each for name, each in weights if name.endswith("_weight") and "_out_" not in name]
+    return [torch.optim.Muon(hidden, weight_decay=0, momentum=0.9, adjust_lr_fn="match_rms_adamw")]
+
+
 def _inputs(
-    policy: Any, observations: np.ndarray, batches: list[np.ndarray], threads: int
+    policy: Any, shown: Demonstrations, batches: list[np.ndarray], threads: int
 ) -> Iterator[Any]:
     """Each batch's observations or, if the network scores moves, those moves, listed in threads."""
-    network = policy.network if isinstance(policy, NetworkPolicy) else None
+    network: Any = policy.network if isinstance(policy, NetworkPolicy) else None
+    observations = shown["observations"]
     if not isinstance(network, MoveScorer):
         yield from (torch.as_tensor(observations[rows]) for rows in batches)
         return
+
+    def listed(rows: np.ndarray) -> Moves:
+        seen = network.read(observations[rows])
+        if "moves" in shown:
+            return network.chosen_moves(seen, shown["moves"][rows])
+        return network.moves(seen)
+
     with ThreadPoolExecutor(threads) as pool:
         for first in range(0, len(batches), 4 * threads):
             some = batches[first : first + 4 * threads]
-            yield from pool.map(lambda rows: network.moves(network.read(observations[rows])), some)
+            yield from pool.map(listed, some)
 
 
 def _losses(

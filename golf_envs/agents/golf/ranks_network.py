@@ -65,33 +65,48 @@ def _sort_cards(
                 own[_STOCK + level] = 1
 
 
+def check_rounds(hidden: Sequence[int]) -> None:
+    if len(set(hidden)) > 1:
+        raise ValueError(f"a network over ranks needs equal widths in hidden, not {list(hidden)}")
+
+
+def round_shapes(hidden: Sequence[int]) -> Shapes:
+    shapes: Shapes = {}
+    for turn, width in enumerate(hidden):
+        shapes |= layer_shapes(f"round_{turn}", 3 * width, width)
+    return shapes
+
+
+def convolved(arithmetic: Arithmetic, ranks: Array, rounds: int) -> Array:
+    """In each round, a rank hears from those on either side."""
+    for turn in range(rounds):
+        heard = arithmetic.join(ranks, arithmetic.roll(ranks, 1), arithmetic.roll(ranks, -1))
+        ranks = ranks + arithmetic.hidden(f"round_{turn}", heard)
+    return ranks
+
+
 class Ranks(Network):
-    """`hidden` has one width for each round, in which a rank hears from those on either side."""
+    """`hidden` has one width for each round of the convolution."""
 
     def __init__(self, game: Game, hidden: Sequence[int]) -> None:
-        if len(set(hidden)) > 1:
-            raise ValueError(f"the ranks network needs equal widths in hidden, not {list(hidden)}")
+        check_rounds(hidden)
         super().__init__(game, hidden)
 
     def shapes(self) -> Shapes:
         width = self.hidden[0]
-        shapes = layer_shapes("rank", _A_RANK, width)
-        for turn in range(len(self.hidden)):
-            shapes |= layer_shapes(f"round_{turn}", 3 * width, width)
+        shapes = layer_shapes("rank", _A_RANK, width) | round_shapes(self.hidden)
         shapes |= layer_shapes("table", width, 2 * width) | layer_shapes("table_out", 2 * width, 2)
         shapes |= layer_shapes("column", _LOOKED_UP * width + _A_COLUMN, 2 * width)
         return shapes | layer_shapes("play", 2 * width, width) | layer_shapes("play_out", width, 1)
 
     def forward(self, arithmetic: Arithmetic, observations: np.ndarray) -> tuple[Array, Array]:
-        join, roll, hidden = arithmetic.join, arithmetic.roll, arithmetic.hidden
+        join, hidden = arithmetic.join, arithmetic.hidden
         count = len(observations)
         shapes = ((RANKS, _A_RANK), (COLUMNS, _A_COLUMN), (COLUMNS * _LOOKED_UP, RANKS))
         inputs = [np.zeros((count, *shape), np.uint8) for shape in shapes]
         _sort_cards(np.ascontiguousarray(observations), *inputs)
         ranks, columns, of_rank = (arithmetic.numbers(arithmetic.array(each)) for each in inputs)
-        ranks = hidden("rank", ranks)
-        for turn in range(len(self.hidden)):
-            ranks = ranks + hidden(f"round_{turn}", join(ranks, roll(ranks, 1), roll(ranks, -1)))
+        ranks = convolved(arithmetic, hidden("rank", ranks), len(self.hidden))
         columns = hidden("column", join((of_rank @ ranks).reshape(count, COLUMNS, -1), columns))
         plays = arithmetic.linear("play_out", hidden("play", columns))[..., 0]
         draw_and_value = arithmetic.linear("table_out", hidden("table", ranks.mean(1)))

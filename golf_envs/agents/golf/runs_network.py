@@ -5,7 +5,7 @@ from typing import Annotated, TypedDict
 
 import numpy as np
 
-from golf_envs.agents.networks.moves import ONE, MoveScorer, sixteenths, thermometer
+from golf_envs.agents.networks.moves import ONE, Moves, MoveScorer, sixteenths, thermometer
 from golf_envs.core.intrinsics import clear_record, count_bits
 from golf_envs.core.jit import compiled, kernel
 from golf_envs.core.records import Int64s, UInt8, UInt8s, dtype_of
@@ -185,9 +185,7 @@ def _list_runs(
         _describe(features[count], view, walk, rules, work)
         rows[count], actions[count], tableaux[count] = row, 1 << DRAW, 0
         while runs.advance(walk, view, rules):
-            tableau, index = 0, 1
-            for column in range(COLUMNS):
-                tableau = tableau * (DEPTH + 1) + walk["taken"][column]
+            tableau, index = runs.tableau_of(walk), 1
             while index < listed and tableaux[count + index] != tableau:
                 index += 1
             if index < listed:  # The same cards in another order.
@@ -200,6 +198,21 @@ def _list_runs(
     return count
 
 
+@kernel
+def _describe_chosen(
+    views: np.ndarray,
+    rules: int,
+    scratch: np.ndarray,
+    tableaux: np.ndarray,
+    features: np.ndarray,
+    rows: np.ndarray,
+) -> None:
+    work = scratch[0]
+    for index in range(len(rows)):
+        runs.begin_at(work["walk"], views[rows[index]], tableaux[index])
+        _describe(features[index], views[rows[index]], work["walk"], rules, work)
+
+
 class Runs(MoveScorer):
     """A move is a run of any length, a draw being the empty one. It never looks past a draw."""
 
@@ -209,13 +222,33 @@ class Runs(MoveScorer):
     usual_moves = 6
 
     def _lister(self, observations: np.ndarray) -> Callable[..., int]:
-        views = views_of(observations)
-        return lambda features, rows, actions: self._list(
-            views, np.empty_like(rows), features, rows, actions
-        )
+        views, scratch = views_of(observations), np.zeros(1, dtype_of(_Scratch))
 
-    def _list(self, views: np.ndarray, tableaux: np.ndarray, *outputs: np.ndarray) -> int:
-        """Also fills `tableaux` with each run's cards from each column, as digits in base 6."""
-        return _list_runs(
-            views, self.game.rules, np.zeros(1, dtype_of(_Scratch)), tableaux, *outputs
-        )
+        def fill(features: np.ndarray, rows: np.ndarray, actions: np.ndarray) -> int:
+            as_they_are, tableaux = features.dtype == Runs.features, np.empty_like(rows)
+            described = features if as_they_are else np.empty(len(rows), Runs.features)
+            count = _list_runs(views, self.game.rules, scratch, tableaux, described, rows, actions)
+            if count > 0 and not as_they_are:
+                table = features[:count, None].view(np.uint8)
+                table[:] = self._table(views, rows[:count], tableaux[:count], described[:count])
+            return count
+
+        return fill
+
+    def chosen_moves(self, observations: np.ndarray, chosen: np.ndarray) -> Moves:
+        """Only the runs that a teacher has valued, each standing for the action at its place.
+
+        `chosen` has a row for each position, of numbers from `runs.tableau_of`, and -1 for none.
+        """
+        views, scratch = views_of(observations), np.zeros(1, dtype_of(_Scratch))
+        rows, places = map(np.ascontiguousarray, np.nonzero(chosen >= 0))
+        tableaux = chosen[rows, places].astype(np.int64)
+        described = np.empty(len(rows), Runs.features)
+        _describe_chosen(views, self.game.rules, scratch, tableaux, described, rows)
+        return Moves.padded(self._table(views, rows, tableaux, described), rows, 1 << places)
+
+    def _table(
+        self, views: np.ndarray, rows: np.ndarray, tableaux: np.ndarray, described: np.ndarray
+    ) -> np.ndarray:
+        """Each run's `features` as a row of bytes, given its `RunFeatures`."""
+        return described[:, None].view(np.uint8)

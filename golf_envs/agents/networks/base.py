@@ -72,6 +72,12 @@ class Arithmetic:
     def sum_by_row(self, values: Array, rows: Array, count: int) -> Array:
         return np.bincount(rows, values, count)
 
+    def max_by_row(self, values: Array, rows: Array, count: int) -> Array:
+        """Of values that are not negative."""
+        highest = np.zeros(count, values.dtype)
+        np.maximum.at(highest, rows, values)
+        return highest
+
     def log(self, values: Array) -> Array:
         return np.log(values)
 

@@ -53,6 +53,10 @@ class Moves(NamedTuple):
     actions: np.ndarray
     """One bit for each action that can start the move."""
 
+    @classmethod
+    def padded(cls, features: np.ndarray, rows: np.ndarray, actions: np.ndarray) -> "Moves":
+        return cls(np.pad(features, [(0, _padded(len(rows)) - len(rows)), (0, 0)]), rows, actions)
+
     def starts(self) -> tuple[np.ndarray, np.ndarray]:
         """Every pair of a move and an action that starts it."""
         count = np.count_nonzero(np.unpackbits(self.actions.view(np.uint8)))
@@ -90,6 +94,8 @@ class MoveScorer(Network):
     """A record of uint8 fields that describes one move."""
     most_moves: ClassVar[int]
     usual_moves: ClassVar[int]
+    best_move_counts = False
+    """Whether an action has the odds of its best move alone, as suits scores that are values."""
 
     def __init__(self, game: Game, hidden: Sequence[int]) -> None:
         if game.form.recall == "none":
@@ -135,12 +141,17 @@ class MoveScorer(Network):
             arithmetic.array,
             (moves.features, moves.rows, started, moves.rows[started] * width + firsts),
         )
-        outputs = self._tower(arithmetic, "move", arithmetic.hidden("move_0", features, 1 / ONE))
-        outputs = (outputs + arithmetic.linear("direct_out", features[:, :DIRECT]))[: len(rows)]
+        direct = arithmetic.linear("direct_out", features[:, :DIRECT])
+        outputs = (self._outputs(arithmetic, features) + direct)[: len(rows)]
         chances = arithmetic.softmax_by_row(outputs[:, 0], rows, count)
-        by_action = arithmetic.sum_by_row(chances[started], cells, count * width)
         values = arithmetic.sum_by_row(arithmetic.constant(chances) * outputs[:, 1], rows, count)
+        pool = arithmetic.max_by_row if self.best_move_counts else arithmetic.sum_by_row
+        by_action = pool(chances[started], cells, count * width)
         return arithmetic.log(by_action.reshape(count, width) + _NEVER), values
+
+    def _outputs(self, arithmetic: Arithmetic, features: Array) -> Array:
+        """Each move's score and value."""
+        return self._tower(arithmetic, "move", arithmetic.hidden("move_0", features, 1 / ONE))
 
 
 def _padded(count: int) -> int:

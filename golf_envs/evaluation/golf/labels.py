@@ -1,9 +1,9 @@
 """Training data with exact answers: positions that a player meets, and each action's value."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from rich.console import Console
@@ -12,21 +12,25 @@ from rich.progress import track
 from golf_envs.core.checks import whole_number
 from golf_envs.core.game import take, whole
 from golf_envs.core.streams import MAX_SEED, derive_seed
-from golf_envs.evaluation.golf.visits import visits_of
+from golf_envs.evaluation.golf.visits import Visits, visits_of
 from golf_envs.evaluation.jobs.pools import run_parts
 from golf_envs.evaluation.matches.players import Player, forget_agents
 from golf_envs.games.registry import make_game, with_options
-from golf_envs.solitaire.deals import deal_numbers, position
+from golf_envs.solitaire.deals import deal_numbers
+from golf_envs.solitaire.game import Golf, GolfFrom
 from golf_envs.solitaire.solvers.exact import MEMORY_LIMIT_GB, TooLarge
 from golf_envs.solitaire.solvers.goal import Goal
 from golf_envs.solitaire.solvers.hidden_stock import checked_memory
-from golf_envs.solitaire.solvers.many_positions import action_values_of
+from golf_envs.solitaire.solvers.many_positions import RunWorths, by_action, cards_taken, run_worths_of
 from golf_envs.solitaire.solvers.position import Position
+from golf_envs.solitaire.state import DRAW
 
 MAX_PER_DEAL = 1_000_000
+MAX_RUNS = 128
 
 _FIXED_OPTIONS = {"holes": 1, "open_stock": False, "shuffle_stock": True}
 _CHOICES_A_HOLE = 20  # Roughly, at full size.
+_EARLY_CHOICES = 3
 _FEWEST_EPISODES = 32
 _MOST_ROUNDS = 16
 
@@ -39,9 +43,22 @@ class Labels:
     masks: np.ndarray
     action_values: np.ndarray
     deals: np.ndarray
+    runs: np.ndarray
+    """By position and run: the cards taken from each column. The best run is the first."""
+    run_values: np.ndarray
+    """By position and run: the value of playing it and then drawing. NaN past the last run."""
 
     def __len__(self) -> int:
         return len(self.deals)
+
+
+class _Request(NamedTuple):
+    player: Player
+    goal: Goal
+    per_deal: int
+    runs: int
+    seed: int
+    memory_gb: float
 
 
 def exact_labels(
@@ -50,6 +67,8 @@ def exact_labels(
     player: Any = "greedy",
     seed: int = 0,
     *,
+    after_draws: int | Sequence[int] = 0,
+    runs: int = 0,
     objective: str = "score",
     memory_gb: float = MEMORY_LIMIT_GB,
     jobs: int | None = 1,
@@ -67,6 +86,11 @@ def exact_labels(
             deal's stock. A small Golf may have fewer.
         player: Anything that `make_agent` opens.
         seed: Chooses the stock orders and the player's random moves.
+        after_draws: Start where `player` stands after so many draws of the deal's own stock, and
+            label the choices that come soonest. Each draw makes the solve two or three times as
+            quick. From a list, deal `n` takes the entry at `n % len(after_draws)`.
+        runs: Also value up to this many of each position's runs: the best, and a sample that
+            favours good ones. Only positions in which a run starts are then labelled.
         objective: "score" or "win", as for `optimal_values`.
         memory_gb: The limit for each process.
         jobs: Local processes; None is one for each core.
@@ -79,19 +103,25 @@ def exact_labels(
     for name, value in _FIXED_OPTIONS.items():
         if game.options.get(name) != value:
             raise ValueError(f"labels are made with {name}={value}; leave that option out")
-    label = partial(
-        _label_deal,
+    draws = [
+        whole_number("after_draws", each, 0, max(game.size.stock_size - 1, 0))
+        for each in (after_draws if np.iterable(after_draws) else [after_draws])
+    ]
+    if not draws:
+        raise ValueError("after_draws is an empty list; give a number, or several")
+    request = _Request(
         Player(str(getattr(player, "__name__", player)), player, game),
         Goal.checked(game.options["rules"], game.stock_bonus, objective),
         whole_number("per_deal", per_deal, 1, MAX_PER_DEAL),
+        whole_number("runs", runs, 0, MAX_RUNS),
         whole_number("seed", seed, 0, MAX_SEED),
         checked_memory(memory_gb),
     )
-    if label.args[0].is_bound:
+    if request.player.is_bound:
         raise ValueError(f"{player} sees the hidden stock; choose a player that does not")
     errors, parts = Console(stderr=True), []
     quiet = progress is not None or not errors.is_terminal
-    results = run_parts(label, numbers, jobs, cluster)
+    results = run_parts(partial(_label_deal, request, draws), numbers, jobs, cluster)
     try:
         for part in track(
             results, "Labelling", len(numbers), console=errors, transient=True, disable=quiet
@@ -105,30 +135,73 @@ def exact_labels(
     return Labels(*map(np.concatenate, zip(*parts, strict=True)))
 
 
-def _label_deal(
-    player: Player, goal: Goal, count: int, seed: int, memory_gb: float, deal: int
-) -> tuple[np.ndarray, ...]:
-    game: Any = with_options(player.game, {"deals": [deal]})
-    states = _choices_met(game, player, derive_seed("training", seed, deal), count)
-    root = Position.of_board(position(deal, game.size))
+def _label_deal(request: _Request, draws: list[int], deal: int) -> tuple[np.ndarray, ...]:
+    seed, goal = derive_seed("training", request.seed, deal), request.goal
+    game = _after_draws(request.player, deal, draws[deal % len(draws)], seed)
+    states = _choices_met(game, request, seed)
+    root, views = Position.of(game.start(seed, 0)[0]["hole"]["view"]), states["hole"]["view"]
     try:
-        values = action_values_of(states["hole"]["view"], root, goal, memory_gb)
+        valued = run_worths_of(views, root, goal, request.memory_gb)
     except TooLarge as error:
         raise TooLarge(f"deal {deal}: {error}") from None
-    return *game.observe(states), values, np.full(len(states), deal)
+    runs = _sample_runs(valued, len(states), request, np.random.default_rng(seed))
+    return *game.observe(states), by_action(views, valued, goal), np.full(len(states), deal), *runs
 
 
-def _choices_met(game: Any, player: Player, seed: int, count: int) -> np.ndarray:
-    """The first `count` distinct ones. It stops early once a round of episodes finds none new."""
-    met, size = game.start(seed, np.arange(0)), max(count // _CHOICES_A_HOLE // 2, _FEWEST_EPISODES)
+def _after_draws(player: Player, deal: int, draws: int, seed: int) -> Golf:
+    """A game whose episodes start there, or at the last draw if the hole ended sooner."""
+    game: Any = with_options(player.game, {"deals": [deal]})
+    if not draws:
+        return game
+    own_order: Any = with_options(game, {"shuffle_stock": False})
+    states = _visits(own_order, player, seed, np.arange(1)).states
+    left = states["hole"]["view"]["stock_left"]
+    return GolfFrom(game, take(states, [np.argmax(left == max(left[0] - draws, left[-1]))]))
+
+
+def _visits(game: Golf, player: Player, seed: int, episodes: np.ndarray) -> Visits:
+    visits = visits_of(game, player.open(), seed, episodes)
+    if visits.faults:
+        raise ValueError(str(visits.faults[0]))
+    return visits
+
+
+def _choices_met(game: Golf, request: _Request, seed: int) -> np.ndarray:
+    """The first distinct ones. It stops early once a round of episodes finds none new."""
+    count = request.per_deal
+    # Later positions are better had from other deals, by a later start that is quicker to solve.
+    earliest = isinstance(game, GolfFrom)
+    size = max(count // (_EARLY_CHOICES if earliest else 2 * _CHOICES_A_HOLE), _FEWEST_EPISODES)
+    met = game.start(seed, np.arange(0))
     for first in range(0, _MOST_ROUNDS * size, size):
-        states, _, faults = visits_of(game, player.open(), seed, np.arange(first, first + size))
-        if faults:
-            raise ValueError(str(faults[0]))
-        choices = take(states, np.bitwise_count(states["legal"]) > 1)
-        known, met = len(met), np.concatenate([whole(met), whole(choices)]).view(game.record)
+        states, actions, _ = _visits(game, request.player, seed, np.arange(first, first + size))
+        wanted = np.bitwise_count(states["legal"]) > 1
+        if request.runs:  # The runs that are left in the middle of one were valued at its start.
+            wanted[1:] &= (actions[:-1] == DRAW) | (np.diff(states["episode"]) > 0)
+        known, choices = len(met), take(states, wanted)
+        if earliest:
+            choices = take(choices, (~choices["hole"]["view"]["stock_left"]).argsort(kind="stable"))
+        met = np.concatenate([whole(met), whole(choices)]).view(game.record)
         views = whole(np.ascontiguousarray(met["hole"]["view"]))
         met = take(met, np.sort(np.unique(views, return_index=True)[1])[:count])
         if len(met) in (known, count):
             break
     return met
+
+
+def _sample_runs(
+    valued: RunWorths, positions: int, request: _Request, generator: np.random.Generator
+) -> tuple[np.ndarray, np.ndarray]:
+    """Runs that leave the same tableau count as one. Each card worse makes a run less likely."""
+    pairs = valued.rows << 32 | valued.tableaux
+    rows, _, tableaux, worths = (each[np.unique(pairs, return_index=True)[1]] for each in valued)
+    values, firsts = request.goal.in_units(worths.astype(float)), rows.searchsorted(rows)
+    behind = np.abs(values - values[np.lexsort((-worths, rows))[firsts]])
+    order = np.lexsort((behind + generator.exponential(size=len(rows)) * (behind > 0), rows))
+    places = np.arange(len(rows)) - firsts
+    kept = places < request.runs
+    cells, order = (rows[kept], places[kept]), order[kept]
+    chosen = np.zeros((positions, request.runs), np.int64)
+    chosen_values = np.full(chosen.shape, np.nan)
+    chosen[cells], chosen_values[cells] = tableaux[order], values[order]
+    return cards_taken(chosen), chosen_values

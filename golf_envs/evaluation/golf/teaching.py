@@ -7,6 +7,7 @@ import numpy as np
 from golf_envs.evaluation.golf.best_play import best_play, solved_deals
 from golf_envs.evaluation.golf.labels import exact_labels
 from golf_envs.solitaire.game import Golf
+from golf_envs.solitaire.runs import DIGITS
 from golf_envs.solitaire.size import FULL_SIZE
 
 _ASKED_OF_LABELS = ("holes", "open_stock", "shuffle_stock", "deal_order", "reward")
@@ -17,11 +18,16 @@ def exact_demonstrations(game: Golf, deals: range, **arguments: Any) -> dict[str
     options = {name: each for name, each in game.options.items() if name not in _ASKED_OF_LABELS}
     wins = game.options["reward"] == "win"
     labels = exact_labels(deals, objective="win" if wins else "score", **arguments, **options)
-    preferences = np.nan_to_num(labels.action_values * (1 if wins else -1), nan=-np.inf)
+    shown, values = {"observations": labels.observations, "masks": labels.masks}, labels.action_values
+    if runs := labels.run_values.shape[1]:  # They take the actions' places.
+        spare = [(0, 0), (0, values.shape[1] - runs)]
+        values = np.pad(labels.run_values, spare, constant_values=np.nan)
+        shown["masks"] = np.isfinite(values).astype(labels.masks.dtype)
+        tableaux = np.pad(labels.runs @ DIGITS, spare)
+        shown["moves"] = np.where(shown["masks"], tableaux, -1).astype(np.int32)
+    preferences = np.nan_to_num(values * (1 if wins else -1), nan=-np.inf)
     cards_left = np.count_nonzero(game.decode(labels.observations).columns, axis=(1, 2))
-    return {
-        "observations": labels.observations,
-        "masks": labels.masks,
+    return shown | {
         "preferences": preferences.astype(np.float32),
         "returns": (preferences.max(axis=1) + cards_left * (not wins)).astype(np.float32),
     }
