@@ -7,7 +7,7 @@ policy:
 imitation:
   teacher: exact_labels
   player: king_aware
-  episodes: 8000
+  episodes: 16000
   per_deal: 160
   after_draws: [2, 3, 3, 4, 4, 4, 4, 4, 5, 5, 5, 6, 6, 7, 8, 10]
   runs: 5

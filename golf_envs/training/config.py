@@ -63,7 +63,9 @@ class Imitation(Schema):
             raise ValueError("share and every_top need a 'player:' to play the games")
         if self.is_exact and (self.player is None or self.share < 1 or self.every_top):
             raise ValueError("exact_labels needs a 'player:', and takes no share or every_top")
-        if not self.is_exact and (self.per_deal or self.first_deal or self.after_draws or self.runs):
+        if not self.is_exact and (
+            self.per_deal or self.first_deal or self.after_draws or self.runs
+        ):
             raise ValueError(
                 "per_deal, first_deal, after_draws and runs are for 'teacher: exact_labels'"
             )

@@ -60,11 +60,15 @@ class RankForecast(Forecast):
         shapes = layer_shapes("rank", of_rank, width) | layer_shapes("table", of_table, width)
         shapes |= {"rank_names": (RANKS, width)} | round_shapes(self.hidden)
         shapes |= layer_shapes("move", 2 * width, 2 * width)
-        return shapes | layer_shapes("move_out", 2 * width, 2) | layer_shapes("direct_out", DIRECT, 2)
+        return (
+            shapes | layer_shapes("move_out", 2 * width, 2) | layer_shapes("direct_out", DIRECT, 2)
+        )
 
     def _outputs(self, arithmetic: Arithmetic, features: Array) -> Array:
         ranks = arithmetic.hidden("rank", features[:, arithmetic.array(_OF_RANKS)], 1 / ONE)
         table = arithmetic.hidden("table", features[:, arithmetic.array(_OF_TABLE)], 1 / ONE)
         ranks = ranks + table[:, None] + arithmetic.numbers(arithmetic.weights["rank_names"])
         pooled = convolved(arithmetic, ranks, len(self.hidden)).sum(1) / 4
-        return arithmetic.linear("move_out", arithmetic.hidden("move", arithmetic.join(pooled, table)))
+        return arithmetic.linear(
+            "move_out", arithmetic.hidden("move", arithmetic.join(pooled, table))
+        )

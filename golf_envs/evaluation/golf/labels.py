@@ -21,7 +21,12 @@ from golf_envs.solitaire.game import Golf, GolfFrom
 from golf_envs.solitaire.solvers.exact import MEMORY_LIMIT_GB, TooLarge
 from golf_envs.solitaire.solvers.goal import Goal
 from golf_envs.solitaire.solvers.hidden_stock import checked_memory
-from golf_envs.solitaire.solvers.many_positions import RunWorths, by_action, cards_taken, run_worths_of
+from golf_envs.solitaire.solvers.many_positions import (
+    RunWorths,
+    by_action,
+    cards_taken,
+    run_worths_of,
+)
 from golf_envs.solitaire.solvers.position import Position
 from golf_envs.solitaire.state import DRAW
 
