@@ -171,7 +171,7 @@ def overridden(values: Mapping[str, Any], settings: Mapping[str, Any]) -> dict[s
             if not isinstance(target[section], dict):
                 raise ValueError(f"cannot set {key}: {section} is a value, not a section")
             target = target[section]
-        target[name] = value
+        target[name] = copy.deepcopy(value)  # A later key may reach into it.
     return changed
 
 

@@ -96,7 +96,7 @@ def _inputs(
     policy: Any, shown: Demonstrations, batches: list[np.ndarray], threads: int
 ) -> Iterator[Any]:
     """Each batch's observations or, if the network scores moves, those moves, listed in threads."""
-    network: Any = policy.network if isinstance(policy, NetworkPolicy) else None
+    network = policy.network if isinstance(policy, NetworkPolicy) else None
     observations = shown["observations"]
     if not isinstance(network, MoveScorer):
         yield from (torch.as_tensor(observations[rows]) for rows in batches)
@@ -105,7 +105,7 @@ def _inputs(
     def listed(rows: np.ndarray) -> Moves:
         seen = network.read(observations[rows])
         if "moves" in shown:
-            return network.chosen_moves(seen, shown["moves"][rows])
+            return policy.network.chosen_moves(seen, shown["moves"][rows])
         return network.moves(seen)
 
     with ThreadPoolExecutor(threads) as pool:

@@ -35,6 +35,40 @@ def test_labels_equal_optimal_values_to_the_bit(goal):
     np.testing.assert_array_equal(labels.action_values, [each.action_values for each in expected])
 
 
+def test_labels_after_draws_come_soon_after_them_and_are_exact():
+    labels = exact_labels([2, 3], per_deal=25, after_draws=[9, 11])
+    stocks = LAYOUT.decode(labels.observations)["stock_left"]
+    for deal, left in ((2, 7), (3, 5)):
+        assert left - 3 <= stocks[labels.deals == deal].min()
+        assert left - 1 <= stocks[labels.deals == deal].max() <= left
+    assert len(labels) == len(np.unique(labels.observations, axis=0)) > 30
+    expected = [optimal_values(board_text(row)).action_values for row in labels.observations]
+    np.testing.assert_array_equal(labels.action_values, expected)
+
+
+@pytest.mark.parametrize("goal", [{}, {"rules": "wrap", "objective": "win"}])
+def test_a_run_is_worth_a_draw_from_the_tableau_that_it_leaves(goal):
+    labels = exact_labels([3, 8], per_deal=15, after_draws=1, runs=3, **SMALL, **goal)
+    best = np.nanmax if goal else np.nanmin
+    np.testing.assert_array_equal(labels.run_values[:, 0], best(labels.action_values, axis=1))
+    assert np.isfinite(labels.run_values[:, 1]).all()
+    checked = 0
+    for row, place in np.argwhere(np.isfinite(labels.run_values)):
+        after = labels.observations[row].copy()
+        for column, taken in zip(after[:35].reshape(7, 5), labels.runs[row, place], strict=True):
+            column[:] = [*column[taken:], *[0] * taken]
+        if after[:35].any() and LAYOUT.decode(after)["stock_left"]:
+            draw = optimal_values(board_text(after), **goal).action_values[7]
+            assert labels.run_values[row, place] == draw
+            checked += 1
+    assert checked > 40
+
+
+def test_worker_processes_make_the_same_labels():
+    alone, shared = (exact_labels([3, 8, 9], 20, runs=2, jobs=jobs, **SMALL) for jobs in (1, 2))
+    np.testing.assert_equal(vars(alone), vars(shared))
+
+
 def test_the_positions_are_those_that_the_player_met():
     met = set()
 
@@ -70,6 +104,10 @@ def test_a_tiny_golf_gives_the_few_choices_that_it_has():
     ("arguments", "message"),
     [
         ({"per_deal": 0}, "per_deal"),
+        ({"after_draws": 8}, "after_draws"),
+        ({"after_draws": [1, -1]}, "after_draws"),
+        ({"after_draws": []}, "empty list"),
+        ({"runs": 129}, "runs"),
         ({"holes": 9}, "holes=1"),
         ({"open_stock": True}, "open_stock=False"),
         ({"shuffle_stock": False}, "shuffle_stock=True"),

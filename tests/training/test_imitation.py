@@ -92,6 +92,45 @@ def test_exact_labels_teach_a_small_golf_to_near_its_optimum(tmp_path):
     np.testing.assert_allclose(shown["returns"][:9], cards - best, atol=1e-4)
 
 
+RUN_LABELS = {"teacher": "exact_labels", "player": "greedy", "episodes": 40, "per_deal": 40}
+RUN_LABELS |= {"after_draws": [0, 1, 3], "runs": 4, "temperature": 0.3, "optimizer": "muon"}
+
+
+def test_the_values_of_runs_teach_a_small_golf_too(tmp_path):
+    imitation = RUN_LABELS | {"epochs": 4, "batch_size": 32, "learning_rate": 8e-3}
+    settings = {"env": tiny.SMALL, "imitation": imitation, "ppo": False, "evaluation.episodes": 200}
+    settings["policy"] = {"network": "rank_forecast", "hidden": [16]}
+    untrained, *_, taught = tiny.column(trained(tmp_path, settings=settings), "eval/gap")
+    assert taught < 0.2 < untrained
+
+
+@pytest.mark.parametrize(
+    ("settings", "message"),
+    [
+        ({"policy.network": "mlp"}, "imitation.runs.*scores whole runs"),
+        ({"policy.network": "columns"}, "imitation.runs.*scores whole runs"),
+        ({"imitation.teacher": "planner"}, "are for 'teacher: exact_labels'"),
+        ({"imitation.after_draws": 16}, "after_draws.*15"),
+        ({"policy.network": "mine.py:Mine"}, "muon is for the built-in networks"),
+    ],
+)
+def test_run_labels_that_cannot_be_used_are_refused_before_any_solving(tmp_path, settings, message):
+    with pytest.raises(ValueError, match=message):
+        trained(tmp_path, settings={"imitation": RUN_LABELS} | settings)
+    assert not list(tmp_path.rglob("lessons/*"))
+    assert RUN_LABELS["teacher"] == "exact_labels"  # The caller's own dict is left as it was.
+
+
+@pytest.mark.parametrize("network", ["mlp", "ranks", "columns"])
+def test_muon_fits_other_networks_and_ppo_follows(tmp_path, network):
+    imitation = {"teacher": "greedy", "episodes": 100, "epochs": 3, "batch_size": 64}
+    imitation |= {"optimizer": "muon", "learning_rate": 8e-3}
+    policy = {"network": network, "hidden": [16, 16]}
+    run = trained(tmp_path, settings={"imitation": imitation, "policy": policy})
+    first, _, last = tiny.column(run, "imitation/loss")
+    assert last < 0.95 * first
+
+
 def test_too_small_a_share_says_so(tmp_path):
     with pytest.raises(ValueError, match="asked about no position"):
         shown(tmp_path, "run", teacher="greedy", player="greedy", share=0.001, episodes=1)

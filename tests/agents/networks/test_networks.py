@@ -18,6 +18,7 @@ from golf_envs.agents.networks.weights import WeightsHeader, read_tensors, write
 from golf_envs.agents.trained import Trained
 from golf_envs.core.files import shipped
 from golf_envs.games.registry import make_game
+from golf_envs.solitaire.runs import DIGITS
 from golf_envs.training.arithmetic import TorchArithmetic
 from golf_envs.training.config import Config
 from golf_envs.training.policies import build_policy, load_weights
@@ -31,6 +32,7 @@ SHIPPED = [
 CASES = [
     ("golf", {"rules": "wrap"}, "runs"),
     ("golf", {"rules": "queens_on_kings"}, "forecast"),
+    ("golf", {}, "rank_forecast"),
     ("golf", {"open_stock": True}, "columns"),
     ("golf", {}, "mlp"),
     ("golf", {}, "ranks"),
@@ -127,7 +129,7 @@ def test_the_policy_samples_and_measures_as_the_library_s_distribution_does():
     np.testing.assert_allclose(entropy, distribution.entropy(), atol=1e-5)
 
 
-@pytest.mark.parametrize("kind", ["runs", "forecast", "columns", "ranks"])
+@pytest.mark.parametrize("kind", ["runs", "forecast", "rank_forecast", "columns", "ranks"])
 def test_weights_are_shared_across_columns(kind):
     game, order = make_game("golf"), [3, 0, 6, 1, 5, 2, 4]
     network, (observations, _) = make_network(kind, game, [16]), positions(game)
@@ -171,6 +173,23 @@ def test_runs_lists_each_tableau_that_plain_recursion_finds():
             for move in np.flatnonzero(rows == row)
         ]
         assert sorted(found) == sorted((len(key), sorted(each)) for key, each in firsts.items())
+
+
+@pytest.mark.parametrize("kind", ["runs", "forecast", "rank_forecast"])
+def test_labelled_runs_are_described_as_they_are_in_play(kind):
+    game = make_game("golf")
+    network = make_network(kind, game, [4])
+    labels = golf_envs.exact_labels([5], per_deal=30, after_draws=10, runs=128)
+    chosen = np.where(np.isnan(labels.run_values), -1, labels.runs @ DIGITS)
+    ours, theirs = (
+        sorted(zip(moves.rows, map(bytes, moves.features), strict=False))
+        for moves in (
+            network.chosen_moves(labels.observations, chosen),
+            network.moves(labels.observations),
+        )
+    )
+    assert ours == theirs
+    assert len(ours) > 2 * len(labels)
 
 
 def test_a_draw_s_features_match_a_plain_count():
