@@ -3,7 +3,8 @@ format: 1
 game: golf
 policy:
   network: rank_forecast
-  hidden: [48, 48, 48]
+  hidden: [64, 64, 64]
+  precision: auto
 imitation:
   teacher: exact_labels
   player: king_aware
@@ -14,8 +15,8 @@ imitation:
   temperature: 0.3
   vf_coef: 0.5
   optimizer: muon
-  epochs: 3
+  epochs: 5
   batch_size: 512
-  learning_rate: {start: 8e-3, end: 0}
+  learning_rate: {start: 4e-3, end: 0}
 evaluation:
-  episodes: 500
+  episodes: 1000
