@@ -7,4 +7,3 @@ policy:
   precision: auto
 recurrent_ppo:
   total_timesteps: 2e6
-  n_epochs: 1

@@ -13,8 +13,6 @@ from golf_envs.agents.networks.mlp import Lstm
 from golf_envs.agents.networks.weights import WeightsHeader, read_tensors
 from golf_envs.core.game import Game
 
-_BATCH = 1024
-
 
 class Trained(LogitAgent):
     """A built-in network with its weights."""
@@ -51,5 +49,6 @@ class Trained(LogitAgent):
         if isinstance(self.network, Lstm):
             logits, _, memory = self.network.recall(self.arithmetic, codes, memory)
             return logits, memory.astype(np.float32)
-        batches = (codes[first : first + _BATCH] for first in range(0, len(masks), _BATCH))
+        size = self.network.batch
+        batches = (codes[first : first + size] for first in range(0, len(masks), size))
         return np.vstack([self.network.forward(self.arithmetic, each)[0] for each in batches]), None

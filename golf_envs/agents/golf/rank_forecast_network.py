@@ -50,6 +50,7 @@ class RankForecast(Forecast):
     features = dtype_of(_Features)
     habits = (Habits(), Habits(follows_on=0.9, favours_tall=2, skill=1.25))
     best_move_counts = True
+    batch = 8  # More would leave the cache, and take twice as long.
 
     def __init__(self, game: Game, hidden: Sequence[int]) -> None:
         check_rounds(hidden)

@@ -93,6 +93,8 @@ class Network(ABC):
     """Whether its first layers take one-hot inputs."""
     inputs = "the plain observation"
     """What it is given, for an agent's label."""
+    batch = 1024
+    """The positions in one forward pass at play."""
 
     def __init__(self, game: Game, hidden: Sequence[int]) -> None:
         self.game, self.hidden = game, tuple(hidden)
