@@ -38,6 +38,7 @@ GOLF = ("vs longest_run", "score", "wins", "above bound")
 KARGO = ("reward a hole", "wins", "unfinished", "strokes")
 LOWER_IS_BETTER = (GAP[0], GOLF[0])
 _SOLVED = {"clairvoyant": 1000, "planner": 200, "planner_win": 200, "optimal": 10}
+_STRICT = {"distilled_exact": 2000, "planner": 500, "planner_win": 500, "optimal": 40}
 _OTHER_RULES = {"planner": 150, "planner_win": 150, "optimal": 0}
 BOARDS = {
     "golf-solved-v1": Board("Strict rules", GAP, _SOLVED),
@@ -46,7 +47,7 @@ BOARDS = {
     "kargo-4p-v2": Board("Four players", KARGO, {"ismcts": 50}),
     "kargo-own-ball-v2": Board("Partners with a ball each", KARGO, {"ismcts": 50}),
     "kargo-alternate-v2": Board("Partners with one ball", KARGO, {"ismcts": 80}),
-    "golf-strict-v1": Board("Strict", GOLF, {"planner": 500, "planner_win": 500, "optimal": 40}),
+    "golf-strict-v1": Board("Strict", GOLF, _STRICT),
     "golf-queens-v1": Board("Queens on Kings", GOLF, _OTHER_RULES),
     "golf-wrap-v1": Board("Wrap", GOLF, _OTHER_RULES),
     "kargo-2p-v1": Board("Two players", KARGO[:2], {"ismcts": 1000}),
@@ -73,7 +74,7 @@ overlap may be in the wrong order.
 ## Golf: the gap to the optimum
 
 The gap is how many more cards an agent leaves than the best possible play would, with the stock
-hidden. Lower is better. The suite has 1,000 deals, each under 10 orders of its stock.
+hidden. Lower is better. The suite has 1,800 deals, each under 10 orders of its stock.
 `clairvoyant` sees the stock, so it is a bound and not a player.
 
 {solved}

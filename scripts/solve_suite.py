@@ -1,6 +1,6 @@
 """Remake the optima and best play's scores that ship with the suite `golf-solved-v1`.
 
-It takes about an hour of CPU time. Run it again after an interruption, and it goes on from there.
+It takes about two hours of CPU time. Run it again after an interruption, and it goes on.
 """
 
 from functools import partial
@@ -15,6 +15,7 @@ from golf_envs.evaluation.golf.best_play import SOLVED_DEALS, play_best
 from golf_envs.evaluation.jobs.pools import run_parts
 from golf_envs.evaluation.settings import open_setting
 
+MEMORY_GB = 10  # The default limit would refuse the largest deals.
 HEADING = """\
 # golf-solved-v1, format 1. Made by scripts/solve_suite.py.
 # deal, exact optimum with the stock hidden, best play's score under each of ten stock orders
@@ -23,12 +24,12 @@ HEADING = """\
 
 def solve_deal(suite: Any, index: int) -> str:
     episodes = np.arange(index, suite.episodes, suite.deals)
-    optima, scores = play_best(suite.game, suite.env_seed, episodes)
+    optima, scores = play_best(suite.game, suite.env_seed, episodes, MEMORY_GB)
     row = [suite.game.options["deals"][index], float(optima[0]), *scores.astype(int)]
     return ",".join(map(str, row)) + "\n"
 
 
-def main(out: Path = SOLVED_DEALS, deals: int = 1000, jobs: int = 1) -> None:
+def main(out: Path = SOLVED_DEALS, deals: int = 1800, jobs: int = 1) -> None:
     """Add the deals that OUT lacks. Remove it, or name another, to start again."""
     suite = open_setting("golf-solved-v1", {}, None, None)
     text = out.read_text() if out.exists() else HEADING

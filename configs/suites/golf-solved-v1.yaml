@@ -1,6 +1,6 @@
 format: 1
 name: golf-solved-v1
-description: A thousand strict deals with known optima, each under ten stock orders.
+description: 1,800 strict deals with known optima, each under ten stock orders.
 game: golf
 options:
   rules: strict
@@ -11,4 +11,4 @@ options:
   deal_order: listed
   shuffle_stock: true
 seed: 1004
-episodes: 10000
+episodes: 18000

@@ -18,15 +18,15 @@ def suite():
 
 
 def test_a_shipped_row_is_what_the_solver_gives(suite):
-    episodes = np.arange(0, 10_000, 1000)
-    shipped = np.array(best_play(suite.game, suite.env_seed, 10_000))[:, episodes]
+    episodes = np.arange(0, 18_000, 1800)
+    shipped = np.array(best_play(suite.game, suite.env_seed, 18_000))[:, episodes]
     np.testing.assert_array_equal(shipped, play_best(suite.game, suite.env_seed, episodes))
 
 
 def test_best_plays_luck_in_the_suite_averages_zero(suite):
     optima, scores = best_play(suite.game, suite.env_seed, suite.episodes)
-    luck = (scores - optima).reshape(10, 1000).mean(axis=0)
-    assert abs(luck.mean()) < 1.96 * luck.std(ddof=1) / 1000**0.5 < 0.07
+    luck = (scores - optima).reshape(10, 1800).mean(axis=0)
+    assert abs(luck.mean()) < 1.96 * luck.std(ddof=1) / 1800**0.5 < 0.05
     assert optima.mean() == pytest.approx(4.62, abs=0.3)
 
 
@@ -43,7 +43,7 @@ def test_other_stock_orders_of_solved_deals_have_an_optimum_and_no_control():
 )
 def test_shipped_values_serve_no_other_game(options):
     assert best_play(Golf(deals=[1], **LISTED, **options), SUITE_SEED, 1000) is None
-    assert best_play(Golf(deals=[1, 1001], **LISTED), SUITE_SEED, 10) is None
+    assert best_play(Golf(deals=[1, 1801], **LISTED), SUITE_SEED, 10) is None
 
 
 def test_a_small_golf_is_solved_on_the_spot_as_optimal_plays_it(monkeypatch):
