@@ -15,7 +15,7 @@ from golf_envs.evaluation.golf.best_play import SOLVED_DEALS, play_best
 from golf_envs.evaluation.jobs.pools import run_parts
 from golf_envs.evaluation.settings import open_setting
 
-MEMORY_GB = 10  # The default limit would refuse the largest deals.
+MEMORY_GB = 10  # So that no deal is refused, however large.
 HEADING = """\
 # golf-solved-v1, format 1. Made by scripts/solve_suite.py.
 # deal, exact optimum with the stock hidden, best play's score under each of ten stock orders

@@ -64,13 +64,12 @@ def _fit(
             values = policy.predict_values(seen)
         losses = _losses(log_chances, preferences, imitation.temperature)
         loss = losses.mean() + imitation.vf_coef * (values[:, 0] - returns).square().mean()
-        policy.optimizer.zero_grad()
         loss.backward()
         torch.nn.utils.clip_grad_norm_(policy.parameters(), _MAX_GRAD_NORM)
         for optimizer in optimizers:
             update_learning_rate(optimizer, imitation.learning_rate.at(done))
             optimizer.step()
-            optimizer.zero_grad()  # So that Adam passes over Muon's weights.
+            optimizer.zero_grad()  # At once, so that Adam passes over Muon's weights.
         has_choice = masks.sum(1) > 1
         chosen = preferences.gather(1, log_chances.argmax(1, keepdim=True))[:, 0]
         agrees = has_choice & (chosen == preferences.amax(1))

@@ -198,8 +198,8 @@ def _sample_runs(
     valued: RunWorths, positions: int, request: _Request, generator: np.random.Generator
 ) -> tuple[np.ndarray, np.ndarray]:
     """Runs that leave the same tableau count as one. Each card worse makes a run less likely."""
-    pairs = valued.rows << 32 | valued.tableaux
-    rows, _, tableaux, worths = (each[np.unique(pairs, return_index=True)[1]] for each in valued)
+    _, distinct = np.unique(valued.rows << 32 | valued.tableaux, return_index=True)
+    rows, _, tableaux, worths = (each[distinct] for each in valued)
     values, firsts = request.goal.in_units(worths.astype(float)), rows.searchsorted(rows)
     behind = np.abs(values - values[np.lexsort((-worths, rows))[firsts]])
     order = np.lexsort((behind + generator.exponential(size=len(rows)) * (behind > 0), rows))

@@ -18,10 +18,8 @@ def exact_demonstrations(game: Golf, deals: range, **arguments: Any) -> dict[str
     options = {name: each for name, each in game.options.items() if name not in _ASKED_OF_LABELS}
     wins = game.options["reward"] == "win"
     labels = exact_labels(deals, objective="win" if wins else "score", **arguments, **options)
-    shown, values = (
-        {"observations": labels.observations, "masks": labels.masks},
-        labels.action_values,
-    )
+    shown = {"observations": labels.observations, "masks": labels.masks}
+    values = labels.action_values
     if runs := labels.run_values.shape[1]:  # They take the actions' places.
         spare = [(0, 0), (0, values.shape[1] - runs)]
         values = np.pad(labels.run_values, spare, constant_values=np.nan)
