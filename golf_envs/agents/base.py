@@ -35,6 +35,8 @@ class Agent(ABC):
     """What it was made from. If one changes, an interrupted benchmark plays its games again."""
     given = ""
     """What a trained agent had to learn from, such as the plain observation or a teacher."""
+    notes: tuple[str, ...] = ()
+    """What a figure for this agent rests on that could not be checked. Results repeat them."""
     env_game: Game | None = None
     """The env's game, if that shows another form than `game`, which is the agent's own."""
 

@@ -149,6 +149,8 @@ class _Report(_Figures):
     """The `observation` and `recall` that an agent was shown, unless all got the default."""
     given: dict[str, str] = {}
     """What a trained agent had beyond observations and rewards, as its card says."""
+    notes: list[str] = []
+    """Sentences about what the figures do not show. A clean run has none."""
 
     def __getitem__(self, agent: str) -> Any:
         rows = {row.agent: row for row in self.results}

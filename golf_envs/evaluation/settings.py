@@ -41,6 +41,8 @@ class Setting:
     seat: int | None = None
     """Like `partner` and `raises`, it comes from an env."""
     raises: bool = False
+    notes: tuple[str, ...] = ()
+    """What the figures leave out of the env that was given. Results repeat them."""
 
     @property
     def env_seed(self) -> int:
