@@ -8,14 +8,18 @@ from typing import Annotated, Any, ClassVar, Literal
 
 from pydantic import BeforeValidator, Field, model_validator
 from stable_baselines3.common.base_class import BaseAlgorithm
-from stable_baselines3.common.callbacks import BaseCallback
 from stable_baselines3.common.policies import BasePolicy
+from stable_baselines3.common.utils import ConstantSchedule
 
 from golf_envs.core.checks import shown
 from golf_envs.core.importing import load_object
 from golf_envs.core.schemas import Schema, at_key, lower_keys
+from golf_envs.training.callbacks import Callbacks
 
 MAX_ROLLOUT = 2**24
+
+_DIVERGED_ERROR = 1e5
+"""An error in a value that is far beyond any game's returns."""
 
 REFUSED_ARGUMENTS = {
     "policy": "name it in policy.network",
@@ -115,10 +119,19 @@ class Algorithm(Schema):
         own |= {key: load_object(name) for key, name in self.classes.items()}
         return self.sb3_class(**own, **arguments)
 
-    def update(self, model: Any, callback: BaseCallback) -> None:
+    def update(self, model: Any, callbacks: Callbacks) -> None:
         """Collect some steps and learn from them."""
         done = model.num_timesteps / self.total_timesteps
-        rate = self.learning_rate.at(done)
-        model.lr_schedule = lambda _: rate
+        model.learning_rate = self.learning_rate.at(done)
+        model.lr_schedule = ConstantSchedule(model.learning_rate)
         self.prepare(model, done)
-        model.learn(self.steps_an_update, callback, reset_num_timesteps=False, log_interval=None)
+        callbacks.learn(model, self.steps_an_update, self.total_timesteps)
+        logged = model.logger.name_to_value
+        # PPO's loss is a squared error. DQN's, which is its only one, is not squared when large.
+        squared = logged.get("train/value_loss")
+        error = logged.get("train/loss", 0) if squared is None else math.sqrt(squared)
+        if not error < _DIVERGED_ERROR:
+            raise ValueError(
+                f"training diverged: by step {model.num_timesteps:,} its values were wrong by "
+                f"{error:.0e}. The last checkpoint is kept; start again with a lower learning_rate"
+            )

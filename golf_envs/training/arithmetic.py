@@ -1,10 +1,12 @@
 """The networks' array operations in torch."""
 
 import warnings
+from functools import cache
 from typing import Any
 
 import numpy as np
 import torch
+from llvmlite.binding import get_host_cpu_features
 from torch import Tensor, nn
 
 from golf_envs.agents.networks.base import Arithmetic
@@ -60,18 +62,32 @@ class _OneHotLinear(torch.autograd.Function):
         return table.T, gradients.sum(0), None
 
 
+def single_precision(values: np.ndarray) -> np.ndarray:
+    """Apple's MPS has no float64, so arrays are cast before they go to a device."""
+    return values.astype(np.float32) if values.dtype == np.float64 else values
+
+
+@cache
+def _has_bfloat16(device: str) -> bool:
+    if device != "cpu":
+        return device == "cuda"
+    try:
+        return bool(get_host_cpu_features().get("avx512bf16"))
+    except RuntimeError:  # LLVM cannot list every processor's features.
+        return False
+
+
 class TorchArithmetic(Arithmetic):
     """Hidden layers run in `precision`, and outputs always in float32."""
 
     def __init__(self, weights: Any, device: torch.device, precision: str) -> None:
         super().__init__(weights)
         if precision == "auto":
-            fast = device.type == "cuda" or torch.cpu._is_avx512_bf16_supported()
-            precision = "bfloat16" if fast else "float32"
+            precision = "bfloat16" if _has_bfloat16(device.type) else "float32"
         self.device, self.precision = device, getattr(torch, precision)
 
     def array(self, values: np.ndarray) -> Tensor:
-        return torch.as_tensor(values, device=self.device)
+        return torch.as_tensor(single_precision(values), device=self.device)
 
     def linear(self, layer: str, inputs: Tensor) -> Tensor:
         weight, bias = self.weights[f"{layer}_weight"], self.weights[f"{layer}_bias"]

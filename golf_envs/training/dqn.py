@@ -4,14 +4,14 @@ from typing import Any, ClassVar, Self
 
 from pydantic import Field, model_validator
 from stable_baselines3.common.policies import BasePolicy
-from stable_baselines3.common.utils import LinearSchedule
+from stable_baselines3.common.utils import ConstantSchedule, LinearSchedule
 from stable_baselines3.dqn.policies import DQNPolicy
 from torch import Tensor
 
 from golf_envs.agents.networks.base import Network
 from golf_envs.training.algorithm import MAX_ROLLOUT, Algorithm, Schedule, Scheduled
 from golf_envs.training.maskable_dqn import MaskableDQN
-from golf_envs.training.policies import NetworkModule, adam_settings
+from golf_envs.training.policies import NetworkModule, NetworkOwner, with_adam_defaults
 
 _FEWEST_UPDATES, _MOST_STEPS = 64, 2**16
 """Schedules move on between updates, so a run has many."""
@@ -19,6 +19,13 @@ _FEWEST_UPDATES, _MOST_STEPS = 64, 2**16
 
 class QNetwork(NetworkModule, BasePolicy):
     """A duelling network: an action's value is the position's plus its logit."""
+
+    def __init__(
+        self, *args: Any, network: Network, precision: str, lr_schedule: Any = None, **kwargs: Any
+    ) -> None:
+        super().__init__(*args, **kwargs)
+        self.network, self.precision = network, precision
+        self.add_weights()
 
     def forward(self, obs: Tensor) -> Tensor:
         logits, values = self.network.forward(self.arithmetic, self.codes(obs))
@@ -28,18 +35,13 @@ class QNetwork(NetworkModule, BasePolicy):
         return self(observation).argmax(1)
 
 
-class NetworkQPolicy(DQNPolicy):
-    def __init__(
-        self, *spaces_and_rate: Any, network: Network, precision: str, optimizer_kwargs: Any = None
-    ) -> None:
+class NetworkQPolicy(NetworkOwner, DQNPolicy):
+    def __init__(self, *args: Any, network: Network, precision: str, **kwargs: Any) -> None:
         self.network, self.precision = network, precision
-        super().__init__(*spaces_and_rate, **adam_settings(optimizer_kwargs))
+        super().__init__(*args, **with_adam_defaults(kwargs))
 
     def make_q_net(self) -> Any:
-        q_net = QNetwork(self.observation_space, self.action_space)
-        q_net.network, q_net.precision = self.network, self.precision
-        q_net.add_weights()
-        return q_net
+        return QNetwork(**self._get_constructor_parameters())
 
 
 class Dqn(Algorithm):
@@ -88,8 +90,4 @@ class Dqn(Algorithm):
         rate = LinearSchedule(
             self.exploration_initial_eps, self.exploration_final_eps, self.exploration_fraction
         )(1 - done)
-        model.exploration_rate, model.exploration_schedule = rate, lambda _: rate
-        # A resumed run has an empty buffer, which it fills by its own play before it learns.
-        held = model.replay_buffer.size() * self.n_envs
-        refilling = held < min(self.learning_starts, model.num_timesteps)
-        model.gradient_steps = 0 if refilling else self.gradient_steps
+        model.exploration_rate, model.exploration_schedule = rate, ConstantSchedule(rate)

@@ -12,6 +12,7 @@ from torch.nn.functional import huber_loss
 from golf_envs.agents.networks.moves import Moves, MoveScorer
 from golf_envs.training.config import Imitation
 from golf_envs.training.demonstrations import Demonstrations, demonstration_parts, joined
+from golf_envs.training.muon import Muon
 from golf_envs.training.ppo import NetworkPolicy
 from golf_envs.training.stage import Stream, Trainee, Update
 
@@ -88,7 +89,7 @@ def _muon(policy: Any, imitation: Imitation) -> list[torch.optim.Optimizer]:
         return []
     weights = policy.named_parameters()
     hidden = [each for name, each in weights if name.endswith("_weight") and "_out_" not in name]
-    return [torch.optim.Muon(hidden, weight_decay=0, momentum=0.9, adjust_lr_fn="match_rms_adamw")]
+    return [Muon(hidden, policy.arithmetic.precision)]
 
 
 def _inputs(

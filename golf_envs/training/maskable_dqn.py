@@ -9,6 +9,8 @@ from stable_baselines3 import DQN
 from stable_baselines3.common.buffers import DictReplayBuffer, ReplayBuffer
 from torch import Tensor
 
+from golf_envs.training.arithmetic import single_precision
+
 
 class MaskedSamples(NamedTuple):
     observations: Any
@@ -46,11 +48,14 @@ class MaskableReplayBuffer(ReplayBuffer):
         return MaskedSamples(
             self._seen(self.observations, (firsts, envs), env),
             self.to_torch(self.actions[firsts, envs]).long(),
-            self.to_torch((rewards * weights).sum(axis=1, keepdims=True)).float(),
-            self.to_torch((self.gamma**lengths * (1 - terminated))[:, None]).float(),
+            self.to_torch((rewards * weights).sum(axis=1, keepdims=True)),
+            self.to_torch((self.gamma**lengths * (1 - terminated))[:, None]),
             self._seen(self.next_observations, last, env),
             self.to_torch(self.next_masks[last]),
         )
+
+    def to_torch(self, array: np.ndarray, copy: bool = True) -> Tensor:
+        return super().to_torch(single_precision(array), copy)
 
     @property
     def _newest(self) -> int:
@@ -145,9 +150,11 @@ class MaskableDQN(DQN):
         super()._store_transition(replay_buffer, buffer_action, new_obs, reward, dones, infos)
 
     def train(self, gradient_steps: int, batch_size: int = 100) -> None:
+        buffer: Any = self.replay_buffer
+        if not buffer.full and buffer.size() * self.n_envs < self.learning_starts:
+            return  # A loaded or resumed model first refills its buffer, by its own play.
         self.policy.set_training_mode(True)
         self._update_learning_rate(self.policy.optimizer)
-        buffer: Any = self.replay_buffer
         losses = []
         for _ in range(gradient_steps):
             batch = buffer.sample(batch_size, env=self._vec_normalize_env)

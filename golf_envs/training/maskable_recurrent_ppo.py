@@ -5,15 +5,15 @@ from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
-import torch
 from gymnasium import spaces
 from sb3_contrib import RecurrentPPO
 from sb3_contrib.common.maskable.utils import get_action_masks, is_masking_supported
 from sb3_contrib.common.recurrent.buffers import RecurrentDictRolloutBuffer, RecurrentRolloutBuffer
 from sb3_contrib.common.recurrent.type_aliases import RecurrentRolloutBufferSamples, RNNStates
+from stable_baselines3.common.callbacks import CallbackList
 from torch import Tensor
 
-from golf_envs.training.policies import MASKED
+from golf_envs.training.policies import masked_logits
 
 
 class _KeepsMasks:
@@ -69,11 +69,23 @@ class _DictBuffer(_KeepsMasks, RecurrentDictRolloutBuffer):  # type: ignore[misc
     pass
 
 
+class _RolloutStart(CallbackList):
+    """Knows when the callbacks within it have been told that a rollout starts."""
+
+    is_over = False
+
+    def _on_rollout_start(self) -> None:
+        super()._on_rollout_start()
+        self.is_over = True
+
+
 class MaskableRecurrentPPO(RecurrentPPO):
     """RecurrentPPO that acts and learns among the legal actions alone.
 
     It takes `RecurrentPPO`'s arguments and policies, such as `"MlpLstmPolicy"`.
     """
+
+    _unclaimed_state: Any = None
 
     def _setup_model(self) -> None:
         if not isinstance(self.action_space, spaces.Discrete | spaces.MultiDiscrete):
@@ -96,12 +108,13 @@ class MaskableRecurrentPPO(RecurrentPPO):
     ) -> bool:
         if not is_masking_supported(env):
             raise ValueError("MaskableRecurrentPPO needs an env with an action_masks() method")
-        pending = []
+        pending, start = [], _RolloutStart([callback])
+        start.model = self
 
-        # A step's first call of the policy is the rollout's. A callback or an opponent may ask it
-        # afterwards, about other positions, and their logits must be left alone.
+        # Once it has started, a step's first call of the policy is the rollout's. A callback or
+        # an opponent may ask it about other positions, and their logits must be left alone.
         def before_step(*_: Any) -> None:
-            if len(rollout_buffer.masks) == rollout_buffer.pos and not rollout_buffer.full:
+            if start.is_over and len(rollout_buffer.masks) == rollout_buffer.pos < n_rollout_steps:
                 rollout_buffer.masks.append(get_action_masks(env) != 0)
                 pending.append(rollout_buffer.masks[-1])
 
@@ -109,7 +122,7 @@ class MaskableRecurrentPPO(RecurrentPPO):
             self.policy.register_forward_pre_hook(before_step),
             self._masking(lambda: pending.pop() if pending else None),
         ):
-            return super().collect_rollouts(env, callback, rollout_buffer, n_rollout_steps)
+            return super().collect_rollouts(env, start, rollout_buffer, n_rollout_steps)
 
     def train(self) -> None:
         buffer: Any = self.rollout_buffer
@@ -124,18 +137,31 @@ class MaskableRecurrentPPO(RecurrentPPO):
         deterministic: bool = False,
         action_masks: Any = None,
     ) -> tuple[np.ndarray, Any]:
+        """As `RecurrentPPO.predict`, among the actions that `action_masks` allows.
+
+        sb3-contrib's maskable `evaluate_policy` says where episodes start, but never passes the
+        state back. So a call with masks and `episode_start` but no `state` goes on from the last
+        such call, in each episode that has not just started.
+        """
+        unclaimed = state is None and episode_start is not None and action_masks is not None
+        if unclaimed and not np.all(episode_start):
+            kept = self._unclaimed_state
+            state = kept if kept and kept[0].shape[1] == np.size(episode_start) else None
         with self._masking(lambda: action_masks):
-            return super().predict(observation, state, episode_start, deterministic)
+            actions, state = super().predict(observation, state, episode_start, deterministic)
+        if unclaimed:
+            self._unclaimed_state = state
+        return actions, state
+
+    def _excluded_save_params(self) -> list[str]:
+        return [*super()._excluded_save_params(), "_unclaimed_state"]
 
     @contextmanager
     def _masking(self, masks: Callable[[], Any]) -> Iterator[None]:
         """Masks what the policy's last layer gives, so that the parent's loops run unchanged."""
 
         def mask(layer: Any, inputs: Any, logits: Tensor) -> Tensor:
-            if (given := masks()) is None:
-                return logits
-            allowed = torch.as_tensor(given, device=logits.device).reshape(logits.shape) != 0
-            return logits.where(allowed, MASKED)
+            return masked_logits(logits, masks())
 
         with self.policy.action_net.register_forward_hook(mask):
             yield

@@ -7,8 +7,9 @@ import numpy as np
 import torch
 from gymnasium import spaces
 from stable_baselines3.common.policies import BasePolicy
+from stable_baselines3.common.utils import ConstantSchedule
 from stable_baselines3.dqn.policies import DQNPolicy
-from torch import nn
+from torch import Tensor, nn
 
 from golf_envs.agents.networks.base import Network
 from golf_envs.core.game import Game
@@ -17,15 +18,33 @@ from golf_envs.training.arithmetic import TorchArithmetic
 Recipe = tuple[type[BasePolicy], dict[str, Any]]
 """A policy class and its arguments."""
 
-MASKED = -1e8
-"""The logit of an illegal action, as in sb3-contrib."""
+_LARGEST_LOGIT, _MASKED = 1e30, -1e35
+"""Finite, so that no gradient is NaN."""
 
 
-class NetworkModule(nn.Module):
-    """A built-in network, whose weights are this module's parameters."""
+def masked_logits(logits: Tensor, masks: Any) -> Tensor:
+    """An illegal action has no chance, however low the legal ones' logits are."""
+    if masks is None:
+        return logits
+    allowed = torch.as_tensor(masks != 0 if torch.is_tensor(masks) else np.not_equal(masks, 0))
+    bounded = logits.clamp(-_LARGEST_LOGIT, _LARGEST_LOGIT)
+    return bounded.where(allowed.to(logits.device).reshape(logits.shape), _MASKED)
+
+
+class NetworkOwner(nn.Module):
+    """A part of an SB3 model that runs a built-in network."""
 
     network: Network
     precision: str
+
+    def _get_constructor_parameters(self) -> dict[str, Any]:
+        """What SB3's `policy.save` stores, for `load`."""
+        names = ("observation_space", "action_space", "network", "precision", "optimizer_kwargs")
+        return {name: getattr(self, name) for name in names} | {"lr_schedule": ConstantSchedule(0)}
+
+
+class NetworkModule(NetworkOwner):
+    """A built-in network, whose weights are this module's parameters."""
 
     def add_weights(self) -> None:
         for name, shape in self.network.shapes().items():
@@ -44,9 +63,10 @@ class NetworkModule(nn.Module):
         return self.network.read(observations.cpu().numpy())
 
 
-def adam_settings(given: Mapping[str, Any] | None) -> dict[str, Any]:
-    """As an argument of an SB3 policy."""
-    return {"optimizer_kwargs": {"eps": 1e-5, "fused": True, **(given or {})}}
+def with_adam_defaults(arguments: dict[str, Any]) -> dict[str, Any]:
+    """An SB3 policy's keyword arguments."""
+    given = arguments.get("optimizer_kwargs") or {}
+    return arguments | {"optimizer_kwargs": {"eps": 1e-5, "fused": True, **given}}
 
 
 def build_policy(game: Game, recipe: Recipe) -> BasePolicy:

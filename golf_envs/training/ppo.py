@@ -13,19 +13,17 @@ from torch import Tensor
 from golf_envs.agents.networks.base import Network
 from golf_envs.agents.networks.moves import Moves, MoveScorer, MoveStore
 from golf_envs.training.algorithm import MAX_ROLLOUT, Algorithm, Schedule, Scheduled
-from golf_envs.training.policies import MASKED, NetworkModule, adam_settings
+from golf_envs.training.policies import NetworkModule, masked_logits, with_adam_defaults
 
 _MOST_KEPT = 2**19
 """A step's moves take about 2 kB."""
 
 
 class NetworkPolicy(NetworkModule, MaskableActorCriticPolicy):
-    def __init__(
-        self, *spaces_and_rate: Any, network: Network, precision: str, optimizer_kwargs: Any = None
-    ) -> None:
+    def __init__(self, *args: Any, network: Network, precision: str, **kwargs: Any) -> None:
         self.network, self.precision = network, precision
         self._latest: tuple[np.ndarray, Moves] | None = None
-        super().__init__(*spaces_and_rate, **adam_settings(optimizer_kwargs))
+        super().__init__(*args, **with_adam_defaults(kwargs))
 
     def _build(self, lr_schedule: Any) -> None:
         self.add_weights()
@@ -39,10 +37,7 @@ class NetworkPolicy(NetworkModule, MaskableActorCriticPolicy):
             logits, values = self.network.score(self.arithmetic, obs)
         else:
             logits, values = self.network.forward(self.arithmetic, self.codes(obs))
-        if masks is not None:
-            allowed = torch.as_tensor(masks, device=self.device).reshape(logits.shape) != 0
-            logits = logits.where(allowed, MASKED)
-        return logits.log_softmax(1), values[:, None]
+        return masked_logits(logits, masks).log_softmax(1), values[:, None]
 
     def moves_of(self, observations: np.ndarray) -> Moves:
         """The latest are kept, since the rollout's buffer asks for them next."""
@@ -80,7 +75,8 @@ class NetworkPolicy(NetworkModule, MaskableActorCriticPolicy):
 class MoveBuffer(MaskableRolloutBuffer):
     """Hands the policy the moves that it listed in the rollout, which cost as much as a layer."""
 
-    policy: Any
+    policy: Any = None
+    """A model that SB3 has loaded leaves it unset, and its policy lists the moves again."""
 
     def reset(self) -> None:
         super().reset()
@@ -88,11 +84,15 @@ class MoveBuffer(MaskableRolloutBuffer):
 
     def add(self, *args: Any, **kwargs: Any) -> None:
         super().add(*args, **kwargs)
+        if self.policy is None:
+            return
         self._listed.append(self.policy.moves_of(args[0]))
         if self.full:
             self._store, self._listed = MoveStore(self._listed), []
 
     def _get_samples(self, batch_inds: np.ndarray, env: Any = None) -> Any:
+        if self.policy is None:
+            return super()._get_samples(batch_inds, env)
         envs, steps = np.divmod(batch_inds, self.buffer_size)
         moves: Any = self._store.take(steps * self.n_envs + envs)
         return super()._get_samples(batch_inds, env)._replace(observations=moves)

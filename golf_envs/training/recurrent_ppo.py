@@ -11,7 +11,7 @@ from torch import Tensor, nn
 
 from golf_envs.agents.networks.mlp import Lstm
 from golf_envs.training.maskable_recurrent_ppo import MaskableRecurrentPPO
-from golf_envs.training.policies import NetworkModule, adam_settings
+from golf_envs.training.policies import NetworkModule, with_adam_defaults
 from golf_envs.training.ppo import PpoSettings
 
 
@@ -20,16 +20,9 @@ class RecurrentNetworkPolicy(NetworkModule, RecurrentActorCriticPolicy):
 
     network: Lstm
 
-    def __init__(
-        self,
-        *spaces_and_rate: Any,
-        network: Lstm,
-        precision: str,
-        optimizer_kwargs: Any = None,
-        use_sde: bool = False,
-    ) -> None:
+    def __init__(self, *args: Any, network: Lstm, precision: str, **kwargs: Any) -> None:
         self.network, self.precision = network, precision
-        ActorCriticPolicy.__init__(self, *spaces_and_rate, **adam_settings(optimizer_kwargs))
+        ActorCriticPolicy.__init__(self, *args, **with_adam_defaults(kwargs))
         # SB3 sizes its states by these.
         self.lstm_actor: Any = SimpleNamespace(num_layers=1, hidden_size=network.hidden[0])
         self.lstm_hidden_state_shape = (1, 1, network.hidden[0])

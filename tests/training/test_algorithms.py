@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 import torch
 from sb3_contrib import RecurrentPPO
+from sb3_contrib.common.maskable.evaluation import evaluate_policy
 from stable_baselines3 import DQN
 from stable_baselines3.common.callbacks import BaseCallback
 from stable_baselines3.common.env_util import make_vec_env
@@ -117,6 +118,28 @@ def test_recurrent_ppo_learns_what_cannot_be_done_without_memory(tmp_path):
         actions, state = model.predict(seen, state, deterministic=True, action_masks=masks)
         seen, rewards, _, _ = env.step(actions)
     assert rewards.all()  # Without memory, half would be right.
+    for _ in range(2):
+        assert evaluate_policy(model, cues(7), 50) == (1, 0)
+
+
+class AsksFirst(BaseCallback):
+    def _on_rollout_start(self):
+        states = self.model._last_lstm_states
+        self.model.policy(torch.zeros(4, 3), states, torch.zeros(4), deterministic=True)
+
+    def _on_step(self):
+        self._on_rollout_start()
+        return True
+
+
+def test_a_callback_that_asks_the_recurrent_policy_changes_nothing():
+    settings = {"n_steps": 2, "batch_size": 8, "n_epochs": 1, "seed": 0}
+    settings |= {"policy_kwargs": {"lstm_hidden_size": 8, "net_arch": []}}
+    asked, left_alone = (
+        MaskableRecurrentPPO("MlpLstmPolicy", cues(), **settings).learn(80, callback)
+        for callback in (AsksFirst(), None)
+    )
+    torch.testing.assert_close(asked.policy.state_dict(), left_alone.policy.state_dict())
 
 
 def test_a_saved_dqn_opens_and_explores_among_the_legal_actions(tmp_path):
