@@ -10,14 +10,17 @@ import typer
 
 from golf_envs import evaluate
 from golf_envs.agents.cards import AgentCard
-from golf_envs.agents.loading import RUN_CARD
 from golf_envs.agents.networks.weights import WeightsHeader, read_tensors, write_tensors
+from golf_envs.agents.provenance import RUN_CARD
 from golf_envs.cli.options import parse_settings
 from golf_envs.core.files import shipped
 from golf_envs.core.schemas import read_yaml, write_yaml
 from golf_envs.games.registry import find_game
 from golf_envs.training.config_files import find_config, open_config
 from golf_envs.training.run_folder import CONFIG
+
+_OF_RUNS = {"env": None, "opponents": None, "validation": None}
+"""A shipped agent's games are those of `built_for` and `also_for`."""
 
 
 def main(
@@ -51,7 +54,7 @@ def main(
         "description": description,
         "weights": weights.name,
         "also_for": parse_settings(also_for) or None,
-        "training": card.training.model_copy(update={"config": run.name}),
+        "training": card.training.model_copy(update={"config": run.name} | _OF_RUNS),
         "result": f"{row.mean:.3f} {measure} ({interval}) on the {row.episodes:,} deals of {suite}",
     }
     write_yaml(card.model_copy(update=changes), target.with_suffix(".yaml"))

@@ -12,4 +12,6 @@ training:
   config: golf_distilled_exact
   steps: 0
   minutes: 75.7
+  deals:
+    labels: 2001-18000
 result: 5.341 cards left (95% interval 5.257 to 5.426) on the 10,000 deals of golf-strict-v1

@@ -10,7 +10,7 @@ from pydantic import AfterValidator, BeforeValidator, field_validator
 from golf_envs.core.files import shipped
 from golf_envs.core.game import Form, Game
 from golf_envs.core.schemas import FormatVersion, Schema, lower_keys, read_yaml
-from golf_envs.games.registry import GAMES, checked_game_name, find_game
+from golf_envs.games.registry import GAMES, checked_game_name, find_game, make_game
 
 _KINDS_OF_ANY_GAME = {
     "random": "golf_envs.agents.random:Random",
@@ -34,12 +34,26 @@ GameName = Annotated[str, AfterValidator(checked_game_name)]
 """A game's name or env id."""
 
 
+class Validation(Schema):
+    """The games by which a run chose its weights."""
+
+    env: Options
+    episodes: int
+    opponent: str | None = None
+
+
 class Training(Schema):
     """How a network was made."""
 
     config: str
     steps: int
     minutes: float
+    env: Options | None = None
+    """All of the env's options, but for `deals`."""
+    opponents: list[str] | None = None
+    validation: Validation | None = None
+    deals: dict[Literal["training", "validation", "labels", "init"], str] | None = None
+    """The numbered deals that it met, by use: ranges, or a file relative to the card."""
 
 
 class AgentCard(Schema):
@@ -93,6 +107,11 @@ class AgentCard(Schema):
         options = {"players": game.players} | game.options
         allowed = (self.needs, self.needs | (self.also_for or {}))
         return [name for name in self.needs if all(options.get(name) != to[name] for to in allowed)]
+
+    def env_ids(self) -> list[str]:
+        """Those whose games it was built for."""
+        ids = GAMES[self.family].gymnasium_ids
+        return [name for name in ids if not self.misfits(make_game(name))]
 
     def purpose(self) -> str:
         return ", ".join(f"{name}={_brief(value)}" for name, value in self.needs.items())

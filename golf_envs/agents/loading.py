@@ -3,22 +3,20 @@
 import copy
 import inspect
 import os
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from golf_envs.agents.base import Agent
 from golf_envs.agents.cards import AgentCard, agent_kinds, shipped_cards
 from golf_envs.agents.functions import FunctionAgent
+from golf_envs.agents.provenance import RUN_CARD, deals_of, notes_on, read_card
 from golf_envs.agents.seated import in_form
 from golf_envs.agents.specs import AgentSpec
 from golf_envs.core.checks import flag, known_options, one_of, require_extra, shown, suggest
 from golf_envs.core.game import Form, Game
 from golf_envs.core.importing import code_file, load_object, names_code, source_files
-from golf_envs.core.schemas import read_yaml
 from golf_envs.games.registry import GAMES, with_options
-
-RUN_CARD = "agent.yaml"
-"""The card in a run folder."""
 
 
 def make_agent(agent: Any, env: Any, seed: int | None = 0, **options: Any) -> Agent:
@@ -105,7 +103,34 @@ def _from_object(
             f"agent {agent.name!r} was made for another game, pack or observation; "
             "make it again with this env"
         )
+    return _noted_afresh(agent, game)
+
+
+def _noted_afresh(agent: Agent, game: Game) -> Agent:
+    """An agent that was opened for one game has other things to say in another."""
+    if in_form(game, agent.game.form).options == agent.game.options:
+        return agent
+    for path in agent.files:
+        if path.suffix in (".yaml", ".yml") and path.is_file():
+            card, agent = read_card(path), copy.copy(agent)
+            outdated = notes_on(path, card, agent.game)
+            kept = (note for note in agent.notes if note not in outdated)
+            agent.notes = tuple(dict.fromkeys((*kept, *notes_on(path, card, game))))
     return agent
+
+
+def deals_met(agent: str, game: Game) -> list[int]:
+    """The numbered deals that a card's agent is known to have learnt from, or been chosen on."""
+    spec = AgentSpec.parse(agent)
+    if names_code(spec.reference) or spec.is_sb3_model:
+        return []
+    path, card = _find_card(spec.reference, game, by_name=True)
+    met: set[int] = set()
+    for use in (card.training and card.training.deals) or ():
+        assert card.training
+        with suppress(ValueError):  # A lost list is no reason not to train.
+            met.update(deals_of(card.training, use, path.parent))
+    return sorted(met)
 
 
 def _from_sb3(
@@ -141,7 +166,7 @@ def _find_card(reference: str, game: Game, by_name: bool) -> tuple[Path, AgentCa
             + (advice or suggest(name, names))
         )
     path = path / RUN_CARD if path.is_dir() else path
-    return path, read_yaml(AgentCard, path)
+    return path, read_card(path)
 
 
 def _from_card(
@@ -154,10 +179,11 @@ def _from_card(
         cards = shipped_cards(game.name)
         has_others = path in cards and sum(c.name == card.name for c in cards.values()) > 1
         others = f", the nearest of those that `golf-envs agents {game.name}` lists" * has_others
+        own_game = "".join(f"name its game (--game {name}), or " for name in card.env_ids()[:1])
         raise ValueError(
             f"agent {card.name!r} was built for ({card.purpose()}){others}, "
             f"and this env differs in {', '.join(card.misfits(game))}; "
-            "add the option any_format=true to use it regardless"
+            f"{own_game}add the option any_format=true to use it regardless"
         )
     kind = one_of(f"kind in {path}:", card.kind, agent_kinds(game.name))
     if "policy" in card.options:  # It names code to run, which is for the user alone to do.
@@ -175,4 +201,5 @@ def _from_card(
     own = in_form(game, card.form) if builder.reads_observations else game
     agent = builder(own, seed, **options)
     agent.given = card.given or agent.given
+    agent.notes += notes_on(path, card, game)
     return agent

@@ -11,6 +11,7 @@ from golf_envs.core.importing import code_file, names_code
 from golf_envs.core.schemas import parse_yaml
 
 _OPTION = re.compile(r"@(?=\s*\w+\s*=)")
+_MOST_COMMAS = 32
 
 
 @dataclass(frozen=True)
@@ -48,6 +49,25 @@ class AgentSpec:
         # A model's file holds pickles, and so does that of its statistics.
         loads_code = self.options.keys() & {"policy", "vec_normalize"}
         return names_code(self.reference) or self.is_sb3_model or bool(loads_code)
+
+
+def split_specs(listed: str) -> list[str]:
+    """Agents parted by commas. A comma within a path that exists belongs to that path."""
+    parts, specs = listed.split(","), []
+    while parts:
+        counts = range(min(len(parts), _MOST_COMMAS), 1, -1)
+        count = next((n for n in counts if _is_one_spec(",".join(parts[:n]).strip())), 1)
+        specs.append(",".join(parts[:count]).strip())
+        del parts[:count]
+    return [spec for spec in specs if spec]
+
+
+def _is_one_spec(text: str) -> bool:
+    for end in (*(found.start() for found in _OPTION.finditer(text)), len(text)):
+        values = [setting.partition("=")[2] for setting in _OPTION.split(text[end:])]
+        if all(_exists(each) for each in (text[:end], *values) if "," in each):
+            return True
+    return False
 
 
 def _exists(reference: str) -> bool:

@@ -11,9 +11,13 @@ from golf_envs.cli import reporting
 @reporting.sharing(reporting.Several, reporting.Rivals, reporting.Playing)
 def command(
     game: Annotated[
-        str,
-        typer.Argument(metavar="[GAME]", help="A game, an env id, or a suite's name or file."),
-    ] = "golf",
+        str | None,
+        typer.Argument(
+            metavar="[GAME]",
+            help="A game, an env id, or a suite's name or file.  "
+"[default: the runs' own, or golf]",,
+        ),
+    ] = None,
     **shared: Any,
 ) -> None:
     """Compare agents on the same deals, with 95% intervals.

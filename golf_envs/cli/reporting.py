@@ -114,10 +114,9 @@ def sharing(*groups: type) -> Callable[[Any], Any]:
 
 def names(listed: Iterable[str] | None) -> list[str] | None:
     """Agents from a repeatable option, split at commas. A path may have commas of its own."""
-    if listed is None:
-        return None
-    groups = ([text] if Path(text[:255]).exists() else text.split(",") for text in listed)
-    return [name.strip() for group in groups for name in group if name.strip()]
+    from golf_envs.agents.specs import split_specs
+
+    return None if listed is None else [name for text in listed for name in split_specs(text)]
 
 
 def run(
@@ -148,7 +147,9 @@ def run(
         raise
 
 
-def report_on(function: Callable[..., Any], game: str, agents: Any, **arguments: Any) -> None:
+def report_on(
+    function: Callable[..., Any], game: str | None, agents: Any, **arguments: Any
+) -> None:
     """All that `benchmark` and `tournament` do, given their parameters."""
     source, as_json, out = arguments.pop("load"), arguments.pop("as_json"), arguments["out"]
     if source:
@@ -166,9 +167,7 @@ def _chosen(function: Callable[..., Any], **arguments: Any) -> list[str]:
     return [
         spelt.get(name, f"--{name.replace('_', '-')}")
         for name, value in arguments.items()
-        if value is not None
-        and value is not False
-        and (name not in ("env", "format") or value != usual[name])
+        if value is not None and value is not False and (name != "format" or value != usual[name])
     ]
 
 

@@ -11,11 +11,13 @@ from golf_envs.cli import reporting
 @reporting.sharing(reporting.Several, reporting.Playing)
 def command(
     game: Annotated[
-        str,
+        str | None,
         typer.Argument(
-            metavar="[GAME]", help="A game, an env id or a suite. Golf is played as a match."
+            metavar="[GAME]",
+            help="A game, an env id or a suite. Golf is played as a match.  "
+            "[default: the runs' own, or kargo]",
         ),
-    ] = "kargo",
+    ] = None,
     format: Annotated[
         str, typer.Option("--format", metavar="FORMAT", help="round_robin or drive.")
     ] = "round_robin",

@@ -1,6 +1,8 @@
 """Reading users' text files, writing ours safely, and finding the ones that we ship."""
 
 import os
+import shlex
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
@@ -16,6 +18,11 @@ def shipped(folder: str) -> Path:
     """`agents` or `configs`: beside the package in a clone, and inside it in a wheel."""
     inside = _PACKAGE / "shipped"
     return (inside if inside.is_dir() else _PACKAGE.parent) / folder
+
+
+def quoted(path: str | os.PathLike[str]) -> str:
+    """A path in a command that the user is to paste. cmd.exe knows only double quotes."""
+    return f'"{path}"' if sys.platform == "win32" else shlex.quote(os.fspath(path))
 
 
 @contextmanager

@@ -11,7 +11,7 @@ from golf_envs.evaluation.kargo.drive import run_drive
 from golf_envs.evaluation.matches.entrants import labelled, open_entrants
 from golf_envs.evaluation.matches.playing import BATCH_SIZE
 from golf_envs.evaluation.reports.printing import Benchmark, Drive, RoundRobin
-from golf_envs.evaluation.settings import open_setting
+from golf_envs.evaluation.settings import common_home, open_setting
 from golf_envs.games.registry import find_game, game_name
 
 TOURNAMENT_EPISODES = 1_000
@@ -20,7 +20,7 @@ FORMATS = ("round_robin", "drive")
 
 def evaluate(
     agents: Any = None,
-    env: Any = "golf",
+    env: Any = None,
     *,
     episodes: int | None = None,
     seed: int | None = None,
@@ -43,7 +43,8 @@ def evaluate(
         agents: Anything that `make_agent` opens, such as a function of one observation and mask;
             a list of those; or a dict of them by label, where a list is one method's training
             seeds. None is the quick shipped agents.
-        env: A game's name or env id; a suite's name or file; or an env.
+        env: A game's name or env id; a suite's name or file; or an env. By default, the game on
+            which the runs among `agents` all trained, or else Golf.
         episodes: Deals, 2,000 by default. In a match each is played once from every side.
         seed: Chooses the deals, 0 by default.
         opponents: In a match: one agent for all the other sides, or a list with one for each.
@@ -60,6 +61,8 @@ def evaluate(
             of a list of `deals`, or else about a minute's worth; a number is the holes to solve.
         options: The env's options, where `env` is a game's name.
     """
+    if env is None:
+        env, options = common_home(agents, "golf", options)
     setting = open_setting(env, options, seed, episodes)
     with Work(setting, jobs, cluster, batch_size, out, progress, time_limit) as work:
         return run_benchmark(
@@ -69,7 +72,7 @@ def evaluate(
 
 def tournament(
     agents: Any = None,
-    env: Any = "kargo",
+    env: Any = None,
     *,
     format: str = "round_robin",
     episodes: int | None = None,
@@ -87,11 +90,18 @@ def tournament(
     """Play agents against each other, in a `"round_robin"` or a `"drive"`.
 
     `episodes`, 1,000 by default, counts each pair's deals, or the drives held. `tables` and
-    `rounds` shape a drive. Each training seed enters alone. The rest is as for `evaluate`.
+    `rounds` shape a drive. Each training seed enters alone. `env` is by default the runs' own
+    game, or else Kargo. The rest is as for `evaluate`.
     """
     is_drive = one_of("format", str(format).replace("-", "_"), FORMATS) == "drive"
     if not is_drive and (tables, rounds) != (None, None):
         raise ValueError("tables and rounds belong to a drive; choose that format")
+    if env is None:
+        env, own = common_home(agents, "kargo", {})
+        # A solo game's length and pay, or one hole, do not carry over to a match or a drive.
+        solo = find_game(env)[0].for_several
+        dropped = ("holes", "stock_bonus", "reward") if solo or is_drive else ()
+        options = {name: value for name, value in own.items() if name not in dropped} | options
     if game_name(env):
         description, preset = find_game(env)
         env = description.for_several or env

@@ -1,15 +1,19 @@
 """Learning curves: reading training logs, and combining a method's seeds."""
 
 import csv
+import io
 from collections.abc import Sequence
+from itertools import pairwise, zip_longest
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from pydantic import TypeAdapter, ValidationError
 
+from golf_envs.agents.provenance import deals_of, training_in
 from golf_envs.core.checks import shown
 from golf_envs.core.files import read_text
+from golf_envs.core.game import Form
 from golf_envs.evaluation.results import MAX_RESULTS_BYTES, Figure
 from golf_envs.evaluation.statistics import Tally
 
@@ -23,28 +27,103 @@ _POINT = TypeAdapter(tuple[Figure, Figure])
 _MOST_POINTS = 1000
 
 
-def read_log(path: Path, x: str = "steps", y: str = VALIDATION) -> list[tuple[float, float]]:
-    """The rows of a CSV file that have both columns. Most rows of a log have no evaluation."""
-    lines = read_text(path, MAX_RESULTS_BYTES).split("\n")
-    # A run that is still going, or was killed, may end in half a line.
-    rows = csv.DictReader(lines[:-1] if path.name == LOG else lines, skipinitialspace=True)
-    points = []
+def read_rows(path: Path) -> dict[int, dict[str, str]]:
+    """A CSV file's rows by line number, each with its cells by the column's name."""
+    text = read_text(path, MAX_RESULTS_BYTES)
+    reader, lines = csv.reader(io.StringIO(text), skipinitialspace=True), {}
     try:
-        rows.fieldnames = columns = [name.strip().lower() for name in rows.fieldnames or ()]
-        wanted = (x.strip().lower(), y.strip().lower())
-        names = [name if name in columns else _SB3_NAMES.get(name, name) for name in wanted]
-        for row in rows:
-            cells = [(row.get(name) or "").strip() for name in names]
-            if all(cell.lower() not in ("", "nan") for cell in cells):
-                points.append(_POINT.validate_python(cells))
+        for cells in reader:
+            if "".join(cells).strip():
+                lines[reader.line_num] = cells
     except csv.Error as error:
-        raise ValueError(f"{path}, line {rows.line_num}: is not CSV: {error}") from None
-    except ValidationError as error:
-        cell = shown(error.errors()[0]["input"])
+        raise ValueError(f"{path}, line {reader.line_num}: is not CSV: {error}") from None
+    names = [name.strip() for name in lines.pop(min(lines))] if lines else []
+    named = [name.lower() for name in names if name]
+    if len(set(named)) < len(named):
         raise ValueError(
-            f"{path}, line {rows.line_num}: {cell} is not a plain number, like 1000 or 8.5"
-        ) from None
-    return points
+            f"{path}: has two columns called {max(named, key=named.count)!r}; rename one"
+        )
+    # A run that is still going, or was killed, may end in half a line.
+    if lines and not text.endswith("\n") and len(lines[max(lines)]) < len(names):
+        lines.popitem()
+    for line, cells in lines.items():
+        if len(cells) > len(names):
+            raise ValueError(
+                f"{path}, line {line}: has {len(cells)} cells under {len(names)} column names; "
+                "put the names in the first line, part cells by commas, and write numbers as "
+                "1000 or 8.5"
+            )
+    return {
+        line: dict(zip_longest(names, map(str.strip, cells), fillvalue=""))
+        for line, cells in lines.items()
+    }
+
+
+def read_column(path: Path, x: str, y: str) -> tuple[list[tuple[float, float]], str]:
+    """The rows that have both columns, and the name under which `y` was found."""
+    rows = read_rows(path)
+    columns = {name.lower(): name for name in next(iter(rows.values()), {})}
+    steps, x, y = (
+        columns.get(name, columns.get(_SB3_NAMES.get(name, name), name))
+        for name in ("steps", x.strip().lower(), y.strip().lower())
+    )
+    points, clock = [], []
+    for line, row in rows.items():
+        cells = [row.get(name, "") for name in (x, y)]
+        if cells[1].lower() in ("", "nan") or x not in row:  # Most rows have no evaluation.
+            continue
+        try:
+            points.append(_POINT.validate_python(cells))
+            clock.append(_POINT.validate_python([row.get(steps) or cells[0], 0])[0])
+        except ValidationError as error:
+            cell = shown(error.errors()[0]["input"])
+            raise ValueError(
+                f"{path}, line {line}: {cell} is not a plain number, like 1000 or 8.5"
+            ) from None
+    check_one_run(clock, path)
+    return points[::-1] if clock and clock[0] > clock[-1] else points, y
+
+
+def read_log(path: Path, x: str = "steps", y: str = VALIDATION) -> list[tuple[float, float]]:
+    return read_column(path, x, y)[0]
+
+
+def check_one_run(clock: Sequence[float], source: object) -> None:
+    """A run's steps go one way. Only imitation's rows share a step, which is 0."""
+    way = 1 if not clock or clock[0] <= clock[-1] else -1
+    for before, after in pairwise(clock):
+        if (after - before) * way <= 0 and (before, after) != (0, 0):
+            raise ValueError(
+                f"{source}: goes from {before:g} to {after:g}, so it holds more than one run, or "
+                "is out of order; give each seed by itself, in order, under one label"
+            )
+
+
+class Measured(NamedTuple):
+    """The games on which a run's column was measured."""
+
+    game: str
+    options: dict[str, Any]
+    opponents: list[str]
+    episodes: int | None
+    """None for the games of training."""
+
+
+def measured_in(log: Path, y: str) -> Measured | None:
+    """None unless it is the log of one of our runs."""
+    if log.name != LOG or not (found := training_in(log.parent)):
+        return None
+    game, training = found
+    use, options, opponents, episodes = "training", training.env or {}, training.opponents, None
+    if y.lower().startswith("eval/") and (asked := training.validation):
+        use, options, episodes = "validation", asked.env, asked.episodes
+        opponents = [asked.opponent] if asked.opponent else None
+    options = {name: options[name] for name in sorted(options) if name not in Form._fields}
+    try:
+        deals: Any = deals_of(training, use, log.parent)
+    except ValueError:  # The list is lost, and its file's name stands for it.
+        deals = (training.deals or {})[use]
+    return Measured(game, options | ({"deals": deals} if deals else {}), opponents or [], episodes)
 
 
 class Band(NamedTuple):

@@ -7,6 +7,9 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from golf_envs.agents.cards import shipped_cards
+from golf_envs.agents.provenance import rules_in
+from golf_envs.agents.specs import AgentSpec
 from golf_envs.core.checks import shown, suggest, whole_number
 from golf_envs.core.game import Game
 from golf_envs.core.streams import MAX_SEED, derive_seed
@@ -139,7 +142,9 @@ def home_of(spec: str, game: str | None, options: Mapping[str, Any]) -> tuple[st
     """The game, and the options, that an agent was built for, under any that are given."""
     card = own_card(spec)
     if card is None:  # A shipped name finds the card that fits by itself.
-        return game or next(iter(games_shipping(spec)), DEFAULT_GAME), dict(options)
+        return game or _shipped_home(spec, options), dict(options)
+    if game is None and card.training and card.training.env is not None:
+        return card.game, rules_in(card.training.env) | dict(options)
     if game is not None and (not game_name(game) or find_game(game)[0].name != card.family):
         return game, dict(options)
     description, preset = find_game(game or card.game)
@@ -147,6 +152,36 @@ def home_of(spec: str, game: str | None, options: Mapping[str, Any]) -> tuple[st
     if description.for_several:
         built_for.pop("players", None)
     return game or card.game, built_for | dict(options)
+
+
+def _shipped_home(spec: str, options: Mapping[str, Any]) -> str:
+    """The name's game, or else an env id if no card of that name plays the usual game."""
+    game = next(iter(games_shipping(spec)), DEFAULT_GAME)
+    name = AgentSpec.parse(spec).reference.strip().lower()
+    cards = [card for card in shipped_cards(game).values() if card.name == name]
+    if len(cards) == 1 and not options and cards[0].misfits(make_game(game)):
+        return next(iter(cards[0].env_ids()), game)
+    return game
+
+
+def common_home(agents: Any, usual: str, options: Mapping[str, Any]) -> tuple[str, dict[str, Any]]:
+    """The game on which the runs among these agents all trained, or else the usual one."""
+    cards = filter(None, map(own_card, _specs_in(agents)))
+    homes = [
+        (card.game, rules_in(card.training.env))
+        for card in cards
+        if card.training and card.training.env is not None
+    ]
+    if homes and all(home == homes[0] for home in homes):
+        return homes[0][0], homes[0][1] | dict(options)
+    return usual, dict(options)
+
+
+def _specs_in(agents: Any) -> list[str | os.PathLike[str]]:
+    if isinstance(agents, Mapping | list | tuple):
+        listed = agents.values() if isinstance(agents, Mapping) else agents
+        return [spec for each in listed for spec in _specs_in(each)]
+    return [agents] if isinstance(agents, str | os.PathLike) else []
 
 
 def _from_suite(

@@ -8,6 +8,7 @@ import numpy as np
 from golf_envs.agents.base import Agent
 from golf_envs.agents.loading import make_agent
 from golf_envs.agents.networks.weights import read_tensors, write_tensors
+from golf_envs.agents.provenance import FIRST_LABELLED_DEAL
 from golf_envs.agents.seated import SeatedAgent
 from golf_envs.core.game import Game, take
 from golf_envs.core.importing import load_object
@@ -22,8 +23,6 @@ from golf_envs.training.stage import Stream, Trainee
 _PART_EPISODES = 50
 _PART_DEALS = 16
 _PER_DEAL = 5000
-_FIRST_DEAL = 2001
-"""It leaves out the deals of the suite golf-solved-v1."""
 
 Demonstrations = dict[str, np.ndarray]
 """`observations`, `masks`, `returns` and `preferences` (higher is better), one row a move.
@@ -58,7 +57,7 @@ def joined(parts: list[Demonstrations]) -> Demonstrations:
 
 
 def _label_part(trainee: Trainee, imitation: Imitation, part: int, deals: int) -> Demonstrations:
-    first = (imitation.first_deal or _FIRST_DEAL) + part * _PART_DEALS
+    first = (imitation.first_deal or FIRST_LABELLED_DEAL) + part * _PART_DEALS
     return load_object(str(describe(trainee.game).exact_demonstrations))(
         trainee.game,
         range(first, first + deals),

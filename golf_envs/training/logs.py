@@ -12,6 +12,7 @@ from tensorboard.compat.proto.summary_pb2 import Summary
 from tensorboard.summary.writer.record_writer import RecordWriter
 
 from golf_envs.core.files import write_file
+from golf_envs.evaluation.curves import read_rows
 
 Row = dict[str, str]
 
@@ -68,10 +69,17 @@ class Logs:
         self._add_events([_event(row)])
 
     def _rewrite(self, rows: int | None) -> list[Row]:
-        text = self._table.read_text("utf-8-sig") if self._table.exists() else ""
-        table = csv.DictReader(io.StringIO(text))
-        kept = list(islice(table, rows))
-        self._columns += [name for name in table.fieldnames or () if name not in self._columns]
+        table = read_rows(self._table) if self._table.exists() else {}
+        kept = list(islice(table.values(), rows))
+        for line, row in zip(table, kept, strict=False):
+            try:
+                _event(row)
+            except (KeyError, ValueError):
+                raise ValueError(
+                    f"{self._table}, line {line}: is not as training wrote it; restore the file, "
+                    "or move it away to begin a new log"
+                ) from None
+        self._columns += [name for name in (kept[0] if kept else ()) if name not in self._columns]
         write_file(self._table, self._lines([{name: name for name in self._columns}, *kept]))
         return kept
 

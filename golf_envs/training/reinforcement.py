@@ -1,6 +1,7 @@
 """The stage that runs the config's algorithm, one update at a time."""
 
 import time
+from collections import deque
 from collections.abc import Iterator
 from numbers import Real
 from typing import Any
@@ -38,9 +39,15 @@ def reinforce(trainee: Trainee) -> Iterator[Update]:
     model, callbacks = trainee.model, Callbacks(config.callbacks)
     model.num_timesteps = run_state.steps
     trainee.env.seed(derive_seed("training", config.seed, Stream.DEALS, run_state.steps))
+    episodes: deque[dict[str, Any]] = deque(maxlen=algorithm.stats_window_size)
     while (before := run_state.steps) < total and not callbacks.stopped:
         opponents.seat(trainee.env.parts, trainee.seed(Stream.ROLLOUTS, before))
         metrics = _measured_update(model, algorithm, callbacks)
+        if episodes.maxlen is None:
+            episodes.clear()
+        episodes += trainee.env.take_episodes()
+        for name, key in _EPISODE_METRICS.items() if episodes else ():
+            metrics[f"rollout/{name}"] = sum(episode[key] for episode in episodes) / len(episodes)
         steps = run_state.steps = model.num_timesteps
         if self_play := config.self_play:
             if steps // self_play.snapshot_every > before // self_play.snapshot_every:
@@ -59,8 +66,6 @@ def _measured_update(model: Any, algorithm: Algorithm, callbacks: Callbacks) -> 
     speed = (model.num_timesteps - before) / (time.perf_counter() - start)
     metrics = kept.values | {"time/steps_per_second": speed}
     if episodes := model.ep_info_buffer:
-        for name, key in _EPISODE_METRICS.items():
-            metrics[f"rollout/{name}"] = sum(episode[key] for episode in episodes) / len(episodes)
         metrics["rollout/illegal_moves"] = sum(episode["illegal_action"] for episode in episodes)
         if algorithm.stats_window_size is None:
             episodes.clear()

@@ -5,31 +5,44 @@ import platform
 import re
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
+from functools import cached_property
 from importlib.metadata import version
 from itertools import count
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from filelock import FileLock, Timeout
 
-from golf_envs.agents.cards import AgentCard, Training
-from golf_envs.agents.loading import RUN_CARD
+from golf_envs.agents.cards import AgentCard, Training, Validation
+from golf_envs.agents.loading import deals_met
 from golf_envs.agents.networks.weights import WeightsHeader, write_tensors
-from golf_envs.core.files import write_file
+from golf_envs.agents.provenance import (
+    RUN_CARD,
+    RUN_CONFIG,
+    deal_ranges,
+    deals_of,
+    differing,
+    labelled_deals,
+)
+from golf_envs.core.files import quoted, write_file
 from golf_envs.core.game import Game
 from golf_envs.core.importing import names_code
-from golf_envs.core.schemas import write_yaml, yaml_text
+from golf_envs.core.schemas import read_yaml, write_yaml, yaml_text
 from golf_envs.evaluation.matches.entrants import seed_folders
-from golf_envs.games.registry import find_game
+from golf_envs.games.registry import find_game, make_game
 from golf_envs.training.config import DEFAULT_HIDDEN, Config
 
-CONFIG = "config.yaml"
+CONFIG = RUN_CONFIG
 VERSIONS = "versions.yaml"
 CHECKPOINT = "checkpoint.safetensors"
 BEST = "best.safetensors"
 
 _HALF_WRITTEN = re.compile(r"\.\d+\.\w+\.(safetensors|yaml|csv)")
 """The scratch file that `write_file` leaves if it is killed."""
+
+_LONGEST_LIST = 200
+"""In letters. A longer list of deals goes in a file beside the card."""
 
 _LIBRARIES = ("numpy", "numba", "gymnasium", "torch", "stable-baselines3", "sb3-contrib")
 
@@ -39,7 +52,9 @@ def new_folder(out: str | os.PathLike[str] | None, default: Path) -> Path:
     if out is not None:
         Path(out).mkdir(parents=True, exist_ok=True)
         if any(Path(out).iterdir()):
-            raise ValueError(f"{out}: is not empty; choose another folder, or use --resume {out}")
+            raise ValueError(
+                f"{out}: is not empty; choose another folder, or use --resume {quoted(out)}"
+            )
         return Path(out)
     folder, numbers = default, count(2)
     while True:
@@ -77,13 +92,91 @@ class RunFolder:
         if not (self.path / VERSIONS).exists() and not self.checkpoint.exists():
             raise ValueError(
                 f"{self.path}: is not a run folder: it has no {VERSIONS}; "
-                f"to start a run, use: golf-envs train {self.path / CONFIG}"
+                f"to start a run, use: golf-envs train {quoted(self.path / CONFIG)}"
             )
         if (self.path / BEST).exists() and not self.checkpoint.exists():
             raise ValueError(
                 f"{self.checkpoint}: is missing, and starting afresh would replace the run's "
                 f"weights; restore it, or start a new run from {self.path / CONFIG}"
             )
+        if changed := self._changed():
+            raise ValueError(
+                f"{self.path}: has changed in {', '.join(changed)} since it began, and one log "
+                f"cannot hold two games; put back what {RUN_CARD} records, or start a new run "
+                f"from these weights with --set policy.init={quoted(self.path)}"
+            )
+
+    def _card(self) -> AgentCard | None:
+        path = self.path / RUN_CARD
+        return read_yaml(AgentCard, path) if path.exists() else None
+
+    @cached_property
+    def _games(self) -> dict[str, Game]:
+        config = self.config
+        return {
+            "training": make_game(config.game, **config.env),
+            "validation": make_game(config.game, **config.env | config.evaluation.env),
+        }
+
+    def _changed(self) -> list[str]:
+        """The config's keys that no longer give the games on the card."""
+        if (card := self._card()) is None:
+            return []
+        config, was = self.config, card.training
+        if card.game != find_game(config.game)[0].name:
+            return ["game"]
+        if was is None or was.env is None or was.validation is None:
+            return [f"env.{name}" for name in card.misfits(self._games["training"])]
+        changed = {}
+        for use, key, env in (
+            ("validation", "evaluation.env", was.validation.env),
+            ("training", "env", was.env),
+        ):
+            # Built again, so that an option that a later release adds is no change.
+            deals = deals_of(was, use, self.path)
+            before = make_game(card.game, **env | ({"deals": deals} if deals else {}))
+            names = differing(before.options, self._games[use].options)
+            changed |= {name: f"{key}.{name}" for name in names}
+        others = {
+            "opponents": (was.opponents, config.opponents),
+            "evaluation.episodes": (was.validation.episodes, config.evaluation.episodes),
+            "evaluation.opponent": (was.validation.opponent, config.evaluation.opponent),
+            "imitation's deals": ((was.deals or {}).get("labels"), self._labels()),
+        }
+        return [*changed.values(), *(key for key, (old, new) in others.items() if old != new)]
+
+    def _labels(self) -> str | None:
+        taught = self.config.imitation
+        exact = taught and taught.is_exact
+        return labelled_deals(taught.first_deal, taught.episodes) if taught and exact else None
+
+    @cached_property
+    def _played(self) -> dict[str, Any]:
+        """The card's record of the run's games. Long lists of deals are written out, once."""
+        config, card = self.config, self._card()
+        envs = {use: dict(game.options) for use, game in self._games.items()}
+        lists = {use: env.pop("deals", ()) for use, env in envs.items()}
+        if card and card.training:  # The agent that it started from may be gone by now.
+            lists["init"] = deals_of(card.training, "init", self.path)
+        elif config.policy.init:
+            lists["init"] = deals_met(config.policy.init, self._games["training"])
+        deals = {use: deal_ranges(listed) for use, listed in lists.items() if listed}
+        for use, text in deals.items():
+            if len(text) > _LONGEST_LIST:
+                deals[use] = f"{use}-deals.txt"
+                lines = text.replace(", ", "\n")
+                write_file(self.path / deals[use], f"# Deal list, format 1\n{lines}\n")
+        if labels := self._labels():
+            deals["labels"] = labels
+        asked = config.evaluation
+        return {
+            "env": envs["training"],
+            "opponents": config.opponents,
+            "validation": Validation(
+                env=envs["validation"], episodes=asked.episodes, opponent=asked.opponent
+            ),
+            "deals": deals or None,
+        }
 
     @contextmanager
     def in_use(self) -> Iterator[None]:
@@ -123,7 +216,9 @@ class RunFolder:
             recall=played.options.get("recall"),
             built_for={name: played.options[name] for name in depends_on},
             given=self._given(played),
-            training=Training(config=CONFIG, steps=steps, minutes=round(seconds / 60, 1)),
+            training=Training(
+                config=CONFIG, steps=steps, minutes=round(seconds / 60, 1), **self._played
+            ),
             result=result,
         )
         write_yaml(card, self.path / RUN_CARD)

@@ -13,7 +13,7 @@ from golf_envs.training.checkpoints import RunState
 from golf_envs.training.opponents import Opponents
 from golf_envs.training.policy_agents import policy_agent
 from golf_envs.training.run_folder import RunFolder
-from golf_envs.training.vec_env import SB3VecEnv
+from golf_envs.training.vec_env import TrainingEnv
 
 Stream = IntEnum("Stream", "WEIGHTS DEMONSTRATIONS EPOCHS DEALS ROLLOUTS", start=0)
 """Each use of the run's seed has a stream of its own."""
@@ -43,7 +43,7 @@ class Trainee:
         # The tables of a group share their opponent.
         groups = config.self_play.groups if config.self_play else len(self.fixed_opponents) or 1
         sizes = map(len, np.array_split(range(algorithm.n_envs), min(groups, algorithm.n_envs)))
-        self.env = SB3VecEnv(*(VectorEnv(size, game=config.game, **config.env) for size in sizes))
+        self.env = TrainingEnv(*(VectorEnv(size, game=config.game, **config.env) for size in sizes))
         self.game = self.env.game
         policy, arguments = config.recipe(self.game)
         self.model = algorithm.build(

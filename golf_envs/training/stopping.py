@@ -1,11 +1,12 @@
 """Turning Ctrl-C and SIGTERM into a request, so that a run stops where it can be saved."""
 
-import shlex
 import signal
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+
+from golf_envs.core.files import quoted
 
 _SIGNALS = (signal.SIGINT, signal.SIGTERM)
 
@@ -14,8 +15,9 @@ class Stopped(KeyboardInterrupt):
     """A signal stopped a run, which was saved first."""
 
     def __init__(self, folder: Path, number: int) -> None:
-        quoted = shlex.quote(str(folder))
-        super().__init__(f"stopped and saved; go on with: golf-envs train --resume {quoted}")
+        super().__init__(
+            f"stopped and saved; go on with: golf-envs train --resume {quoted(folder)}"
+        )
         self.exit_status = 128 + number
 
 

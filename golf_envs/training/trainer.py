@@ -1,5 +1,6 @@
 """One run: its stages in turn, with the logs, validation and checkpoints around them."""
 
+import logging
 import time
 from collections.abc import Iterator, Sequence
 from typing import Any
@@ -18,6 +19,8 @@ from golf_envs.training.validation import Validation
 
 STAGES: tuple[Stage, ...] = (imitate, reinforce)
 
+_log = logging.getLogger(__name__)
+
 
 class Trainer(Trainee):
     def __init__(self, folder: RunFolder, opponents: Sequence[Any] = ()) -> None:
@@ -35,6 +38,12 @@ class Trainer(Trainee):
     def work(self) -> Iterator[Update]:
         """Train to the end. Between any two updates the run can be saved and left."""
         self._logs = Logs(self.folder.path, self.run_state.log_rows)
+        if count := self._validation.trained_on:
+            _log.warning(
+                "The run trains on %s of its validation deals, so eval/mean may flatter it. "
+                "Give evaluation.env.deals a list of its own.",
+                f"{count:,}",
+            )
         if self.run_state.best_mean is None:
             self._record({}, validate=True)
             self.save()

@@ -1,10 +1,11 @@
-"""Measuring the learner on fixed deals that it does not train on."""
+"""Measuring the learner on fixed deals."""
 
 from collections.abc import Sequence
 from typing import Any
 
 from golf_envs.agents.base import Agent
 from golf_envs.agents.loading import make_agent
+from golf_envs.agents.provenance import FIRST_LABELLED_DEAL
 from golf_envs.core.game import Game
 from golf_envs.core.importing import load_object
 from golf_envs.core.streams import derive_seed
@@ -28,6 +29,14 @@ class Validation:
         opponents = opponents or ([named] if named else [])
         self._opponents = [make_agent(each, self._game) for each in opponents]
         self._lower_is_better = lower_is_better(self._game)
+        self._plays_to_win = describe(self._game).lower_is_better and not self._lower_is_better
+        self._listed = set(self._game.options.get("deals", ()))
+        met = set(make_game(config.game, **config.env).options.get("deals", ()))
+        if self._listed and (taught := config.imitation) and taught.is_exact:
+            first = taught.first_deal or FIRST_LABELLED_DEAL
+            met.update(range(first, first + taught.episodes))
+        self.trained_on = len(self._listed & met)
+        """How many of its deals the run also learns from."""
         source, self._best_play = describe(self._game).best_mean_score, None
         if source and self._lower_is_better:
             self._best_play = load_object(source)(self._game, VALIDATION_SEED, self._episodes)
@@ -41,8 +50,7 @@ class Validation:
             if fault.agent != agent.name or fault.action is None:
                 raise ValueError(f"validation cannot go on, since {fault}")
         own = played.results[..., 0]
-        plays_to_win = describe(game).lower_is_better and not self._lower_is_better
-        mean = float(own["won" if plays_to_win else "value"].mean())
+        mean = float(own["won" if self._plays_to_win else "value"].mean())
         gap = {} if self._best_play is None else {"eval/gap": mean - self._best_play}
         return gap | {
             "eval/mean": mean,
@@ -55,5 +63,11 @@ class Validation:
 
     def in_words(self, mean: float | None) -> str:
         measure = "cards left" if self._lower_is_better else "mean reward"
+        measure = "win rate" if self._plays_to_win else measure
+        deals = f"{self._episodes:,} validation deals"
+        if self._listed:
+            deals += f" from a list of {len(self._listed):,}"
+        if self.trained_on:
+            deals += f", of which it trained on {self.trained_on:,}"
         against = "".join(f" against {agent.name}" for agent in self._opponents)
-        return f"{mean:.3f} {measure}{against} on {self._episodes:,} validation deals"
+        return f"{mean:.3f} {measure}{against} on {deals}"

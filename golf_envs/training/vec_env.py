@@ -142,6 +142,35 @@ class SB3VecEnv(VecEnv):
             part.close()
 
 
+class TrainingEnv(SB3VecEnv):
+    """Keeps the episodes that end, for the log."""
+
+    def reset(self) -> np.ndarray:
+        self._clock, self._began = 0, np.zeros(self.num_envs, np.int64)
+        self._ended: list[tuple[int, dict[str, Any]]] = []
+        return super().reset()
+
+    def step_wait(self) -> VecEnvStepReturn:
+        observations, rewards, dones, infos = super().step_wait()
+        self._clock += 1
+        ended = np.flatnonzero(dones).tolist()
+        self._ended += zip(
+            self._began[ended].tolist(), (infos[env]["episode"] for env in ended), strict=True
+        )
+        self._began[ended] = self._clock
+        return observations, rewards, dones, infos
+
+    def take_episodes(self) -> list[dict[str, Any]]:
+        """Those that began before every episode still in play, each given once.
+
+        Short episodes end first, and length goes with score. When an episode began does not.
+        """
+        oldest = int(self._began.min())
+        taken = [episode for began, episode in self._ended if began < oldest]
+        self._ended = [each for each in self._ended if each[0] >= oldest]
+        return taken
+
+
 def _item(value: Any) -> Any:
     return value if value.ndim else value.item()
 

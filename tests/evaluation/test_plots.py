@@ -17,7 +17,7 @@ def write_run(folder, means, replace=("", "")):
     (folder / "config.yaml").write_text((SAMPLES / "run/config.yaml").read_text().replace(*replace))
     rows = [f"{100 * n},{2 * n},{mean}\n" for n, mean in enumerate(means)]
     (folder / "progress.csv").write_text(
-        "".join(["steps,seconds,eval/mean\n0,0,30\n", *rows, "9,9,9"])
+        "".join(["steps,seconds,eval/mean\n0,0,30\n", *rows, "9,9"])
     )
 
 

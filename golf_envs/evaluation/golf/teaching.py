@@ -4,11 +4,10 @@ from typing import Any
 
 import numpy as np
 
-from golf_envs.evaluation.golf.best_play import best_play, solved_deals
+from golf_envs.evaluation.golf.best_play import best_play
 from golf_envs.evaluation.golf.labels import exact_labels
 from golf_envs.solitaire.game import Golf
 from golf_envs.solitaire.runs import DIGITS
-from golf_envs.solitaire.size import FULL_SIZE
 
 _ASKED_OF_LABELS = ("holes", "open_stock", "shuffle_stock", "deal_order", "reward")
 
@@ -35,10 +34,6 @@ def exact_demonstrations(game: Golf, deals: range, **arguments: Any) -> dict[str
 
 
 def best_mean_score(game: Golf, seed: int, episodes: int) -> float | None:
-    """Best play's, on these very episodes if that is known, or else on the usual game's deals."""
-    if known := best_play(game, seed, episodes):
-        return float(known[1].mean())
-    usual = game.size == FULL_SIZE and game.options["rules"] == "strict"
-    if not usual or game.open_stock or game.stock_bonus or "deals" in game.options:
-        return None
-    return float(solved_deals()[:, 1].mean()) * game.holes
+    """Best play's, if it is known for these very deals. Other deals' would be tenths out."""
+    known = best_play(game, seed, episodes)
+    return float(known[1].mean()) if known else None

@@ -7,11 +7,10 @@ from pathlib import Path
 from typing import Any
 
 from golf_envs.agents.cards import AgentCard, shipped_cards
-from golf_envs.agents.loading import RUN_CARD
+from golf_envs.agents.provenance import RUN_CARD, read_card
 from golf_envs.agents.specs import AgentSpec
 from golf_envs.core.game import Form, Game
-from golf_envs.core.schemas import read_yaml
-from golf_envs.evaluation.curves import LOG, read_log
+from golf_envs.evaluation.curves import LOG, VALIDATION, measured_in, read_log
 from golf_envs.evaluation.matches.players import Player
 from golf_envs.evaluation.results import Curve
 from golf_envs.games.registry import GAMES, describe
@@ -30,12 +29,12 @@ def quick_agents(game: Game, trained: bool = True) -> list[str]:
     return [*describe(game).baselines, *sorted(networks)]
 
 
-def own_card(spec: str) -> AgentCard | None:
+def own_card(spec: str | os.PathLike[str]) -> AgentCard | None:
     """The card in the file, run folder or folder of training seeds that a spec names."""
     path = next(iter(seed_folders(spec)), AgentSpec.parse(spec).path)
     path = path / RUN_CARD if path.is_dir() else path
     is_card = is_path(spec) and path.is_file() and not AgentSpec.parse(spec).is_sb3_model
-    return read_yaml(AgentCard, path) if is_card else None
+    return read_card(path) if is_card else None
 
 
 def games_shipping(spec: Any) -> list[str]:
@@ -111,14 +110,19 @@ def described(entrants: Entrants, game: Game) -> dict[str, Any]:
 
 
 def learning_curves(entrants: Entrants) -> list[Curve]:
-    """One for each run folder that has been evaluated during training."""
-    return [
-        Curve(agent=label, points=points)
+    """One for each run folder, unless their validations differ: the chart has one axis."""
+    runs = [
+        (label, folder, points)
         for label, players in entrants.items()
         for player in players
         if is_path(player.spec)
-        and (points := _evaluations(AgentSpec.parse(player.spec).path / LOG))
+        and (points := _evaluations((folder := AgentSpec.parse(player.spec).path) / LOG))
     ]
+    try:
+        measured = {repr(measured_in(folder / LOG, VALIDATION)) for _, folder, _ in runs}
+    except ValueError:
+        return []
+    return [Curve(agent=label, points=points) for label, _, points in runs if len(measured) == 1]
 
 
 def _evaluations(path: Path) -> list[tuple[float, float]]:

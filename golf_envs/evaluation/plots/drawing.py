@@ -10,8 +10,8 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import EngFormatter
 
-from golf_envs.evaluation.curves import BANDS, VALIDATION, over_seeds
-from golf_envs.evaluation.plots.runs import Run
+from golf_envs.evaluation.curves import BANDS, over_seeds
+from golf_envs.evaluation.plots.runs import Panel, Run, notes_on, optimum_of, panel_of
 from golf_envs.evaluation.reports.charts import COLOURS
 from golf_envs.evaluation.reports.tables import deals_of, figure, name_of, printable
 from golf_envs.evaluation.results import Benchmark, Report
@@ -37,41 +37,48 @@ _DASHES = ("-", (0, (5, 1.5)), (0, (1.2, 1.2)), (0, (5, 1.2, 1.2, 1.2)))
 def draw_curves(
     methods: Mapping[str, list[Run]], x: str, y: str, band: str, optimum: float | bool
 ) -> Figure:
-    """A panel for each thing measured. Runs that do not say what they measured join the first."""
-    headings = {label: _heading(label, runs, y) for label, runs in methods.items()}
-    panels = list(dict.fromkeys(filter(None, headings.values()))) or [("", y)]
+    """A panel for each thing measured. Runs that do not say join the first, with a note."""
+    homes = {label: _panel(label, runs, y) for label, runs in methods.items()}
+    panels = list(dict.fromkeys(filter(None, homes.values()))) or [Panel("", y)]
     columns = min(len(panels), 3)
     rows = -(-len(panels) // columns)
     drawn = Figure(figsize=(_WIDTH * columns, 3.1 * rows), layout="constrained")
-    for number, (title, measure) in enumerate(panels, 1):
-        own = {
-            n: runs for n, runs in methods.items() if (headings[n] or panels[0]) == (title, measure)
-        }
+    notes = []
+    for number, panel in enumerate(panels, 1):
+        own = {name: runs for name, runs in methods.items() if (homes[name] or panels[0]) == panel}
         axes = drawn.add_subplot(rows, columns, number)
-        axes.set(title=_wrapped(title), ylabel=printable(measure))
+        axes.set(title=_wrapped(panel.title), ylabel=printable(panel.measure))
         axes.set_xlabel("training steps" if x == "steps" else f"{x} of training")
-        _draw_panel(axes, own, band, _optimum(own, y) if optimum is True else optimum)
+        line = None if isinstance(optimum, bool) else (optimum, "optimum")
+        if optimum is True:
+            line = optimum_of([run for runs in own.values() for run in runs])
+        _draw_panel(axes, own, band, line)
+        notes += notes_on(own, x, y)
+    _add_notes(drawn, notes)
     return drawn
 
 
-def _heading(label: str, runs: list[Run], y: str) -> tuple[str, str] | None:
-    known = [run.validation for run in runs if run.validation]
-    headings = {(each.title, each.measure if y == VALIDATION else y) for each in known}
-    if len(headings) > 1:
-        raise ValueError(f"{label}: its runs were measured on different games; label them apart")
-    return next(iter(headings), None)
+def _panel(label: str, runs: list[Run], y: str) -> Panel | None:
+    panels = set(filter(None, (panel_of(run, y) for run in runs)))
+    if len(panels) > 1 or len({run.measured.episodes for run in runs if run.measured}) > 1:
+        raise ValueError(
+            f"{label}: its runs were measured on different games or deals, or log different "
+            "things, so they cannot be one method's seeds; label them apart"
+        )
+    return next(iter(panels), None)
 
 
-def _optimum(methods: Mapping[str, list[Run]], y: str) -> float | None:
-    """None unless it is known, and the same for every method."""
-    known = [runs[0].validation for runs in methods.values() if runs[0].validation]
-    distinct = {repr((each.game.options.get("deals"), each.episodes)): each for each in known}
-    optima = [each.optimum() for each in distinct.values() if y == VALIDATION]
-    return optima[0] if len(set(optima)) == 1 else None
+def _add_notes(drawn: Figure, notes: list[str]) -> None:
+    """Beneath the figure, which grows to hold them."""
+    if notes:
+        width, height = drawn.get_size_inches()
+        text = "\n".join(_wrapped(note, int(17 * width)) for note in dict.fromkeys(notes))
+        drawn.set_size_inches(width, height + 0.12 * (text.count("\n") + 2))
+        drawn.supxlabel(text, x=0.01, horizontalalignment="left", fontsize=7)
 
 
 def _draw_panel(
-    axes: Axes, methods: Mapping[str, list[Run]], band: str, optimum: float | bool | None
+    axes: Axes, methods: Mapping[str, list[Run]], band: str, optimum: tuple[float, str] | None
 ) -> None:
     lines, names, bands = [], [], []
     for (label, runs), colour, dashes in zip(methods.items(), cycle(COLOURS), cycle(_DASHES)):
@@ -84,9 +91,9 @@ def _draw_panel(
         names.append(printable(label) + f" ({len(runs)} seeds)" * (len(runs) > 1))
         if len(runs) > 1:
             bands.append((curve, colour))
-    if optimum is not None and optimum is not False:
-        lines.append(axes.axhline(optimum, color="black", linewidth=0.8))
-        names.append("optimum")
+    if optimum:
+        lines.append(axes.axhline(optimum[0], color="black", linewidth=0.8))
+        names.append(optimum[1])
     low, high = axes.get_ylim()
     for curve, colour in bands:
         axes.fill_between(curve.x, curve.low, curve.high, color=colour, alpha=0.2, linewidth=0)
@@ -126,6 +133,7 @@ def draw_results(report: Report) -> Figure:
     axes.set_title(_wrapped(f"{suite}, {deals_of(report)}"))
     axes.spines["left"].set_visible(False)
     axes.grid(axis="x")
+    _add_notes(drawn, report.notes)
     return drawn
 
 

@@ -7,58 +7,101 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from golf_envs.agents.provenance import deal_ranges
 from golf_envs.core.checks import shown
-from golf_envs.core.files import read_text
-from golf_envs.core.game import Game
 from golf_envs.core.importing import load_object
-from golf_envs.core.schemas import parse_yaml
 from golf_envs.core.streams import derive_seed
-from golf_envs.evaluation.curves import LOG, read_log
+from golf_envs.evaluation.curves import (
+    LOG,
+    VALIDATION,
+    Measured,
+    check_one_run,
+    measured_in,
+    read_column,
+)
 from golf_envs.evaluation.matches.entrants import seed_folders
-from golf_envs.games.registry import describe, make_game
-
-_CONFIG = "config.yaml"
-
-
-class Validation(NamedTuple):
-    """What a run folder's config says that it was measured on."""
-
-    game: Game
-    episodes: int
-    opponent: str | None
-
-    @property
-    def title(self) -> str:
-        """It names all that would put two runs on different scales."""
-        description = describe(self.game)
-        usual = make_game(description.name, **description.benchmark_options).options
-        unrelated = {"deals", "shuffle_stock", "reward", *self.game.form._fields}
-        options = [
-            f"{name}={value if isinstance(value, str | int) else 'custom'}"
-            for name, value in self.game.options.items()
-            if value != usual.get(name)
-            and name not in {*unrelated, *description.listed_deal_options}
-        ]
-        against = [f"against {self.opponent}"] if self.game.players > 1 and self.opponent else []
-        return ", ".join([description.title, *options, *against])
-
-    @property
-    def measure(self) -> str:
-        if self.game.options.get("reward") == "win":
-            return "win rate"
-        description = describe(self.game)
-        return description.metric + " (lower is better)" * description.lower_is_better
-
-    def optimum(self) -> float | None:
-        source = describe(self.game).optimum
-        if source is None or self.measure == "win rate":
-            return None
-        return load_object(source)(self.game, derive_seed("validation"), self.episodes)
+from golf_envs.games.registry import find_game, make_game
 
 
 class Run(NamedTuple):
     points: np.ndarray
-    validation: Validation | None = None
+    column: str
+    """As its log names it."""
+    measured: Measured | None = None
+
+
+class Panel(NamedTuple):
+    """Runs share an axis only if all of this is equal."""
+
+    title: str
+    measure: str
+    games: str = ""
+    """In full, where the title is brief."""
+
+
+def panel_of(run: Run, y: str) -> Panel | None:
+    """None for a run that does not say what it measured."""
+    if (measured := run.measured) is None:
+        return None if run.column.lower() == y.strip().lower() else Panel("", run.column)
+    description, options = find_game(measured.game)[0], measured.options
+    usual = make_game(description.name, **description.benchmark_options).options
+    parts = [
+        f"{name}={_brief(name, value)}"
+        for name, value in options.items()
+        if value != usual.get(name)
+    ]
+    against = [f"against {', '.join(measured.opponents)}"] if measured.opponents else []
+    measure = description.metric + " (lower is better)" * description.lower_is_better
+    measure = "win rate" if options.get("reward") == "win" else measure
+    title = ", ".join([description.title, *parts, *against])
+    return Panel(title, measure if run.column == VALIDATION else run.column, repr(options))
+
+
+def _brief(name: str, value: Any) -> str:
+    text = deal_ranges(value) if name == "deals" and isinstance(value, list) else str(value)
+    return text if len(text) <= 30 else "custom"
+
+
+def optimum_of(runs: list[Run]) -> tuple[float, str] | None:
+    """With its name in the legend. None unless it is known, and the same for every run."""
+    known = {run.measured.episodes: run.measured for run in runs if run.measured}
+    if any(run.column != VALIDATION for run in runs):
+        return None
+    optima = {_optimum(measured) for measured in known.values()}
+    return optima.pop() if len(optima) == 1 else None
+
+
+def _optimum(measured: Measured) -> tuple[float, str] | None:
+    description, options = find_game(measured.game)[0], measured.options
+    if options.get("reward") == "win" or isinstance(options.get("deals"), str):
+        return None
+    asked = (make_game(measured.game, **options), derive_seed("validation"), measured.episodes)
+    sources = {
+        "optimum": description.best_mean_score,
+        "optimum of other deals": description.optimum,
+    }
+    for name, source in sources.items():
+        if source and (value := load_object(source)(*asked)) is not None:
+            return value, name
+    return None
+
+
+def notes_on(methods: Mapping[str, list[Run]], x: str, y: str) -> list[str]:
+    """What one panel's lines rest on, and do not show."""
+    notes = []
+    runs = [run for own in methods.values() for run in own]
+    silent = [label for label, own in methods.items() if not all(panel_of(run, y) for run in own)]
+    if silent and any(panel_of(run, y) for run in runs):
+        notes.append(f"Not known to measure the same as the rest: {', '.join(silent)}.")
+    if len(counts := {run.measured.episodes or 0 for run in runs if run.measured}) > 1:
+        listed = " or ".join(f"{count:,}" for count in sorted(counts))
+        notes.append(f"The runs were validated on different numbers of deals: {listed}.")
+    for label, own in methods.items():
+        if len({run.points.tobytes() for run in own}) < len(own):
+            notes.append(f"{label} has identical runs, which narrow its band.")
+        if x == "steps" and len({run.points[:, 0].max() for run in own}) > 1:
+            notes.append(f"{label} is drawn as far as its shortest run.")
+    return notes
 
 
 def methods_of(source: Any, x: str, y: str) -> dict[str, list[Run]]:
@@ -89,7 +132,8 @@ def _runs(given: Any, x: str, y: str, label: str) -> list[Run]:
         return [run for each in given for run in _runs(each, x, y, label)]
     if points.ndim != 2 or points.shape[1] != 2 or not np.isfinite(points).all():
         raise ValueError(f"{label}: a run needs rows of two finite numbers, x and y")
-    return [Run(points)]
+    check_one_run(points[:, 0].tolist(), label)
+    return [Run(points, y)]
 
 
 def _read_run(path: Path, x: str, y: str) -> Run:
@@ -98,20 +142,7 @@ def _read_run(path: Path, x: str, y: str) -> Run:
         raise ValueError(
             f"{path}: is not a run folder, a folder of seeds, a CSV file or a benchmark's results"
         )
-    if not (points := read_log(log, x, y)):
+    points, column = read_column(log, x, y)
+    if not points:
         raise ValueError(f"{log}: no row has numbers under both {x!r} and {y!r}, parted by commas")
-    config = log.with_name(_CONFIG)
-    ours = log.name == LOG and config.is_file()
-    return Run(np.array(points), _validation(config) if ours else None)
-
-
-def _validation(path: Path) -> Validation | None:
-    config = parse_yaml(read_text(path), path)
-    if not isinstance(config, dict) or not {"format", "game", "evaluation"} <= config.keys():
-        return None  # Another trainer's.
-    try:
-        asked = config["evaluation"]
-        game = make_game(config["game"], **config.get("env", {}) | asked.get("env", {}))
-        return Validation(game, asked["episodes"], asked.get("opponent"))
-    except (ValueError, TypeError, KeyError, AttributeError) as error:
-        raise ValueError(f"{path}: is not as training wrote it: {error}") from None
+    return Run(np.array(points), column, measured_in(log, column))
