@@ -22,7 +22,7 @@ class Agent(ABC):
     """
 
     batch_limit: int | None = None
-    """The most games that evaluation should interleave, for agents that cache much a game."""
+    """The most rows in one call, and the most games that evaluation plays in step."""
     needs_open_stock = False
     """Whether it reads the hidden cards, which makes it a bound and not a player."""
     reads_observations = True

@@ -7,12 +7,11 @@ from typing import Any
 
 import numpy as np
 
+from golf_envs.agents.answers import as_actions, as_probabilities, notes_of
 from golf_envs.agents.base import Agent, has_memory
 from golf_envs.agents.random import sample_actions
 from golf_envs.core.checks import shown, whole_number
 from golf_envs.core.game import Game
-
-_SUM_SLACK = 1e-3
 
 
 class FunctionAgent(Agent):
@@ -30,6 +29,8 @@ class FunctionAgent(Agent):
         if (limit := getattr(source, "batch_limit", None)) is not None:
             self.batch_limit = whole_number("batch_limit", limit, 1, 2**62)
         self._sampled = hasattr(source, "probabilities") and not hasattr(source, "act")
+        self.takes_likeliest = getattr(source, "takes_likeliest", 0) is True and not self._sampled
+        self.notes = notes_of(source)
         self.function = getattr(source, "probabilities" if self._sampled else "act", source)
         if not callable(self.function):
             raise TypeError(
@@ -84,31 +85,5 @@ class FunctionAgent(Agent):
     def _asked_probabilities(
         self, observations: np.ndarray, masks: np.ndarray, *memory: Any
     ) -> np.ndarray:
-        given = np.asarray(self.source.probabilities(observations.copy(), masks.copy(), *memory))
-        if given.dtype.kind not in "biuf" or given.shape != masks.shape:
-            raise TypeError(
-                f"agent {self.name!r} must give probabilities of shape {masks.shape}, one row a "
-                f"position, not {given.dtype} of shape {given.shape}"
-            )
-        legal, live = np.where(masks, given, 0.0), masks.any(axis=1)
-        sums = np.array([legal.sum(axis=1), np.abs(given).sum(axis=1)])
-        if len(wrong := np.flatnonzero(live & ~(np.abs(sums - 1) <= _SUM_SLACK).all(axis=0))):
-            raise ValueError(
-                f"agent {self.name!r} must give probabilities that add up to 1 over the legal "
-                f"actions {np.flatnonzero(masks[wrong[0]]).tolist()}, and are 0 elsewhere; it gave "
-                f"{given[wrong[0]].round(3).tolist()}"
-            )
-        return legal / np.where(live, sums[0], 1)[:, None]
-
-
-def as_actions(agent: Agent, answer: Any, count: int) -> np.ndarray:
-    try:
-        actions = np.asarray(answer)
-    except ValueError:  # Ragged, like the pair that Stable-Baselines3's `predict` returns.
-        actions = np.asarray(None)
-    if actions.dtype.kind not in "iu" or actions.size != count:
-        raise TypeError(
-            f"agent {agent.name!r} must return one whole number for each observation, "
-            f"not {shown(answer)}"
-        )
-    return actions.astype(np.int64).reshape(-1)
+        answer = self.source.probabilities(observations.copy(), masks.copy(), *memory)
+        return as_probabilities(self, answer, masks)

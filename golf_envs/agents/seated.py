@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
+from golf_envs.agents.answers import as_actions, as_memory, in_batches
 from golf_envs.agents.base import Agent, has_memory
-from golf_envs.agents.functions import as_actions
 from golf_envs.core.checks import shown
 from golf_envs.core.game import Form, Game
 from golf_envs.core.streams import move_keys
@@ -35,16 +35,21 @@ class SeatedAgent:
     def act(self, states: np.ndarray, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Its actions, perhaps illegal, and the masks. `rows` says which games these are."""
         observations, masks = self._view.observe(states)
-        question, start = (observations, masks, move_keys(states)), time.thread_time()
-        if self.memory is None:
-            actions = as_actions(self.agent, self.agent.act(*question), len(rows))
-        else:
-            own = rows * self._view.players + states["to_move"]
-            answer, memory = self.agent.act(*question, self.memory[own])
-            actions = as_actions(self.agent, answer, len(rows))
-            self.memory[own] = self._like_the_first(memory, len(rows))
+        keys, start = move_keys(states), time.thread_time()
+        own = rows if self.memory is None else rows * self._view.players + states["to_move"]
+        actions = in_batches(self.agent, self._ask, observations, masks, keys, own)
         self.seconds += time.thread_time() - start
         return actions, masks
+
+    def _ask(
+        self, observations: np.ndarray, masks: np.ndarray, keys: np.ndarray, own: np.ndarray
+    ) -> np.ndarray:
+        if self.memory is None:
+            return as_actions(self.agent, self.agent.act(observations, masks, keys), len(own))
+        answer, memory = self.agent.act(observations, masks, keys, self.memory[own])
+        actions = as_actions(self.agent, answer, len(own))
+        self.memory[own] = as_memory(self.agent, memory, self.memory, len(own))
+        return actions
 
     def forget(self, rows: np.ndarray) -> None:
         """Give every seat of these games a fresh memory."""
@@ -65,15 +70,3 @@ class SeatedAgent:
                 f"rows, not {shown(memory)}; stack the parts of an LSTM's state along axis 1"
             )
         return memory[np.arange(rows)]  # A copy, since the agent may keep its own.
-
-    def _like_the_first(self, memory: Any, rows: int) -> Any:
-        """Assigning would broadcast a wrong shape, or cut floats down to whole numbers."""
-        first: Any = self.memory
-        shape, kept = (rows, *first.shape[1:]), str(first.dtype)
-        given = getattr(memory, "shape", None), str(getattr(memory, "dtype", type(memory)))
-        if given[0] != shape or ("float" in given[1] and "float" not in kept):
-            raise TypeError(
-                f"agent {self.agent.name!r} must return memory like that of initial_memory, {kept} "
-                f"of shape {shape}, not {given[1]} of shape {given[0]}"
-            )
-        return memory

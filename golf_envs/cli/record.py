@@ -1,14 +1,15 @@
 """`golf-envs record`: an agent's play as an animation, a saved game or a dataset."""
 
+import json
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from golf_envs.cli.options import Settings
+from golf_envs.cli.options import Settings, parse_settings
 from golf_envs.cli.play.options import BoardFile, Deal, Opponents, Partner, Reveal
 from golf_envs.cli.terminal import progress_bar
-from golf_envs.games.registry import GAMES
+from golf_envs.games.registry import GAMES, make_game
 
 if TYPE_CHECKING:
     from golf_envs.recording.history import History
@@ -81,7 +82,11 @@ def command(
     elif agent is None:
         raise ValueError("name an agent, as in: golf-envs record greedy --gif golf.gif")
     else:
-        game = game or home_of(agent, None, {})[0]
+        chosen = parse_settings(settings)
+        game, options = home_of(agent, game, chosen)
+        decided = {*chosen, "players"} if opponents or partner else chosen
+        own = [f"{name}={json.dumps(options[name])}" for name in options if name not in decided]
+        settings = [*own, *(settings or ())]
         history = seating.new_game(
             game, agent, None, opponents, seed or 0, deal, board, settings, partner
         )
@@ -122,12 +127,22 @@ def _write_dataset(name: str, history: "History", episodes: int) -> None:
     if history.set_up:
         raise ValueError("--deal and --board fix one game; for a dataset use --set deals=FILE")
     (player, *others), options = history.players, history.game.options
+    # The id that says most about this game, and nothing untrue.
+    named = {each: make_game(each).options for each in env_ids}
+    fitting = [
+        each
+        for each, preset in env_ids.items()
+        if all(named[each].get(name) == options.get(name) for name in preset)
+    ]
+    env_id = max(fitting, key=lambda each: len(env_ids[each]))
     if others:
         options = options | {"opponents": others}
-    env = gymnasium.make(next(iter(env_ids)), **options)
+    env = gymnasium.make(gymnasium.spec(env_id), **options)
     with progress_bar("Recording") as update:
         dataset = write_dataset(name, env, make_agent(player, env), episodes, history.seed, update)
     print(
         f"Wrote the Minari dataset {dataset.id}: {dataset.total_episodes:,} episodes, "
         f"{dataset.total_steps:,} steps, in {Path(dataset.storage.data_path).parent}"
     )
+    for note in dataset.storage.metadata["notes"]:
+        print(f"Note: {note}")

@@ -18,6 +18,7 @@ from minari.dataset.minari_storage import MinariStorage
 from minari.namespace import create_namespace, list_local_namespaces
 from minari.storage import get_dataset_path
 
+from golf_envs.agents.answers import notes_of, require_legal
 from golf_envs.agents.base import Agent
 from golf_envs.agents.seated import SeatedAgent
 from golf_envs.core.checks import shown, whole_number
@@ -57,7 +58,7 @@ def write_dataset(
     """Play episodes into a new dataset in Minari's folder. It appears whole or not at all.
 
     Each step's mask is in `infos["action_mask"]`. Each episode's metadata has the `seed` and
-    `options` with which `reset` deals it again.
+    `options` with which `reset` deals it again. The dataset's metadata has the agent's `notes`.
     """
     name, seed = dataset_id(name), whole_number("seed", seed, 0, MAX_SEED)
     episodes = whole_number("episodes", episodes, 1, MAX_EPISODES)
@@ -83,6 +84,7 @@ def write_dataset(
                 "description": f"{agent.name} at {agent.game.name}; masks: infos['action_mask'].",
                 "requirements": [f"golf-envs>={version('golf-envs')}"],
                 "golf_envs_format": FORMAT,
+                "notes": list(notes_of(agent)),
                 "action_names": list(agent.game.action_names),
             }
         )
@@ -130,20 +132,20 @@ def _require_room(file: Path, size: int, dataset: Path) -> None:
 def _play_episode(env: gymnasium.Env, agent: Agent, seed: int, episode: int) -> EpisodeBuffer:
     options = {"episode": episode}
     observation, info = env.reset(seed=seed, options=options)
-    observations, infos, actions, rewards, terminated = [observation], [info], [], [], False
+    observations, infos, actions, rewards = [observation], [info], [], []
+    terminated = truncated = False
     table: Any = env.unwrapped
     seated = SeatedAgent(agent, table.game, 1)
-    while not terminated:
+    while not (terminated or truncated):
         # The agent is shown the state itself, so nothing that it does can alter what is recorded.
         states, action = table._states, int(info["action_mask"].argmax())
         if not states["over"][0]:  # Else the hole ended before its turn, and it can only pass.
-            action = int(seated.act(states, np.zeros(1, int))[0][0])
-        observation, reward, terminated, _, info = env.step(action)
+            place = f"That was step {len(observations)} of episode {episode}, seed {seed}."
+            answer = seated.act(states, np.zeros(1, int))
+            action = int(require_legal(agent, *answer, lambda row: place)[0])  # noqa: B023
+        observation, reward, terminated, truncated, info = env.step(action)
         if info["illegal_action"]:
-            raise ValueError(
-                f"agent {agent.name!r} chose the illegal action {action} at step "
-                f"{len(observations)} of episode {episode}, seed {seed}"
-            )
+            raise ValueError(f"a wrapper turned action {action} into an illegal one; leave it out")
         observations.append(observation)
         infos.append(info)
         actions.append(action)
@@ -155,7 +157,7 @@ def _play_episode(env: gymnasium.Env, agent: Agent, seed: int, episode: int) -> 
         observations=observations,
         actions=actions,
         rewards=rewards,
-        terminations=[False] * (len(actions) - 1) + [True],
-        truncations=[False] * len(actions),
+        terminations=[False] * (len(actions) - 1) + [terminated],
+        truncations=[False] * (len(actions) - 1) + [truncated],
         infos={key: np.array([each[key] for each in infos]) for key in info},
     )

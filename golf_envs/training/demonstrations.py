@@ -5,6 +5,13 @@ from typing import Any
 
 import numpy as np
 
+from golf_envs.agents.answers import (
+    action_values_of,
+    as_actions,
+    batch_limit,
+    in_batches,
+    require_legal,
+)
 from golf_envs.agents.base import Agent
 from golf_envs.agents.loading import make_agent
 from golf_envs.agents.networks.weights import read_tensors, write_tensors
@@ -15,6 +22,7 @@ from golf_envs.core.importing import load_object
 from golf_envs.core.schemas import FormatVersion, Schema
 from golf_envs.core.streams import derive_seed
 from golf_envs.envs.engine import WAIT, SingleAgentEngine, make_engine
+from golf_envs.evaluation.matches.habits import warn_if_ordered
 from golf_envs.games.registry import describe
 from golf_envs.training.config import Imitation
 from golf_envs.training.opponents import seating
@@ -79,7 +87,9 @@ def _make_part(trainee: Trainee, imitation: Imitation, part: int, episodes: int)
     engine, generator = make_engine(config.game, **config.env), np.random.default_rng(seed)
     if others := trainee.opponents.fixed:
         engine.seat_opponents(seating(game, player, others[part % len(others)]))
-    batch = min(each.batch_limit or episodes for each in (teacher, player))
+    batch = min(episodes, batch_limit(teacher), batch_limit(player))
+    if part == 0 and (batch > 1 or player is not teacher):
+        warn_if_ordered(game, teacher)
     soft, played = player is teacher and imitation.temperature > 0, []
     asked = SeatedAgent(teacher, game, batch).agent
     for start in range(0, episodes, batch):
@@ -105,7 +115,8 @@ def _play(
             preferences = _values(player.agent, views, masks)
         else:
             chosen, asks = masks.argmax(axis=1), np.flatnonzero(masks.sum(axis=1) > 1)
-            asks = asks if player.memory is None else np.flatnonzero(~now["over"])
+            if player.memory is not None or batch_limit(player.agent) == 1:  # It may count turns.
+                asks = np.flatnonzero(~now["over"])
             if len(asks):
                 chosen[asks] = player.act(take(now, asks), live[asks])[0]
             preferences = _only(chosen, masks, player.agent)
@@ -144,7 +155,12 @@ def _ask(
         liked = _values(teacher, views, masks)
     else:
         keys = generator.bit_generator.random_raw(len(rows))
-        liked = _only(teacher.act(views, masks, keys), masks, teacher)
+        chosen = in_batches(
+            teacher,
+            lambda *asked: as_actions(teacher, teacher.act(*asked), len(asked[0])),
+            *(views, masks, keys),
+        )
+        liked = _only(chosen, masks, teacher)
     returns = games["returns"][rows]
     return {"observations": seen, "masks": masks, "preferences": liked, "returns": returns}
 
@@ -161,14 +177,12 @@ def _values(teacher: Any, observations: np.ndarray, masks: np.ndarray) -> np.nda
     """Minus infinity for an action that the teacher would never take."""
     preferences = np.where(masks, np.float32(0), np.float32(-np.inf))
     if len(rows := np.flatnonzero(masks.sum(axis=1) > 1)):
-        values = teacher.action_values(observations[rows], masks[rows])
+        values = action_values_of(teacher, observations[rows], masks[rows])
         sign = -1 if getattr(teacher, "objective", None) == "score" else 1
         preferences[rows] = np.nan_to_num(sign * values, nan=-np.inf)
     return preferences
 
 
 def _only(chosen: np.ndarray, masks: np.ndarray, agent: Agent) -> np.ndarray:
-    taken = (chosen[:, None] == np.arange(masks.shape[1])) & (masks != 0)
-    if not taken.any(axis=1).all():
-        raise ValueError(f"{agent.name!r} chose an illegal action")
+    taken = require_legal(agent, chosen, masks)[:, None] == np.arange(masks.shape[1])
     return np.where(taken, np.float32(0), np.float32(-np.inf))

@@ -9,6 +9,7 @@ import numpy as np
 from golf_envs.agents.base import Agent
 from golf_envs.agents.loading import make_agent
 from golf_envs.core.game import Game
+from golf_envs.evaluation.matches.habits import warn_if_ordered
 from golf_envs.training.config import Config
 from golf_envs.training.policies import build_policy, load_weights, weights_of
 from golf_envs.training.policy_agents import policy_agent
@@ -26,6 +27,8 @@ class Opponents:
     def __init__(self, config: Config, learner: SB3Agent, fixed: Sequence[Any]) -> None:
         self._config, self._game, self._learner = config, learner.game, learner
         self.fixed = [make_agent(each, self._game) for each in fixed]
+        for agent in self.fixed:
+            warn_if_ordered(self._game, agent)
         size = config.self_play.pool_size if config.self_play else 0
         self.pool: deque[SB3Agent] = deque(maxlen=size)
 

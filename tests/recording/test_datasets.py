@@ -105,3 +105,26 @@ def test_a_full_disk_is_one_line_and_leaves_nothing(tmp_path):
     )
     assert (done.returncode, done.stderr) == (1, f"error: {tmp_path}/big-v0: File too large\n")
     assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize(
+    ("game", "env_id", "draw"),
+    [
+        ("Kargo-v1", "Kargo-v1", "no_stalling"),
+        ("KargoMini-v0", "KargoMini-v0", "no_stalling"),
+        ("Kargo-v1 --set draw=free", "Kargo-v0", "free"),
+    ],
+)
+def test_a_dataset_names_the_env_that_was_played(game, env_id, draw):
+    with pytest.raises(SystemExit, match="0"):
+        main(f"record greedy --minari demo --episodes 1 --set holes=1 --game {game}".split())
+    dataset = minari.load_dataset("demo-v0")
+    assert dataset.env_spec.id == env_id
+    assert dataset.recover_environment().unwrapped.game.options.get("draw", "free") == draw
+
+
+def test_an_episode_that_is_cut_short_is_recorded_so():
+    env = gym.make("golf_envs:GolfSolitaire-v0", max_episode_steps=3)
+    (episode,) = write_dataset("short", env, make_agent("greedy", env), 1)
+    assert episode.truncations.tolist() == [False, False, True]
+    assert not episode.terminations.any()

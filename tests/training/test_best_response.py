@@ -54,7 +54,8 @@ def test_a_response_resumes_and_stays_under_the_exact_figure(tmp_path):
 def test_a_game_too_large_to_walk_gets_a_response_with_the_configs_budget(tmp_path, monkeypatch):
     monkeypatch.setitem(SMALL, "ppo.total_timesteps", 128)
     format = {"players": 4, "partners": "own_ball"}
-    found = exploitability("greedy", "Kargo-v1", episodes=60, out=tmp_path, **format)
+    with pytest.warns(UserWarning, match="without partners.*Training a response"):
+        found = exploitability("greedy", "Kargo-v1", episodes=60, out=tmp_path, **format)
     assert found.ci95[0] > 0
     assert "128 steps" in found.basis
     assert format.items() <= read_yaml(Config, tmp_path / "response/config.yaml").env.items()

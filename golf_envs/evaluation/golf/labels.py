@@ -1,7 +1,7 @@
 """Training data with exact answers: positions that a player meets, and each action's value."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -9,15 +9,20 @@ import numpy as np
 from rich.console import Console
 from rich.progress import track
 
+from golf_envs.agents.answers import notes_of
+from golf_envs.agents.base import has_memory
 from golf_envs.core.checks import whole_number
 from golf_envs.core.game import take, whole
 from golf_envs.core.streams import MAX_SEED, derive_seed
+from golf_envs.evaluation.golf.best_play import solved_deals
 from golf_envs.evaluation.golf.visits import Visits, visits_of
 from golf_envs.evaluation.jobs.pools import run_parts
+from golf_envs.evaluation.matches.habits import habit_notes
 from golf_envs.evaluation.matches.players import Player, forget_agents
 from golf_envs.games.registry import make_game, with_options
 from golf_envs.solitaire.deals import deal_numbers
 from golf_envs.solitaire.game import Golf, GolfFrom
+from golf_envs.solitaire.size import FULL_SIZE
 from golf_envs.solitaire.solvers.exact import MEMORY_LIMIT_GB, TooLarge
 from golf_envs.solitaire.solvers.goal import Goal
 from golf_envs.solitaire.solvers.hidden_stock import checked_memory
@@ -52,6 +57,8 @@ class Labels:
     """By position and run: the cards taken from each column. The best run is the first."""
     run_values: np.ndarray
     """By position and run: the value of playing it and then drawing. NaN past the last run."""
+    notes: list[str] = field(default_factory=list)
+    """What the labels rest on or leave out. A clean run has none."""
 
     def __len__(self) -> int:
         return len(self.deals)
@@ -134,10 +141,28 @@ def exact_labels(
             parts.append(part)
             if progress:
                 progress(len(parts), len(numbers))
+        notes = _notes(request, numbers, draws)
     finally:
         results.close()
         forget_agents()
-    return Labels(*map(np.concatenate, zip(*parts, strict=True)))
+    arrays: list[Any] = [np.concatenate(each) for each in zip(*parts, strict=True)]
+    return Labels(*[*arrays, notes])
+
+
+def _notes(request: _Request, deals: list[int], draws: list[int]) -> list[str]:
+    game: Any = request.player.game
+    agent = request.player.open()
+    notes = [*notes_of(agent), *habit_notes(game, agent)]
+    if game.options["reward"] == "win" and request.goal.objective != "win":
+        notes.append("The reward is 'win', but these values are scores; set objective='win'.")
+    if any(draws) and has_memory(agent):
+        notes.append(f"{agent.name} starts after the draws with no memory of the moves before.")
+    if game.size == FULL_SIZE and (shared := np.isin(deals, solved_deals()[:, 0]).sum()):
+        notes.append(
+            f"The suite golf-solved-v1 has {shared:,} of these deals, so it is no fair test of "
+            "an agent that learns from these labels."
+        )
+    return notes
 
 
 def _label_deal(request: _Request, draws: list[int], deal: int) -> tuple[np.ndarray, ...]:

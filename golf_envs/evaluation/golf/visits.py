@@ -5,9 +5,10 @@ from typing import NamedTuple
 import numpy as np
 
 from golf_envs.agents.base import Agent
-from golf_envs.core.game import take, whole
+from golf_envs.core.game import take
 from golf_envs.evaluation.matches.faults import Fault
-from golf_envs.evaluation.matches.playing import BATCH_SIZE, play_games
+from golf_envs.evaluation.matches.habits import watched_games
+from golf_envs.evaluation.matches.playing import BATCH_SIZE
 from golf_envs.solitaire.game import Golf
 
 
@@ -22,14 +23,7 @@ class Visits(NamedTuple):
 def visits_of(
     game: Golf, agent: Agent, seed: int, episodes: np.ndarray, batch_size: int = BATCH_SIZE
 ) -> Visits:
-    moves: list[tuple[np.ndarray, np.ndarray]] = []
-
-    def note(states: np.ndarray, actions: np.ndarray) -> None:
-        moves.append((whole(states).copy(), actions.copy()))
-
     seating = np.zeros((len(episodes), 1), int)
-    played = play_games(game, [agent], seating, seed, episodes, batch_size, note)
-    packed, actions = map(np.concatenate, zip(*moves, strict=True))
-    states = packed.view(game.record)
+    (states, actions), played = watched_games(game, [agent], seating, seed, episodes, batch_size)
     order = states["episode"].argsort(kind="stable")
     return Visits(take(states, order), actions[order], played.faults)

@@ -26,7 +26,8 @@ class Fault(BaseModel):
     action: int | None
     """None if the agent raised."""
     position: str
-    observation: list[int]
+    observation: list[int] | list[float]
+    """In the env's form."""
     action_mask: list[int]
     traceback: str = Field(default="", exclude=True)
     """Not stored, since it is full of the machine's paths."""
@@ -66,7 +67,7 @@ def replay_fault(
         problem = f"chose {answer} ({names.get(answer, 'no such action')}); legal were {legal}"
     return Fault(
         agent=agent,
-        problem=problem,
+        problem=problem.encode(errors="backslashreplace").decode(),  # JSON must be able to hold it.
         env_seed=seed,
         episode=episode,
         seat=seat,

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from golf_envs.agents.answers import batch_limit
 from golf_envs.agents.base import Agent
 from golf_envs.agents.seated import SeatedAgent
 from golf_envs.core.checks import whole_number
@@ -138,7 +139,7 @@ def play_games(
     `watch` is shown each batch of states, with the actions that are about to be played.
     """
     whole_number("seed", seed, 0, MAX_SEED)
-    size = min(batch_size, *(agent.batch_limit or batch_size for agent in agents))
+    size = min(batch_size, *map(batch_limit, agents))
     results = np.zeros((len(episodes), side_count(game)), result_record(game))
     played = Played(results, np.zeros(len(agents), int), np.zeros(len(agents)), [])
     for first in range(0, len(episodes), size):

@@ -1,0 +1,108 @@
+"""Whether an agent's moves follow from what it is given: observation, mask, key and memory."""
+
+import warnings
+from enum import Enum, auto
+from typing import NamedTuple
+
+import numpy as np
+
+from golf_envs.agents.answers import batch_limit
+from golf_envs.agents.base import Agent
+from golf_envs.agents.functions import FunctionAgent
+from golf_envs.agents.random import Random
+from golf_envs.agents.seated import SeatedAgent
+from golf_envs.core.game import Game, take, whole
+from golf_envs.core.streams import derive_seed
+from golf_envs.evaluation.matches.playing import Played, play_games
+
+TRIAL_GAMES = 8
+
+ADVICE = "Keep what it remembers in the memory of initial_memory, and draw its lots from keys."
+_SEED = derive_seed("validation", 0, 0, 0)
+
+
+class Habit(Enum):
+    STEADY = auto()
+    """The same question always got the same answer."""
+    ORDERED = auto()
+    """A game played alone repeats, but not among others: it keeps state, or reads other rows."""
+    UNREPEATABLE = auto()
+    """It has a random generator of its own, or carries something from game to game."""
+
+
+class Moves(NamedTuple):
+    states: np.ndarray
+    actions: np.ndarray
+
+
+def watched_games(
+    game: Game,
+    agents: list[Agent],
+    seating: np.ndarray,
+    seed: int,
+    episodes: np.ndarray,
+    batch_size: int,
+) -> tuple[Moves, Played]:
+    """`play_games`, with every move in the order in which it was made."""
+    moves: list[tuple[np.ndarray, np.ndarray]] = []
+
+    def note(states: np.ndarray, actions: np.ndarray) -> None:
+        moves.append((whole(states).copy(), actions.copy()))
+
+    played = play_games(game, agents, seating, seed, episodes, batch_size, note)
+    packed, actions = map(np.concatenate, zip(*moves, strict=True))
+    return Moves(packed.view(game.record), actions), played
+
+
+def habit_of(game: Game, agent: Agent, games: int = TRIAL_GAMES) -> Habit:
+    """Play some games one at a time, and ask for the same moves again: alone, and then in step."""
+    if type(agent).__module__.startswith("golf_envs.") and not isinstance(agent, FunctionAgent):
+        return Habit.STEADY  # Ours keep nothing, and some take seconds a game.
+    episodes = np.arange(games)
+    others = np.arange(game.players) != episodes[:, None] % game.players
+    lineup = [agent, Random(game)]
+    moves, played = watched_games(game, lineup, others.astype(int), _SEED, episodes, 1)
+    if played.faults:  # Whatever measures it will meet them too, and say so.
+        return Habit.STEADY
+    own = ~others[moves.states["episode"], moves.states["to_move"]]
+    states, actions = take(moves.states, own), moves.actions[own]
+
+    def repeats(batches: list[np.ndarray]) -> bool:
+        seated = SeatedAgent(agent, game, games)
+        try:
+            return all(
+                (seated.act(take(states, rows), states["episode"][rows])[0] == actions[rows]).all()
+                for rows in batches
+            )
+        except (Exception, SystemExit):
+            return False
+
+    if not repeats([*np.argsort(-states["episode"], kind="stable")[:, None]]):
+        return Habit.UNREPEATABLE
+    in_step = [np.flatnonzero(states["moves"] == move) for move in np.unique(states["moves"])]
+    return Habit.STEADY if repeats(in_step) else Habit.ORDERED
+
+
+def habit_notes(game: Game, agent: Agent) -> list[str]:
+    """For a figure from games that were played in step, as far as its `batch_limit` allows."""
+    habit, in_step = habit_of(game, agent), batch_limit(agent) > 1
+    if habit is Habit.UNREPEATABLE:
+        mixed = " If it keeps track of a game on itself, games played in step confused it."
+        return [
+            f"{agent.name} gave other moves when a game was played again, so the same seed may "
+            f"not give the same figure.{mixed * in_step} {ADVICE}"
+        ]
+    return [_confused(agent)] if habit is Habit.ORDERED and in_step else []
+
+
+def warn_if_ordered(game: Game, agent: Agent) -> None:
+    """For training, which asks about many games in turn whatever the `batch_limit`."""
+    if habit_of(game, agent) is Habit.ORDERED:
+        warnings.warn(_confused(agent), stacklevel=2)
+
+
+def _confused(agent: Agent) -> str:
+    return (
+        f"{agent.name} is asked about many games in step here, and plays otherwise when it has "
+        f"one game at a time: it keeps state on itself, or one row affects another. {ADVICE}"
+    )
