@@ -1,9 +1,9 @@
 """A benchmark: every agent plays the same deals, against the same opponents."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import chain, permutations
+from itertools import chain, combinations, permutations
 from typing import Any
 
 import numpy as np
@@ -24,6 +24,8 @@ from golf_envs.games.registry import describe
 
 BOUND_HOLES = 500
 """Solving a hole takes as long as hundreds of quick games, so the bound uses the first deals."""
+_CLEARLY = 1.5
+"""Margins, which make about three standard errors."""
 
 
 @dataclass(frozen=True)
@@ -55,8 +57,8 @@ class _EntrantTotals(Scorecard):
         self.pairings: dict[str | None, Pairing] = {}
         self.opponent_forfeits = 0
         self.regret: Regret | None = None
-        self.kept = np.zeros(0)
-        """Each episode's value, if the gap will need it."""
+        self.by_deal: dict[int, Tally] = {}
+        """For gaps: its values over the first so many episodes, for each count that is played."""
         self.timings = np.zeros((2, 2))
         """Seconds and decisions: in the warm parts, then in the cold."""
 
@@ -75,28 +77,34 @@ class _EntrantTotals(Scorecard):
 
 
 class _Gaps:
-    """Distances from the exact optimum.
+    """Distances from best play.
 
-    Best play's score on the same stock orders, less the optimum, is luck whose mean is 0. An agent
-    shares much of that luck, so taking it out narrows the interval.
+    Where stocks are shuffled afresh, best play's score less the optimum is luck whose mean is 0.
+    An agent shares much of that luck, so taking it out narrows the interval. A list's own stock
+    orders may have been chosen, so there the distance is from best play's score on them.
     """
 
-    def __init__(self, setting: Setting, optimum: np.ndarray, best_scores: np.ndarray) -> None:
-        self._setting, self._optimum, self._luck = setting, optimum, best_scores - optimum
-        self.mean_optimum = self._by_deal(optimum).mean
+    def __init__(
+        self, setting: Setting, optima: np.ndarray, best_scores: np.ndarray, fresh_luck: bool
+    ) -> None:
+        self._setting, self.fresh_luck = setting, fresh_luck
+        self._reference = optima if fresh_luck else best_scores
+        self._luck = best_scores - self._reference
+        self.mean_optimum = self.tally().add(optima).mean
+        self.best_play = None if fresh_luck else self.tally().add(best_scores).mean
 
-    def _by_deal(self, values: np.ndarray) -> Tally:
-        return Tally(self._setting.span, self._setting.deals).add(values)
+    def tally(self) -> Tally:
+        return Tally(self._setting.span, self._setting.deals)
 
     def of(self, card: _EntrantTotals, other: _EntrantTotals | None = None) -> Estimate:
         """The card's gap, or that less the other's, over the episodes that both played."""
-        reference = self._optimum if other is None else other.kept
-        shared = min(len(card.kept), len(reference))
-        excess = self._by_deal(card.kept[:shared] - reference[:shared])
-        if other is None and card.players[0].is_optimal:
+        shared = min(card.values.count, (other or card).values.count)
+        reference = other.by_deal[shared] if other else self.tally().add(self._reference[:shared])
+        excess = self.tally().add(card.by_deal[shared].by_deal() - reference.by_deal())
+        if _all_alike([*card.players, *other.players]) if other else card.players[0].is_optimal:
             excess.span = 0.0  # It has no gap, so there is none that more deals could show.
         seeds = [each.seed_means() for each in (card, other) if each]
-        luck, usual_slope = self._by_deal(self._luck[:shared]), 1.0 if other is None else 0.0
+        luck, usual_slope = self.tally().add(self._luck[:shared]), 1.0 if other is None else 0.0
         gap = across_seeds(controlled(excess, luck, usual_slope), *seeds)
         return Estimate(mean=gap.mean, ci95=gap.ci95)
 
@@ -131,9 +139,11 @@ def run_benchmark(
     cards = _play(work, entrants, company, counts, named, gaps, regrets)
     listed = {label: cards[label] for label in named}
     pairings = chain.from_iterable(card.pairings.values() for card in listed.values())
+    rows = [_row(label, card, baseline, bound, gaps) for label, card in listed.items()]
     return work.finish(
         Benchmark,
-        results=[_row(label, card, baseline, bound, gaps) for label, card in listed.items()],
+        notes=[*_seed_notes(entrants), *_gap_notes(rows, gaps), *_regret_notes(rows)],
+        results=rows,
         suite=setting.suite.name if setting.suite else None,
         opponents=list(dict.fromkeys(player.label for player in company.rivals)),
         partner=company.partner and company.partner.label,
@@ -141,6 +151,7 @@ def run_benchmark(
         baseline=baseline,
         bound=cards[bound].values.estimate() if bound else None,
         optimum=gaps and gaps.mean_optimum,
+        best_play=gaps and gaps.best_play,
         pairings=[pairing for pairing in pairings if pairing.against in listed],
         seconds_per_decision={label: card.seconds_per_decision() for label, card in listed.items()},
     )
@@ -226,6 +237,8 @@ def _play(
     for label, players in entrants.items():
         exact = company.mirrors(players) and setting.seat is None
         cards[label] = _EntrantTotals(setting, players, len(tasks), exact)
+        if gaps:
+            cards[label].by_deal = {n: gaps.tally() for n in (setting.episodes, *counts.values())}
         episodes = min(counts.get(label, MAX_EPISODES), setting.episodes)
         tasks += [
             Matchup(company.around(p), setting.env_seed, episodes, setting.seat) for p in players
@@ -241,8 +254,8 @@ def _play(
             if parts := [block[index] for index in card.tasks if index in block]:
                 results = np.stack([joined(run) for run in parts])
                 values[label] = card.add_parts(parts, results)
-                if gaps:
-                    card.kept = np.append(card.kept, values[label])
+                for count, tally in card.by_deal.items():
+                    tally.add(values[label][: count - tally.count])
                 for player, games in zip(card.players, results, strict=True):
                     if label in listed:
                         work.log(label, player.label, against, first, games[..., 0])
@@ -276,3 +289,37 @@ def _row(
         gap=gaps.of(card) if gaps else None,
         regret=card.regret,
     )
+
+
+def _seed_notes(entrants: Entrants) -> Iterator[str]:
+    for label, players in entrants.items():
+        if any(one.plays_as(other) for one, other in combinations(players, 2)):
+            yield (
+                f"{label} has one agent more than once among its training seeds, so its intervals "
+                "understate their variation."
+            )
+
+
+def _gap_notes(rows: Sequence[BenchmarkRow], gaps: _Gaps | None) -> Iterator[str]:
+    for row in rows:
+        if not (gaps and row.gap and row.gap.ci95) or row.is_bound:
+            continue
+        if row.gap.mean + _CLEARLY * (row.gap.ci95[1] - row.gap.mean) < -1e-9:
+            yield (
+                f"{row.agent} has a gap clearly below zero, which is not possible for a fair "
+                "player: it has learnt these stock orders, or can see them"
+                + ("." if gaps.fresh_luck else ", or the list was chosen in its favour.")
+            )
+
+
+def _regret_notes(rows: Sequence[BenchmarkRow]) -> Iterator[str]:
+    if regret := next((row.regret for row in rows if row.regret), None):
+        if left_out := len(regret.deals_too_large):
+            yield (
+                f"Regret leaves out {left_out:,} of {left_out + (regret.deals or 0):,} deals as "
+                "too large to solve. Those have the most lines of play, so the rest are no fair "
+                "sample."
+            )
+        for row in rows:
+            if not row.regret:
+                yield f"{row.agent} sees the hidden stock, so it has no regret."

@@ -109,7 +109,7 @@ class BenchmarkRow(AgentResult):
     seed_means: list[float]
     """One for each training seed, where several were combined."""
     gap: Estimate | None = None
-    """Its score less each deal's exact optimum, where those are known."""
+    """Its score less each deal's exact optimum, or less `best_play`, where those are known."""
     regret: Regret | None = None
 
 
@@ -178,6 +178,8 @@ class Benchmark(_Report):
     """The one seat that the agents took, if they did not take each in turn."""
     optimum: Figure | None = None
     """The mean of the deals' exact optima."""
+    best_play: Figure | None = None
+    """Where listed deals keep their stock orders: best play's mean on those. Gaps are from it."""
 
     @property
     def mean(self) -> float:

@@ -1,6 +1,6 @@
 """All that shared code knows about a game."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
@@ -66,7 +66,11 @@ class GameDescription:
     play_bound: str | None = None
     """A function of the game, a seed and a range of deals, which plays its games faster."""
     best_play: str | None = None
-    """A function of the game, a seed and a count: the optima and best play's scores, or None."""
+    """A function of the game, a seed and a count, which gives a `BestPlay` or None."""
+    deal_notes: str | None = None
+    """A function of the game and a count of episodes: what a report must say of those deals."""
+    most_moves: Callable[[Any], int] | None = None
+    """The length of a game's longest episode, where that is known."""
     optimal_agent: str | None = None
     """The shipped agent that plays so."""
     optimum: str | None = None

@@ -19,5 +19,6 @@ GOLF_MATCH = GameDescription(
     listed_deal_options=GOLF.listed_deal_options,
     drive_options={"holes": 3, "scoring": "holes"},
     revealing_options=GOLF.revealing_options,
+    deal_notes=GOLF.deal_notes,
     regret_task=GOLF.regret_task,
 )

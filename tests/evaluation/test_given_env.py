@@ -1,6 +1,7 @@
 """An env that is passed in: its wrappers and attributes are honoured or refused."""
 
 import csv
+from contextlib import closing
 from functools import partial
 
 import gymnasium as gym
@@ -11,7 +12,7 @@ from gymnasium import wrappers
 from pettingzoo.utils import BaseWrapper, OrderEnforcingWrapper
 
 from golf_envs import KargoAEC, MaskInObservation, evaluate, make_agent, tournament
-from golf_envs.envs.single import KargoEnv
+from golf_envs.envs.single import GolfEnv, KargoEnv
 
 golf = partial(gym.make, "golf_envs:GolfSolitaire-v0")
 QUICK = {"episodes": 4, "bound_episodes": 0}
@@ -41,6 +42,26 @@ class Blinds(BaseWrapper):
         return None
 
 
+class EndsEarly(gym.Wrapper):
+    def step(self, action):
+        observation, reward, over, truncated, info = super().step(action)
+        return observation, reward, over or info["score"] <= 8, truncated, info
+
+
+class Monitor(EndsEarly):
+    """It only shares a harmless wrapper's name."""
+
+
+class Narrows(gym.Wrapper):
+    def action_masks(self):
+        return np.arange(8) == 7
+
+
+class OneDeal(GolfEnv):
+    def reset(self, **arguments):
+        return super().reset(options={"deal": 1})
+
+
 def halved(env):
     return wrappers.TransformObservation(env, lambda observation: observation // 2, None)
 
@@ -52,10 +73,8 @@ def halved(env):
         (lambda: wrappers.RecordEpisodeStatistics(halved(golf())), "TransformObservation"),
         (lambda: wrappers.FrameStackObservation(golf(), 2), "FrameStackObservation"),
         (lambda: wrappers.ClipReward(golf(), 0, 5), "ClipReward"),
-        (lambda: golf(max_episode_steps=45), "TimeLimit"),
-        (lambda: Shapes(golf()), "Shapes"),
+        (lambda: golf(max_episode_steps=50), "TimeLimit"),
         (lambda: Hides(golf()), "Hides"),
-        (lambda: Blinds(KargoAEC()), "Blinds"),
         (lambda: gym.vector.SyncVectorEnv([lambda: halved(golf())]), "TransformObservation"),
         (lambda: wrappers.vector.NormalizeReward(gym.make_vec(golf().spec.id)), "NormalizeReward"),
     ],
@@ -68,17 +87,44 @@ def test_a_wrapper_that_changes_play_is_refused_with_what_to_do(make, wrapper):
 @pytest.mark.parametrize(
     "wrap",
     [
-        Counts,
         MaskInObservation,
         wrappers.RecordEpisodeStatistics,
-        partial(wrappers.TimeLimit, max_episode_steps=1000),
+        partial(wrappers.TimeLimit, max_episode_steps=51),
         lambda env: gym.vector.SyncVectorEnv([lambda: env]),
     ],
 )
-def test_a_harmless_wrapper_passes_and_is_not_stepped(wrap):
-    env = wrap(golf(rules="wrap"))
-    assert evaluate("greedy", env, **QUICK).mean == evaluate("greedy", rules="wrap", **QUICK).mean
+def test_a_harmless_wrapper_passes_without_a_word(wrap):
+    report = evaluate("greedy", wrap(golf(rules="wrap")), **QUICK)
+    assert report.mean == evaluate("greedy", rules="wrap", **QUICK).mean
+    assert not report.notes
+
+
+@pytest.mark.parametrize(
+    ("make", "name"),
+    [
+        (lambda: Counts(golf()), "Counts"),
+        (lambda: Shapes(golf()), "Shapes"),
+        (lambda: MaskInObservation(EndsEarly(golf())), "EndsEarly"),
+        (lambda: Monitor(golf()), "Monitor"),
+        (lambda: Narrows(golf()), "Narrows"),
+        (OneDeal, "OneDeal"),
+        (lambda: Blinds(KargoAEC(holes=1)), "Blinds"),
+        (lambda: wrappers.TimeLimit(KargoEnv(holes=1), 200), "TimeLimit, of 200 steps,"),
+        (lambda: gym.vector.SyncVectorEnv([lambda: Counts(golf())] * 2), "Counts"),
+    ],
+)
+def test_what_cannot_be_judged_is_named_and_never_stepped(make, name):
+    env = make()
+    report = evaluate("greedy", env, **QUICK)
+    assert [note.partition(" was left out")[0] for note in report.notes] == [name]
+    assert report.mean == evaluate("greedy", report.game, **report.options, **QUICK).mean
     assert not getattr(env, "steps", 0)
+
+
+def test_wrappers_in_other_processes_are_named():
+    for make, words in ((lambda: Counts(golf()), "Counts was"), (GolfEnv, "only their game's")):
+        with closing(gym.vector.AsyncVectorEnv([make])) as env:
+            assert words in evaluate("greedy", env, **QUICK).notes[0]
 
 
 def test_an_envs_own_limit_on_steps_is_refused():

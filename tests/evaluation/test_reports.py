@@ -74,6 +74,11 @@ def test_names_stay_text_in_the_terminal(written):
     assert "\x1b" not in text
 
 
+def test_no_control_character_reaches_a_file(written):
+    for path in written[1].iterdir():
+        assert "\x1b" not in path.read_text(encoding="utf-8"), path.name
+
+
 def test_names_stay_text_in_html(written):
     page = Page((written[1] / "report.html").read_text(encoding="utf-8"))
     assert set(NAMES) <= set(page.texts)
@@ -113,7 +118,7 @@ def test_a_name_cannot_break_a_row_or_steer_the_terminal(tmp_path):
     name = "a\r=1;=2\n\x1b[2J"
     report = evaluate({name: "greedy"}, episodes=1, bound_episodes=0, out=tmp_path)
     assert r"a\r=1;=2\n\x1b[2J" in str(report)
-    assert f'\n"{name}",' in (tmp_path / "episodes.csv").read_bytes().decode()
+    assert r'"a\r=1;=2\n\x1b[2J",' in (tmp_path / "episodes.csv").read_bytes().decode()
 
 
 def test_a_narrow_terminal_continues_the_table_below_without_breaking_a_cell():

@@ -7,6 +7,7 @@ import pytest
 
 from golf_envs import KargoAEC, evaluate, make_agent, tournament
 from golf_envs.core.streams import move_keys
+from golf_envs.kargo.cards import HOLED
 
 HAZARDS = ("missed putt", "bunker", "rough", "stream", "lost ball", "out of bounds", "stymie")
 
@@ -20,6 +21,7 @@ def play_by_hand(report, lineup, episode, seat):
     table = KargoAEC(**report.options)
     table.reset(seed=report.env_seed, options={"episode": episode})
     game, counts, struck = table.game, Counter(), False
+    has_partners = bool(game.options["partners"])
     agents, states = (
         [make_agent(name, table) for name in lineup],
         game.start(report.env_seed, episode),
@@ -39,8 +41,13 @@ def play_by_hand(report, lineup, episode, seat):
         rewards = game.step(states, np.array([action]))[0]
         counts["reward"] += rewards[seat]
         if states["over"][0] or states["holes_left"][0] != before["holes_left"][0]:
-            holed = game.finished_hole(before, action)["hole"]["table"]["holed_order"].any()
-            counts.update(halved=not rewards.any(), unfinished=not holed, no_stroke=not struck)
+            table_then = game.finished_hole(before, action)["hole"]["table"]
+            holed = (table_then["balls"]["spot"]["lie"] == HOLED).sum()
+            needed = 2 if game.options["partners"] == "alternate" else game.players
+            needed = 1 if game.options["scoring"] == "holes" else needed
+            counts.update(unfinished=int(holed < needed), none_holed=not holed)
+            counts.update(halved=int((rewards == rewards.max()).sum() > 1 + has_partners))
+            counts.update(no_stroke=not struck)
             struck = False
     return {name: count / game.holes for name, count in counts.items()}
 
@@ -53,6 +60,9 @@ def play_by_hand(report, lineup, episode, seat):
         (["random", "greedy", "greedy"], {"players": 3, "holes": 2}),
         (["random", "greedy", "heuristic", "greedy"], {"players": 4, "partners": "own_ball"}),
         (["heuristic", "greedy", "random", "heuristic"], {"players": 4, "partners": "alternate"}),
+        (["heuristic"] * 3, {"players": 3, "holes": 2, "scoring": "strokes"}),
+        (["random"] * 4, {"players": 4, "partners": "own_ball", "scoring": "turns"}),
+        (["random"] * 4, {"players": 4, "partners": "alternate", "scoring": "strokes"}),
     ],
 )
 def test_figures_are_those_of_games_played_by_hand(lineup, options):
@@ -67,6 +77,15 @@ def test_figures_are_those_of_games_played_by_hand(lineup, options):
         assert mean == pytest.approx(np.mean([game[name] for game in games])), name
     assert found["no_stroke"] == (lineup[0] is always_draws)
     assert "How it was played" in str(report)
+
+
+@pytest.mark.parametrize(("players", "share"), [(2, 0.14), (3, 0.40), (4, 0.70)])
+def test_by_strokes_unfinished_is_the_rules_pages_share(players, share):
+    report = evaluate("heuristic", "Kargo-v1", players=players, scoring="strokes", episodes=1000)
+    style = report["heuristic"].style
+    assert style["unfinished"].mean == pytest.approx(share, abs=0.04)
+    assert style["none_holed"].mean < 0.04
+    assert "at least one ball at the table was not holed" in str(report)
 
 
 def test_a_copy_as_partner_is_the_default():

@@ -5,6 +5,7 @@ They are shipped for the suite `golf-solved-v1`, and worked out on the spot for 
 
 from functools import cache, lru_cache
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
@@ -22,21 +23,41 @@ SOLVING_SECONDS = 15.0
 """About the most that is spent on a small Golf, by `Size.solving_seconds`."""
 
 
-def best_play(game: Golf, seed: int, episodes: int) -> tuple[np.ndarray, np.ndarray] | None:
-    """The optima and scores of an env seed's first episodes, or None if they would take long."""
+class BestPlay(NamedTuple):
+    """For an env seed's first episodes. They may stop short once every deal has come round."""
+
+    optima: np.ndarray
+    scores: np.ndarray
+    fresh_luck: bool
+    """The stocks are shuffled, so the scores average the optima, however the deals were chosen."""
+
+
+def best_play(game: Golf, seed: int, episodes: int) -> BestPlay | None:
+    """None if it would take long."""
     if game.open_stock:
         return None
     if game.size == FULL_SIZE:
-        return _shipped(game, seed, episodes)
-    if episodes * game.holes * game.size.solving_seconds > SOLVING_SECONDS:
-        return None
-    return _first_episodes(game, seed, episodes)
+        known = _shipped(game, seed, episodes)
+    else:
+        known = _first_episodes(game, seed, episodes) if episodes <= most_solved(game) else None
+    return known and BestPlay(*known, game.shuffle_stock or "deals" not in game.options)
+
+
+def most_solved(game: Golf) -> int:
+    """The episodes of a small Golf that are solved on the spot."""
+    return int(SOLVING_SECONDS / (game.holes * game.size.solving_seconds))
+
+
+def is_shipped(game: Golf) -> bool:
+    usual = game.options["rules"] == "strict" and game.holes == 1 and not game.stock_bonus
+    listed = game.distinct_episodes and max(game.options["deals"]) <= len(solved_deals())
+    return bool(usual and game.shuffle_stock and listed)
 
 
 def mean_optimum(game: Golf, seed: int, episodes: int) -> float | None:
     """For random deals of the usual game, the solved deals stand in for those of the seed."""
     if known := best_play(game, seed, episodes):
-        return float(known[0].mean())
+        return float((known.optima if known.fresh_luck else known.scores).mean())
     usual = Golf().options
     differing = {name for name, value in game.options.items() if value != usual.get(name)}
     if differing <= {"shuffle_stock", *game.form._fields}:
@@ -45,14 +66,11 @@ def mean_optimum(game: Golf, seed: int, episodes: int) -> float | None:
 
 
 def _shipped(game: Golf, seed: int, episodes: int) -> tuple[np.ndarray, np.ndarray] | None:
-    usual = game.options["rules"] == "strict" and game.holes == 1 and not game.stock_bonus
-    if not (usual and game.shuffle_stock and game.distinct_episodes):
+    if not is_shipped(game):
         return None
     table, deals = solved_deals(), list(dict.fromkeys(game.options["deals"]))
-    if max(deals) > len(table):
-        return None
     scores = table[:, 2:].T.ravel()
-    optima = np.resize(table[np.array(deals) - 1, 1], episodes)
+    optima = np.resize(table[np.array(deals) - 1, 1], min(episodes, len(scores)))
     same_stocks = seed == SUITE_SEED and deals == table[:, 0].tolist() and episodes <= len(scores)
     return optima, scores[:episodes] if same_stocks else optima  # No luck is then taken out.
 

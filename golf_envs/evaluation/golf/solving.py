@@ -68,6 +68,7 @@ def _solve_part(asked: SolveSettings, deals: Sequence[int]) -> list[SolvedDeal]:
 
 def summary(results: Sequence[SolvedDeal], goal: Goal, hidden: bool) -> dict[str, Any]:
     """Each figure has a 95% interval, for deals in general. It is None for a single deal."""
+    results = list({result.deal: result for result in results}.values())  # A repeat adds nothing.
     scores = np.array([result.score for result in results])
     wins = int((scores <= 0).sum())
     wilson = scipy.stats.binomtest(wins, len(scores)).proportion_ci(method="wilson")

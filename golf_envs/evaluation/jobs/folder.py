@@ -4,15 +4,16 @@ import csv
 import io
 import os
 from contextlib import suppress
-from itertools import repeat
+from itertools import chain, repeat
 from pathlib import Path
 
 import numpy as np
 from filelock import FileLock, Timeout
 
-from golf_envs.core.files import write_file
+from golf_envs.core.files import replacing, write_file
 from golf_envs.evaluation.matches.playing import RESULT
 from golf_envs.evaluation.reports.page import html_page
+from golf_envs.evaluation.reports.tables import printable
 from golf_envs.evaluation.reports.text import latex, markdown
 from golf_envs.evaluation.results import Report
 
@@ -47,7 +48,7 @@ class Folder:
         numbers += [games["won"].view(np.int8), games["forfeit"].view(np.int8)]
         columns = [repeat(_inert(agent)), repeat(_inert(against)), *(n.tolist() for n in numbers)]
         text = io.StringIO()
-        # Names are always quoted, so that a semicolon or a return in one cannot start a new cell.
+        # Names are always quoted, so that a semicolon in one cannot start a new cell.
         csv.writer(text, lineterminator="\n", quoting=csv.QUOTE_NONNUMERIC).writerows(
             zip(*columns, repeat(CSV_FORMAT), strict=False)
         )
@@ -59,6 +60,8 @@ class Folder:
 
     def finish(self, report: Report) -> None:
         write_reports(report, self.path)
+        if report.notes:
+            self._add_notes(" ".join(report.notes))
         self._episodes.replace(self.path / "episodes.csv")
         with suppress(OSError):  # Windows keeps a lock's file until it is released.
             for path in sorted(self.parts.iterdir(), key=lambda path: path.name == "lock"):
@@ -66,6 +69,17 @@ class Folder:
         self.release()
         with suppress(OSError):  # Another run may have begun.
             self.parts.rmdir()
+
+    def _add_notes(self, notes: str) -> None:
+        """As a last column, filled in the first row."""
+        quoted = _inert(notes).replace('"', '""')
+        cells = chain([b"notes", f'"{quoted}"'.encode()], repeat(b""))
+        with (
+            replacing(self._episodes) as scratch,
+            self._episodes.open("rb") as rows,
+            scratch.open("wb") as file,
+        ):
+            file.writelines(b"%b,%b\n" % (row[:-1], next(cells)) for row in rows)
 
     def release(self) -> None:
         """Let another run in. The system does so too, if this process dies."""
@@ -81,5 +95,6 @@ def write_reports(report: Report, folder: Path) -> None:
 
 
 def _inert(text: str) -> str:
-    """Text that a spreadsheet will not take for a formula."""
+    """Text that a spreadsheet will not take for a formula, nor a terminal for a command."""
+    text = printable(text)
     return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text

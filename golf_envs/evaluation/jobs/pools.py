@@ -1,6 +1,7 @@
 """Running independent parts of a job on local cores, or on a Dask cluster."""
 
 import logging
+import multiprocessing
 import os
 import threading
 import time
@@ -70,11 +71,14 @@ def _end_with_parent(parent: int) -> None:
     """A worker would otherwise outlive a run that was killed."""
 
     def watch() -> None:
-        while os.getppid() == first:
-            time.sleep(0.5)
+        # Windows keeps a dead parent's id, and only there does joblib give workers a handle on it.
+        if os.name == "nt" and (process := multiprocessing.parent_process()):
+            process.join()
+        else:
+            while os.getppid() == parent:
+                time.sleep(0.5)
         os._exit(1)
 
-    first = parent if os.name == "posix" else os.getppid()
     threading.Thread(target=watch, daemon=True).start()
 
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from golf_envs import __version__
 from golf_envs.core.importing import load_object
 from golf_envs.evaluation.matches.players import Player
-from golf_envs.evaluation.matches.playing import Played, play_rotations
+from golf_envs.evaluation.matches.playing import Played, play_rotations, result_record
 from golf_envs.games.registry import describe
 
 BLOCK = 2**14
@@ -28,7 +28,7 @@ class Task(ABC):
         """The same in a later run only if that would give the same results."""
         game, agents = self.players[0].game, [player.fingerprint for player in self.players]
         settings = vars(self) | {"players": agents, "count": None}  # A longer run starts alike.
-        facts = (__version__, type(game), game.options, settings)
+        facts = (__version__, type(game), game.options, settings, result_record(game))
         return hashlib.sha256(repr(facts).encode()).hexdigest()[:20]
 
     @abstractmethod

@@ -13,6 +13,7 @@ from typing import Any, Self, TypeVar
 import numpy as np
 
 from golf_envs.core.checks import shown, whole_number
+from golf_envs.core.importing import load_object
 from golf_envs.evaluation.jobs.folder import Folder
 from golf_envs.evaluation.jobs.guarding import guarded
 from golf_envs.evaluation.jobs.pools import process_count, run_parts
@@ -24,6 +25,7 @@ from golf_envs.evaluation.matches.players import forget_agents
 from golf_envs.evaluation.matches.playing import BATCH_SIZE, Played
 from golf_envs.evaluation.results import Report
 from golf_envs.evaluation.settings import Setting
+from golf_envs.games.registry import describe
 
 WORTH_SHARING_SECONDS = 5.0
 """Less work than this is done before new processes would have started."""
@@ -60,6 +62,7 @@ class Work:
         self._faults: list[Fault] = []
         self._counts: dict[str, Counter[float]] = defaultdict(Counter)
         self._resumed = 0
+        self._agents_by_note: dict[str, dict[str, None]] = defaultdict(dict)
 
     def __enter__(self) -> Self:
         return self
@@ -72,6 +75,12 @@ class Work:
         """Note what the report will say of the agents, and of the others at their table."""
         self._about = described((others or {}) | entrants, self.setting.game)
         self._about["curves"] = learning_curves(entrants)
+        for label, players in (*entrants.items(), *(others or {}).items()):
+            notes = {player.label: player.open().notes for player in players}
+            for name, own in notes.items():
+                for note in own:
+                    of_every_seed = all(note in each for each in notes.values())
+                    self._agents_by_note[note][label if of_every_seed else name] = None
 
     def blocks(self, tasks: Sequence[Task]) -> Iterator[tuple[int, dict[int, list[Played]]]]:
         """For each block, its first deal, and the parts of each task that reaches so far."""
@@ -117,13 +126,27 @@ class Work:
         if self._folder:
             self._folder.add_episodes(player, against, first, self.setting.seat or 0, results)
 
-    def finish(self, kind: type[ReportT], **fields: Any) -> ReportT:
+    def finish(self, kind: type[ReportT], notes: Sequence[str] = (), **fields: Any) -> ReportT:
         distributions = {label: sorted(counts.items()) for label, counts in self._counts.items()}
         fields.update(self._about, faults=self._faults, resumed_parts=self._resumed)
+        fields["notes"] = list(dict.fromkeys([*self._notes(), *notes]))
         report: Any = kind(distributions=distributions, **self.setting.summary() | fields)
         if self._folder:
             self._folder.finish(report)
         return report
+
+    def _notes(self) -> Iterator[str]:
+        setting = self.setting
+        yield from setting.notes
+        if source := describe(setting.game).deal_notes:
+            yield from load_object(source)(setting.game, setting.episodes)
+        for note, agents in self._agents_by_note.items():
+            yield f"{', '.join(agents)}: {note}"
+        if faulty := dict.fromkeys(fault.agent for fault in self._faults):
+            yield (
+                f"Games forfeited by {', '.join(faulty)} count in every figure, as lost from that "
+                "move on."
+            )
 
 
 def _checked_limit(seconds: Any, cluster: str | None) -> float | None:

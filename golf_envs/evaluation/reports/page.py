@@ -10,6 +10,7 @@ from golf_envs.evaluation.reports.tables import (
     cross_table,
     figure,
     printable,
+    printable_lines,
     regrets_of,
     sharpest,
     tables_of,
@@ -21,6 +22,7 @@ def html_page(report: Report) -> str:
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader("golf_envs.evaluation.reports", "."),
         autoescape=True,
+        finalize=_as_text,
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
@@ -41,6 +43,11 @@ def html_page(report: Report) -> str:
         distributions=_distributions(report),
         curves=_curves(report),
     )
+
+
+def _as_text(value: Any) -> Any:
+    """Every value goes through this, so no control character reaches the page."""
+    return value if hasattr(value, "__html__") else printable_lines(str(value))
 
 
 def _differences(report: Report) -> dict[str, Any] | None:

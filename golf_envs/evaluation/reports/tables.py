@@ -26,6 +26,9 @@ class ReportTable:
     header: list[str]
     rows: list[list[str]]
     notes: list[str] = field(default_factory=list)
+    """How to read it."""
+    caveats: list[str] = field(default_factory=list)
+    """The report's own notes, which every format sets apart."""
 
     def __post_init__(self) -> None:
         self.title = printable(self.title)
@@ -38,6 +41,10 @@ def printable(text: str) -> str:
     return "".join(letter if letter.isprintable() else repr(letter)[1:-1] for letter in text)
 
 
+def printable_lines(text: str) -> str:
+    return "\n".join(map(printable, text.split("\n")))
+
+
 def tables_of(report: Report) -> list[ReportTable]:
     if isinstance(report, Benchmark):
         tables = [_benchmark(report)]
@@ -46,6 +53,7 @@ def tables_of(report: Report) -> list[ReportTable]:
     else:
         tables = [_ratings(report), cross_table(report)]
     tables[0].notes += map(printable, _about_agents(report))
+    tables[0].caveats = [f"Note: {printable(note)}" for note in report.notes]
     if regrets := regrets_of(report):
         tables.append(_regret(report, regrets))
     return [*tables, _style(report)] if report.results[0].style else tables
@@ -104,10 +112,18 @@ def _style(report: Report) -> ReportTable:
 
         return name.replace("_", " "), cell
 
-    columns = [("agent", lambda row: row.agent), *map(column, report.results[0].style)]
+    # Scored by holes, or alone, play stops at the first ball holed, so the two shares are one.
+    names, options = list(report.results[0].style), report.options
+    plays_on = options.get("scoring") != "holes" and options.get("players") != 1
+    some_ball = plays_on and "none_holed" in names
+    shown = [name for name in names if some_ball or name != "none_holed"]
+    columns = [("agent", lambda row: row.agent), *map(column, shown)]
     rows = [[cell(row) for _, cell in columns] for row in report.results]
-    note = "Shares are of the holes played. Counts are the agent's side's, for one hole."
-    return ReportTable("How it was played", [heading for heading, _ in columns], rows, [note])
+    notes = ["Shares are of the holes played. Counts are the agent's side's, for one hole."]
+    if "unfinished" in names:
+        balls = "at least one ball at the table was not" if some_ball else "no ball was"
+        notes.append(f"In an unfinished hole, {balls} holed.")
+    return ReportTable("How it was played", [heading for heading, _ in columns], rows, notes)
 
 
 def figure(report: Report, estimate: Any, sign: str = "") -> str:
@@ -206,7 +222,12 @@ def _benchmark_notes(report: Benchmark) -> list[str]:
     distinct = report.deals or report.episodes
     better = "Lower" if report.metric == "score" else "Higher"
     notes = [f"{better} is better. Intervals are 95%, and differences are paired by deal."]
-    if report.optimum is not None:
+    if report.best_play is not None:
+        notes.append(
+            "The gap is the score less best play's on the listed deals' own stock orders, "
+            f"{report.best_play:.2f} on average."
+        )
+    elif report.optimum is not None:
         notes.append(
             f"The gap is the score less each deal's exact optimum, {report.optimum:.2f} on average."
         )

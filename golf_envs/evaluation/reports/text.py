@@ -9,7 +9,13 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from golf_envs.evaluation.reports.tables import ReportTable, printable, regrets_of, tables_of
+from golf_envs.evaluation.reports.tables import (
+    ReportTable,
+    printable,
+    printable_lines,
+    regrets_of,
+    tables_of,
+)
 from golf_envs.evaluation.results import Report
 
 _UNLIMITED_WIDTH = 10_000
@@ -44,11 +50,12 @@ def print_report(report: Report, console: Console) -> None:
             console.print(_grid(table, columns))
             console.print()
         console.print(Text("\n".join(table.notes), style="dim"))
+        if table.caveats:
+            console.print(Text("\n" + "\n".join(table.caveats), style="yellow"))
     agents = list(regrets_of(report).values())
     if len(agents) == 1 and agents[0].costliest:  # Those of several would bury the tables.
         console.print(Text("\nCostliest moves\n", style="bold"))
-        lines = "\n\n".join(map(str, agents[0].costliest)).split("\n")
-        console.print(Text("\n".join(map(printable, lines))))
+        console.print(Text(printable_lines("\n\n".join(map(str, agents[0].costliest)))))
 
 
 def _groups_that_fit(table: ReportTable, width: int) -> list[list[int]]:
@@ -73,8 +80,8 @@ def _grid(table: ReportTable, columns: list[int]) -> Table:
 
 
 def faults_text(report: Report, tracebacks: bool = False) -> str:
-    text = "\n\n".join(fault.traceback * tracebacks + str(fault) for fault in report.faults)
-    return "\n".join(map(printable, text.split("\n")))
+    faults = (fault.model_copy(update={"agent": printable(fault.agent)}) for fault in report.faults)
+    return printable_lines("\n\n".join(each.traceback * tracebacks + str(each) for each in faults))
 
 
 def plain_text(report: Report) -> str:
@@ -100,7 +107,7 @@ def markdown_table(table: ReportTable) -> str:
     header, *rows = ([*map(_markdown_text, cells)] for cells in (table.header, *table.rows))
     rule = ["---", *["---:"] * (len(header) - 1)]
     grid = "\n".join(map(line, (header, rule, *rows)))
-    notes = _markdown_text(" ".join(table.notes))
+    notes = _markdown_text("\n\n".join([" ".join(table.notes), *table.caveats]))
     return f"**{_markdown_text(table.title)}**\n\n{grid}\n\n{notes}\n"
 
 
@@ -119,7 +126,7 @@ def _latex_table(table: ReportTable) -> str:
         name, *figures = (cell.translate(_LATEX) for cell in cells)
         return " & ".join([name, *(re.sub(r"^\{-\}", "$-$", f) for f in figures)]) + r" \\"
 
-    caption = " ".join([f"{table.title}.", *table.notes]).translate(_LATEX)
+    caption = " ".join([f"{table.title}.", *table.notes, *table.caveats]).translate(_LATEX)
     lines = [
         r"\begin{table}",
         r"\centering\footnotesize\setlength{\tabcolsep}{4pt}",

@@ -1,5 +1,6 @@
 """Working memory that one solve hands to the next: fresh pages can cost a third of a solve."""
 
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from threading import Timer
@@ -9,7 +10,8 @@ import numpy as np
 from golf_envs.solitaire.solvers.lanes import ROW_BYTES, zero_rows
 
 _SMALL_ROWS = 2**24 // ROW_BYTES
-_AMPLE_ROWS = 2**32 // ROW_BYTES  # Untouched pages cost nothing, so leave room for any deal.
+# Room for any deal, where untouched pages cost nothing. Windows commits them all at once.
+_AMPLE_ROWS = 0 if sys.platform == "win32" else 2**32 // ROW_BYTES
 _SECONDS_HELD = 5.0
 
 _spare: dict[str, tuple[np.ndarray, Timer]] = {}
