@@ -14,8 +14,7 @@ def command(
         str | None,
         typer.Argument(
             metavar="[GAME]",
-            help="A game, an env id, or a suite's name or file.  "
-"[default: the runs' own, or golf]",,
+            help="A game, an env id, or a suite's name or file.  [default: the runs' own, or golf]",
         ),
     ] = None,
     **shared: Any,
