@@ -45,12 +45,19 @@ class _VectorMasks(VectorWrapper):
         masks = env.action_masks() if hasattr(env, "action_masks") else env.call("action_masks")
         return self._joined(observations, masks), info
 
-    def step(self, actions: Any) -> tuple[Any, Any, Any, Any, dict[str, Any]]:
+    def step(self, actions: Any) -> tuple[Any, Any, Any, Any, Any]:
         observations, rewards, terminated, truncated, info = self.env.step(actions)
-        for env in np.flatnonzero(info.get("_final_obs", ())):
-            final_mask = info["final_info"]["action_mask"][env]
-            info["final_obs"][env] = self._joined(info["final_obs"][env], final_mask)
-        return self._joined(observations, info["action_mask"]), rewards, terminated, truncated, info
+        if isinstance(info, list):  # Under `DictInfoToList`.
+            masks = [each["action_mask"] for each in info]
+            for each in (each for each in info if "final_obs" in each):
+                final_mask = each["final_info"]["action_mask"]
+                each["final_obs"] = self._joined(each["final_obs"], final_mask)
+        else:
+            masks = info["action_mask"]
+            for env in np.flatnonzero(info.get("_final_obs", ())):
+                final_mask = info["final_info"]["action_mask"][env]
+                info["final_obs"][env] = self._joined(info["final_obs"][env], final_mask)
+        return self._joined(observations, masks), rewards, terminated, truncated, info
 
     def _joined(self, observations: Any, masks: Any) -> dict[str, Any]:
         return {self._key: observations, "action_mask": np.array(masks)}

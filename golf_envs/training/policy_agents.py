@@ -19,7 +19,7 @@ from golf_envs.training.sb3_agents import SB3Agent
 
 def policy_agent(game: Game, policy: Any) -> SB3Agent:
     """It follows the policy as that learns."""
-    agent = SB3Agent(game, 0, policy, game.form._asdict())
+    agent = SB3Agent(game, 0, policy, game.form._asdict(), trained_here=True)
     agent.name = "the learner"
     return agent
 
@@ -46,7 +46,7 @@ class CustomPolicyAgent(SB3Agent):
             )
         built = build_policy(game, (policy, header.options))
         load_weights(built, tensors, weights)
-        super().__init__(game, seed, built, game.form._asdict(), sample)
+        super().__init__(game, seed, built, game.form._asdict(), sample, trained_here=True)
         self.files = (Path(weights).absolute(), *source_files(policy))
 
 

@@ -1,23 +1,19 @@
 """Any Stable-Baselines3 or sb3-contrib model as an agent, from the object or its `.zip`."""
 
-import copy
 import os
-import pickle
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import torch
 from gymnasium import spaces
-from sb3_contrib.ars.policies import ARSPolicy
-from stable_baselines3.common.save_util import load_from_zip_file
-from stable_baselines3.common.vec_env import VecNormalize
 
 from golf_envs.agents.logits import LogitAgent
-from golf_envs.core.checks import one_of, shown
 from golf_envs.core.game import Game
-from golf_envs.training.sb3_inputs import ModelInputs, Normalisation, find_inputs
+from golf_envs.training.sb3_evidence import settle_inputs
+from golf_envs.training.sb3_files import read_model
+
+_KNOWN_POLICIES = ("golf_envs.", "sb3_contrib.", "stable_baselines3.")
 
 
 class SB3Agent(LogitAgent):
@@ -35,17 +31,13 @@ class SB3Agent(LogitAgent):
         sample: bool = False,
         vec_normalize: Any = None,
         frame_padding: str | None = None,
+        trained_here: bool = False,
     ) -> None:
+        """`trained_here` says that a run made the policy's inputs, with no wrapper."""
         if isinstance(model, Path):
-            self.files, self.policy = (model.absolute(),), _load_policy(model)
-        else:
-            self.policy = getattr(model, "policy", model)
-            # Only its env can say these, since the space looks the same either way.
-            if trained_on := _env_attribute(model, "game"):
-                chosen_form = {"recall": trained_on.form.recall} | chosen_form
-            frame_padding = frame_padding or _env_attribute(model, "padding_type")
-            if vec_normalize is None and model is not self.policy:
-                vec_normalize = model.get_vec_normalize_env()
+            self.files = (model.absolute(),)
+        source = read_model(model, game) if isinstance(model, Path) else model
+        self.policy = getattr(source, "policy", source)
         if isinstance(vec_normalize, str | os.PathLike):
             self.files += (Path(vec_normalize).absolute(),)
         if self.policy.action_space != spaces.Discrete(len(game.action_names)):
@@ -53,14 +45,16 @@ class SB3Agent(LogitAgent):
                 f"this model has the actions {self.policy.action_space}, and this env has "
                 f"{len(game.action_names)}; was it trained on another game or pack?"
             )
-        self._inputs: ModelInputs = find_inputs(
-            self.policy.observation_space, game, chosen_form, _normalisation(vec_normalize)
+        self._inputs, notes = settle_inputs(
+            source, game, chosen_form, vec_normalize, frame_padding, trained_here
         )
-        if frame_padding is not None:
-            if self._inputs.frames == 1:
-                raise ValueError("frame_padding is for a model that stacks frames; this does not")
-            repeats = one_of("frame_padding", frame_padding, ("zero", "reset")) == "reset"
-            self._inputs = replace(self._inputs, repeats_first=repeats)
+        kind = type(self.policy)
+        if not all(f.__module__.startswith(_KNOWN_POLICIES) for f in (kind.predict, kind._predict)):
+            notes.append(
+                f"{kind.__name__} has a predict of its own, which is not used: moves come from its "
+                "logits or action values."
+            )
+        self.notes = tuple(notes)
         self._q_network = getattr(self.policy, "q_net", getattr(self.policy, "quantile_net", None))
         self.gives_logits = self._q_network is None
         self._lstm_shape = getattr(self.policy, "lstm_hidden_state_shape", None)
@@ -106,45 +100,3 @@ class SB3Agent(LogitAgent):
         if hasattr(policy, "get_distribution"):
             return policy.get_distribution(inputs).distribution.logits, state
         return policy.action_net(policy.extract_features(inputs, policy.features_extractor)), state
-
-
-def _load_policy(path: Path) -> Any:
-    """Not through the algorithm's `load`, which must be told the class and reseeds everything."""
-    if not path.is_file():
-        raise ValueError(f"{path}: there is no such file")
-    try:
-        saved, parameters, _ = load_from_zip_file(path, device="cpu")
-        assert saved is not None
-        policy_class, arguments = saved["policy_class"], dict(saved["policy_kwargs"])
-        rate = [] if issubclass(policy_class, ARSPolicy) else [lambda _: 0.0]
-        with torch.random.fork_rng(devices=[]):
-            shapes = saved["observation_space"], saved["action_space"]
-            policy = policy_class(*shapes, *rate, **arguments)
-        policy.load_state_dict(parameters["policy"])
-    except Exception as error:  # Unpickling can raise anything.
-        raise ValueError(
-            f"{path}: cannot be opened as a Stable-Baselines3 model: "
-            f"{type(error).__name__}: {error}"
-        ) from error
-    return policy
-
-
-def _normalisation(given: Any) -> Normalisation | None:
-    wrapper = given
-    if isinstance(given, str | os.PathLike):
-        try:
-            wrapper = pickle.loads(Path(given).read_bytes())
-        except Exception as error:
-            raise ValueError(f"{given}: cannot be read as a VecNormalize: {error}") from error
-    if wrapper is not None and not isinstance(wrapper, VecNormalize):
-        raise TypeError(f"vec_normalize must be a VecNormalize or its file, not {shown(given)}")
-    if wrapper is None or not wrapper.norm_obs:
-        return None
-    return Normalisation(copy.deepcopy(wrapper.obs_rms), wrapper.epsilon, wrapper.clip_obs)
-
-
-def _env_attribute(model: Any, name: str) -> Any:
-    envs = getattr(model, "env", None)
-    if envs is None or getattr(envs.unwrapped, "closed", False) or not envs.has_attr(name):
-        return None
-    return envs.get_attr(name, 0)[0]
