@@ -151,7 +151,7 @@ class MaskableDQN(DQN):
 
     def train(self, gradient_steps: int, batch_size: int = 100) -> None:
         buffer: Any = self.replay_buffer
-        if not buffer.full and buffer.size() * self.n_envs < self.learning_starts:
+        if not buffer.full and buffer.size() * self.n_envs <= self.learning_starts:
             return  # A loaded or resumed model first refills its buffer, by its own play.
         self.policy.set_training_mode(True)
         self._update_learning_rate(self.policy.optimizer)

@@ -92,10 +92,10 @@ def test_a_model_and_its_zip_score_in_evaluate_as_in_its_own_env(case, tmp_path)
         normaliser.training = False
         normaliser.save(tmp_path / "statistics.pkl")
         options = {"vec_normalize": tmp_path / "statistics.pkl"}
-    if recall == "none":
-        assert "recall=none" in make_agent(path, golf(), **options).notes[0]
-        options["recall"] = "none"
-    if any("frame_padding" in note for note in make_agent(path, golf(), **options).notes):
+    notes = " ".join(make_agent(path, golf(), **options).notes)  # They ask for what a zip lacks.
+    if "had no counts" in notes:
+        options["recall"] = recall
+    if "frame_padding" in notes:
         options["frame_padding"] = "reset" if "frames" in chain.split() else "zero"
     agents = [make_agent(model, golf()), make_agent(path, golf(), **options)]
     assert [agent.notes for agent in agents] == [(), ()]
