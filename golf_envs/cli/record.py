@@ -1,6 +1,7 @@
 """`golf-envs record`: an agent's play as an animation, a saved game or a dataset."""
 
 import json
+from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -64,6 +65,7 @@ def command(
       golf-envs record longest_run --minari golf/longest-run-v0 --episodes 5000
       golf-envs record --replay round.yaml --gif round.gif
     """
+    from golf_envs.agents.answers import notes_of
     from golf_envs.cli.play import seating
     from golf_envs.core.checks import require_extra
     from golf_envs.evaluation.settings import home_of
@@ -93,7 +95,9 @@ def command(
         if minari:
             _write_dataset(minari, history, _EPISODES if episodes is None else episodes)
         if gif or save:
-            history.play_out([history.open_agent(player) for player in history.players])
+            agents = [history.open_agent(player) for player in history.players]
+            history.play_out(agents)
+            _print_notes(f"{each.name}: {note}" for each in agents for note in notes_of(each))
     if gif:
         with progress_bar("Drawing") as update:
             write_gif(history, gif, seat=seat, reveal=reveal, fps=fps, progress=update)
@@ -101,6 +105,11 @@ def command(
     if save:
         save_game(history, save)
         print(f"Wrote {save}: {_summary(history)}")
+
+
+def _print_notes(notes: Iterable[str]) -> None:
+    for note in dict.fromkeys(notes):
+        print(f"Note: {note}")
 
 
 def _summary(history: "History") -> str:
@@ -144,5 +153,4 @@ def _write_dataset(name: str, history: "History", episodes: int) -> None:
         f"Wrote the Minari dataset {dataset.id}: {dataset.total_episodes:,} episodes, "
         f"{dataset.total_steps:,} steps, in {Path(dataset.storage.data_path).parent}"
     )
-    for note in dataset.storage.metadata["notes"]:
-        print(f"Note: {note}")
+    _print_notes(dataset.storage.metadata["notes"])

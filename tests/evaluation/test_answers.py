@@ -189,6 +189,16 @@ def test_habits_are_told_apart(agent, habit):
     assert len(caught) == (habit is Habit.ORDERED)
 
 
+def test_a_benchmark_says_when_games_in_step_confuse_an_agent():
+    def row(agent, **more):
+        report = evaluate(agent, "kargo", **TINY, recall="history", episodes=40, **more)
+        return report.results[0].mean, report.notes
+
+    assert "keeps state on itself" in row(CountsOnItself)[1][0]
+    assert "may not give the same figure" in row(OwnDice)[1][0]
+    assert row(CountsOnItself, batch_size=1) == row(CountsInMemory) == (row(CountsInMemory)[0], [])
+
+
 def test_a_long_training_is_announced_before_it_starts():
     with warnings.catch_warnings(action="error"), pytest.raises(UserWarning, match="set steps"):
         exploitability("random", "KargoMini-v0", holes=2)
@@ -197,7 +207,8 @@ def test_a_long_training_is_announced_before_it_starts():
 def test_results_repeat_an_agents_notes():
     noted = Soft()
     noted.notes = "It was tuned here."
-    assert tiny(noted).notes == exact_labels([3], 5, noted, **SMALL).notes == [noted.notes]
+    assert tiny(noted).notes == [noted.notes]
+    assert exact_labels([3], 5, noted, **SMALL).notes[0].endswith(noted.notes)
     assert exact_labels([3], 5, **SMALL).notes == []
     assert "objective='win'" in exact_labels([3], 5, reward="win", **SMALL).notes[0]
     assert "has 1 of these" in exact_labels([3, 2001], 5, after_draws=13).notes[0]

@@ -152,7 +152,7 @@ def exact_labels(
 def _notes(request: _Request, deals: list[int], draws: list[int]) -> list[str]:
     game: Any = request.player.game
     agent = request.player.open()
-    notes = [*notes_of(agent), *habit_notes(game, agent)]
+    notes = [f"{agent.name}: {note}" for note in (*notes_of(agent), *habit_notes(game, agent))]
     if game.options["reward"] == "win" and request.goal.objective != "win":
         notes.append("The reward is 'win', but these values are scores; set objective='win'.")
     if any(draws) and has_memory(agent):

@@ -12,6 +12,8 @@ from typing import Any, Self, TypeVar
 
 import numpy as np
 
+from golf_envs.agents.answers import notes_of
+from golf_envs.agents.base import Agent
 from golf_envs.core.checks import shown, whole_number
 from golf_envs.core.importing import load_object
 from golf_envs.evaluation.jobs.folder import Folder
@@ -21,7 +23,8 @@ from golf_envs.evaluation.jobs.resuming import resume
 from golf_envs.evaluation.jobs.tasks import BLOCK, Part, Task
 from golf_envs.evaluation.matches.entrants import Entrants, described, learning_curves
 from golf_envs.evaluation.matches.faults import Fault, earliest
-from golf_envs.evaluation.matches.players import forget_agents
+from golf_envs.evaluation.matches.habits import TRIAL_GAMES, habit_notes, is_users
+from golf_envs.evaluation.matches.players import Player, forget_agents
 from golf_envs.evaluation.matches.playing import BATCH_SIZE, Played
 from golf_envs.evaluation.results import Report
 from golf_envs.evaluation.settings import Setting
@@ -63,6 +66,7 @@ class Work:
         self._counts: dict[str, Counter[float]] = defaultdict(Counter)
         self._resumed = 0
         self._agents_by_note: dict[str, dict[str, None]] = defaultdict(dict)
+        self._on_trial: list[tuple[Player, Agent]] = []
 
     def __enter__(self) -> Self:
         return self
@@ -76,7 +80,8 @@ class Work:
         self._about = described((others or {}) | entrants, self.setting.game)
         self._about["curves"] = learning_curves(entrants)
         for label, players in (*entrants.items(), *(others or {}).items()):
-            notes = {player.label: player.open().notes for player in players}
+            notes = {player.label: notes_of(player.open()) for player in players}
+            self._on_trial += [(each, each.open()) for each in players if is_users(each.open())]
             for name, own in notes.items():
                 for note in own:
                     of_every_seed = all(note in each for each in notes.values())
@@ -140,6 +145,12 @@ class Work:
         yield from setting.notes
         if source := describe(setting.game).deal_notes:
             yield from load_object(source)(setting.game, setting.episodes)
+        # After the games, so that the trial cannot change them.
+        for player, agent in self._on_trial:
+            games = min(setting.episodes, TRIAL_GAMES)
+            with guarded(self.time_limit):
+                for note in habit_notes(player.game, agent, self.batch_size, games):
+                    self._agents_by_note[note][player.label] = None
         for note, agents in self._agents_by_note.items():
             yield f"{', '.join(agents)}: {note}"
         if faulty := dict.fromkeys(fault.agent for fault in self._faults):

@@ -13,11 +13,15 @@ from golf_envs.agents.random import Random
 from golf_envs.agents.seated import SeatedAgent
 from golf_envs.core.game import Game, take, whole
 from golf_envs.core.streams import derive_seed
-from golf_envs.evaluation.matches.playing import Played, play_games
+from golf_envs.evaluation.matches.playing import BATCH_SIZE, Played, play_games
 
 TRIAL_GAMES = 8
 
 ADVICE = "Keep what it remembers in the memory of initial_memory, and draw its lots from keys."
+_CONFUSED = (
+    "It is asked about many games in step here, and plays otherwise when it has one game at a "
+    f"time: it keeps state on itself, or one row affects another. {ADVICE}"
+)
 _SEED = derive_seed("validation", 0, 0, 0)
 
 
@@ -54,10 +58,15 @@ def watched_games(
     return Moves(packed.view(game.record), actions), played
 
 
+def is_users(agent: Agent) -> bool:
+    """Ours need no trial: they keep nothing that changes a move, and some take seconds a game."""
+    return isinstance(agent, FunctionAgent) or not type(agent).__module__.startswith("golf_envs.")
+
+
 def habit_of(game: Game, agent: Agent, games: int = TRIAL_GAMES) -> Habit:
     """Play some games one at a time, and ask for the same moves again: alone, and then in step."""
-    if type(agent).__module__.startswith("golf_envs.") and not isinstance(agent, FunctionAgent):
-        return Habit.STEADY  # Ours keep nothing, and some take seconds a game.
+    if not is_users(agent):
+        return Habit.STEADY
     episodes = np.arange(games)
     others = np.arange(game.players) != episodes[:, None] % game.players
     lineup = [agent, Random(game)]
@@ -83,26 +92,21 @@ def habit_of(game: Game, agent: Agent, games: int = TRIAL_GAMES) -> Habit:
     return Habit.STEADY if repeats(in_step) else Habit.ORDERED
 
 
-def habit_notes(game: Game, agent: Agent) -> list[str]:
+def habit_notes(
+    game: Game, agent: Agent, batch_size: int = BATCH_SIZE, games: int = TRIAL_GAMES
+) -> list[str]:
     """For a figure from games that were played in step, as far as its `batch_limit` allows."""
-    habit, in_step = habit_of(game, agent), batch_limit(agent) > 1
+    habit, in_step = habit_of(game, agent, games), min(batch_limit(agent), batch_size) > 1
     if habit is Habit.UNREPEATABLE:
         mixed = " If it keeps track of a game on itself, games played in step confused it."
         return [
-            f"{agent.name} gave other moves when a game was played again, so the same seed may "
+            "It gave other moves when a game was played again, so the same seed may "
             f"not give the same figure.{mixed * in_step} {ADVICE}"
         ]
-    return [_confused(agent)] if habit is Habit.ORDERED and in_step else []
+    return [_CONFUSED] if habit is Habit.ORDERED and in_step else []
 
 
 def warn_if_ordered(game: Game, agent: Agent) -> None:
     """For training, which asks about many games in turn whatever the `batch_limit`."""
     if habit_of(game, agent) is Habit.ORDERED:
-        warnings.warn(_confused(agent), stacklevel=2)
-
-
-def _confused(agent: Agent) -> str:
-    return (
-        f"{agent.name} is asked about many games in step here, and plays otherwise when it has "
-        f"one game at a time: it keeps state on itself, or one row affects another. {ADVICE}"
-    )
+        warnings.warn(f"{agent.name}: {_CONFUSED}", stacklevel=2)
