@@ -125,6 +125,9 @@ def test_honest_draws_pass_and_more_timid_ones_do_not():
     draws = [sampled_sequences(tree, agent, generator) for _ in range(60)]
     assert all(follows(tree, policy, np.concatenate(draws[:count])) for count in range(1, 61))
     assert not follows(tree, tree.in_proportion(policy**1.5), np.concatenate(draws))
+    choices = np.flatnonzero(tree.widths > 1)
+    likeliest = tree.sequences(choices, tree.table(policy)[choices].argmax(axis=1))
+    assert not follows(tree, policy, np.concatenate([*draws, *[likeliest] * 15]))
 
 
 @pytest.mark.parametrize(
