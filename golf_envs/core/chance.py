@@ -7,6 +7,9 @@ import numpy as np
 from golf_envs.core.jit import compiled
 from golf_envs.core.streams import below, move_keys
 
+IMAGINED = -1
+"""An episode number that no env reaches, so that no key can bring back a real deal."""
+
 
 class Chance:
     """As it stands, that of a game with no cards to draw. A game's description names its own."""
@@ -46,10 +49,10 @@ class Chance:
         """Make the card at a place of `piles` the next to be drawn, in each of these rows."""
         raise NotImplementedError("a game that has piles must be able to stack them")
 
-    def imagine(self, states: np.ndarray, codes: np.ndarray, seats: np.ndarray) -> None:
-        """Turn fresh states into positions that show each seat its row of the game's `layout`.
+    def imagine(self, keys: np.ndarray, codes: np.ndarray, seats: np.ndarray) -> np.ndarray:
+        """States of episode `IMAGINED` that show each seat its row of the game's `layout`.
 
-        What is hidden depends on `states["key"]` alone. The caller checks that the result fits.
+        What is hidden depends on the row's key alone. A row that no state shows is refused.
         """
         raise ValueError(f"{self.game.name} cannot imagine states from an observation")
 

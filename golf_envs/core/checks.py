@@ -2,10 +2,14 @@
 
 import difflib
 import importlib.util
-from collections.abc import Collection, Iterable
-from typing import Any
+from collections.abc import Callable, Collection, Iterable
+from functools import wraps
+from typing import Any, ParamSpec, TypeVar
 
 import numpy as np
+
+_Arguments = ParamSpec("_Arguments")
+_Result = TypeVar("_Result")
 
 _EXTRAS = {
     "train": ("torch", "sb3_contrib", "tensorboard", "optuna"),
@@ -19,6 +23,16 @@ _EXTRAS = {
 
 class MissingExtra(ImportError):
     """An optional part of the package is not installed."""
+
+
+class UnknownOption(TypeError, ValueError):
+    """Python calls an unknown keyword a TypeError, and a misspelt key is a bad value."""
+
+    option: str
+
+
+class TooManyRows(MemoryError, ValueError):
+    """A batch of the size that was asked for does not fit in memory."""
 
 
 def require_extra(extra: str) -> None:
@@ -79,4 +93,22 @@ def known_options(owner: str, given: Iterable[str], valid: Collection[str]) -> N
     for name in given:
         if name not in valid:
             advice = suggest(str(name), valid) if valid else "it takes none"
-            raise ValueError(f"{owner} has no option {shown(name)}; {advice}")
+            error = UnknownOption(f"{owner} has no option {shown(name)}; {advice}")
+            error.option = name
+            raise error
+
+
+def batched(method: Callable[_Arguments, _Result]) -> Callable[_Arguments, _Result]:
+    """For a method whose arrays have as many rows as its caller likes."""
+
+    @wraps(method)
+    def guarded(*arguments: _Arguments.args, **options: _Arguments.kwargs) -> _Result:
+        try:
+            return method(*arguments, **options)
+        except MemoryError as error:
+            raise TooManyRows(
+                f"{method.__qualname__} ran out of memory; use fewer rows at a time (count, keys "
+                f"or num_envs). {error}".strip()
+            ) from None
+
+    return guarded

@@ -10,11 +10,14 @@ import numpy as np
 from gymnasium.spaces import Box, MultiDiscrete
 
 from golf_envs.core.checks import shown
+from golf_envs.core.intrinsics import lowest_bit
 from golf_envs.core.jit import kernel
 from golf_envs.core.spaces import codes_space
 
-_FLOAT_SLACK = 1e-3
+_FLOAT_SLACK = np.float32(1e-3)
 """Floats may have been through half precision."""
+_BLOCK = 32
+_UNNAMED = -1
 
 
 @dataclass(frozen=True)
@@ -81,27 +84,39 @@ def _read_floats(
     starts: np.ndarray,
     scales: np.ndarray,
     counts: np.ndarray,
+    owners: np.ndarray,
     codes: np.ndarray,
 ) -> int:
-    """Returns the flat index in `codes` of the first that the floats do not spell, or -1."""
+    """Returns the flat index in `codes` of one that the floats do not spell, or -1.
+
+    `owners` has the index of each float's code. Most floats are 0, and are passed over in blocks.
+    """
     for row in range(len(codes)):
-        for index in range(len(starts)):
-            first, code, sound = starts[index], 0, True
-            if scales[index] == 0:
-                ones = 0
-                for name in range(counts[index]):
-                    value = floats[row, np.uint64(first + name)]
-                    is_one = abs(value - 1) < _FLOAT_SLACK
-                    sound &= is_one | (abs(value) < _FLOAT_SLACK)
-                    ones, code = ones + is_one, code + name * is_one
-                sound &= ones == 1
-            else:
-                value = floats[row, first]
-                code = int(value / scales[index] + 0.5) if 0 <= value <= 1 else counts[index]
-                sound = code < counts[index] and abs(value - code * scales[index]) < _FLOAT_SLACK
-            if not sound:
-                return row * len(starts) + index
-            codes[row, index] = code
+        values, read, unnamed = floats[row], codes[row], 0
+        for index in range(len(read)):
+            read[index] = _UNNAMED * (scales[index] == 0)
+            unnamed += scales[index] == 0
+        for first in range(0, len(values), _BLOCK):
+            lit = 0
+            for step in range(min(_BLOCK, len(values) - first)):
+                lit |= int(not abs(values[np.uint64(first + step)]) < _FLOAT_SLACK) << step
+            while lit:
+                place = first + lowest_bit(lit)
+                lit &= lit - 1
+                value, owner = values[np.uint64(place)], owners[np.uint64(place)]
+                scale = scales[owner]
+                if scale == 0:
+                    code, unnamed = place - starts[owner], unnamed - 1
+                    sound = (read[owner] == _UNNAMED) & (abs(value - 1) < _FLOAT_SLACK)
+                else:
+                    code = int(value / scale + 0.5) if 0 <= value <= 1 else counts[owner]
+                    sound = code < counts[owner] and abs(value - code * scale) < _FLOAT_SLACK
+                if not sound:
+                    return row * len(read) + int(owner)
+                read[owner] = code
+        for index in range(len(read) if unnamed else 0):
+            if read[index] == _UNNAMED:
+                return row * len(read) + index
     return -1
 
 
@@ -134,6 +149,7 @@ class Layout:
         self._scales = np.where(is_name, 0.0, 1 / np.maximum(limits, 1))
         widths = np.where(is_name, self.counts, 1).astype(np.int64)
         self._starts, self.float_size = np.cumsum(widths) - widths, int(widths.sum())
+        self._owners = np.arange(self.size, dtype=np.uint32).repeat(widths)
         self.float_slices = self._slices([widths[span].sum() for span in self.slices.values()])
 
     def _slices(self, sizes: list[int]) -> dict[str, slice]:
@@ -159,7 +175,7 @@ class Layout:
         """The checked batch of codes that one observation in floats, or a batch, stands for."""
         floats = np.require(_batch(observations, self.float_size), np.float32, ("C", "A", "W"))
         codes = np.empty((len(floats), self.size), np.int16)
-        place = _read_floats(floats, self._starts, self._scales, self.counts, codes)
+        place = _read_floats(floats, self._starts, self._scales, self.counts, self._owners, codes)
         if place >= 0:
             row, index = divmod(place, self.size)
             raise ValueError(

@@ -12,6 +12,8 @@ import numpy as np
 from golf_envs.core.jit import INTERPRETED, compiled, kernel
 
 MAX_SEED = 2**64 - 1
+FREE_SEED_BITS = 61
+"""Seeds of this size lie outside the spaces that `derive_seed` keeps."""
 
 # Branches of an episode's key. Holes use their own number, from 0.
 SET_UP_BRANCH = 1_000
@@ -102,4 +104,4 @@ def derive_seed(purpose: Literal["training", "validation", "evaluation"], *entro
 
 def fresh_seed() -> int:
     """An unpredictable seed, outside the spaces that `derive_seed` keeps."""
-    return secrets.randbits(61)
+    return secrets.randbits(FREE_SEED_BITS)

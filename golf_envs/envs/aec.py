@@ -10,9 +10,8 @@ from pettingzoo import AECEnv
 from golf_envs.core.checks import shown
 from golf_envs.core.game import Match
 from golf_envs.envs.base import RENDER_MODES, illegal_action
-from golf_envs.envs.engine import ENV_OPTIONS
+from golf_envs.envs.engine import env_game
 from golf_envs.envs.unbatched import UnbatchedEnv
-from golf_envs.games.registry import build_game
 from golf_envs.render.frames import RENDER_FPS
 
 # What PettingZoo keeps for each seat, which a saved state must hold beside the game.
@@ -36,7 +35,7 @@ class TurnBasedEnv(UnbatchedEnv, AECEnv):
         **options: Any,
     ) -> None:
         name = self.game_name or options.pop("game")
-        game = build_game(name, {"players": players, **options}, ENV_OPTIONS)
+        game = env_game(name, {"players": players, **options})
         super().__init__(game, on_illegal, render_mode, render_hidden)
         self.possible_agents = [f"player_{seat}" for seat in range(game.players)]
         self._seats = {agent: seat for seat, agent in enumerate(self.possible_agents)}

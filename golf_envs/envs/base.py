@@ -14,10 +14,13 @@ from gymnasium.utils import seeding
 from golf_envs.core.checks import flag, one_of, shown, suggest, whole_number
 from golf_envs.core.game import Form, Game
 from golf_envs.core.layout import Fields
-from golf_envs.core.streams import MAX_SEED, fresh_seed
+from golf_envs.core.streams import FREE_SEED_BITS, MAX_SEED, fresh_seed
 from golf_envs.render.frames import picture
 
 RENDER_MODES = ["ansi", "rgb_array", "human"]
+
+_OWN_GENERATOR = -1
+"""What Gymnasium makes `np_random_seed` when `np_random` is assigned."""
 
 _log = logging.getLogger("golf_envs")
 
@@ -40,9 +43,15 @@ class GymnasiumSeeding:
             self._np_random, self._np_random_seed = seeding.np_random(fresh_seed())
         return self._np_random_seed
 
+    def _drawn_seed(self) -> int | None:
+        """A seed from the generator that the caller has put in `np_random`, if there is one."""
+        if self._np_random_seed != _OWN_GENERATOR or self._np_random is None:
+            return None
+        return int(self._np_random.integers(2**FREE_SEED_BITS))
+
     def _first_seed(self) -> int | None:
         """None if the caller has put in a generator of their own, whose seed is unknown."""
-        return self.np_random_seed if self.np_random_seed >= 0 else None
+        return None if self.np_random_seed == _OWN_GENERATOR else self.np_random_seed
 
 
 def illegal_action(game: Game, action: int, mask: np.ndarray) -> str:

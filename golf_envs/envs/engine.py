@@ -9,7 +9,7 @@ import numpy as np
 from golf_envs.agents.base import Agent, has_memory
 from golf_envs.agents.loading import make_agent
 from golf_envs.agents.seated import SeatedAgent
-from golf_envs.core.checks import whole_number
+from golf_envs.core.checks import UnknownOption, shown, whole_number
 from golf_envs.core.game import Form, Game, take, whole
 from golf_envs.core.importing import load_object
 from golf_envs.games.registry import build_game, describe, find_game
@@ -187,5 +187,14 @@ def make_engine(name: str, /, **options: Any) -> SingleAgentEngine:
     description, _ = find_game(name)
     own = ("opponents", "seat") if description.default_opponent else ()
     seating = {option: options.pop(option) for option in own if option in options}
-    game = build_game(name, options, (*own, *ENV_OPTIONS))
-    return load_object(description.engine)(game, **seating)
+    return load_object(description.engine)(env_game(name, options, *own), **seating)
+
+
+def env_game(name: str, options: dict[str, Any], *own_options: str) -> Game:
+    try:
+        return build_game(name, options, (*own_options, *ENV_OPTIONS))
+    except UnknownOption as error:
+        # Libraries such as TorchRL offer a keyword, and look for Python's own words of refusal.
+        raise UnknownOption(
+            f"__init__() got an unexpected keyword argument {shown(error.option)}: {error}"
+        ) from None

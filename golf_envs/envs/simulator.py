@@ -7,17 +7,13 @@ import numpy as np
 from gymnasium.spaces import Discrete
 
 from golf_envs.agents.loading import game_of
-from golf_envs.core.chance import require
-from golf_envs.core.checks import flag, known_options, shown, whole_number
+from golf_envs.core.checks import batched, flag, is_list, known_options, shown, whole_number
 from golf_envs.core.game import Game, take, whole
 from golf_envs.core.layout import Fields, split_mask
 from golf_envs.core.streams import MAX_SEED, fresh_seed, move_keys
 from golf_envs.envs.base import illegal_action, state_signature
 from golf_envs.envs.vector import MAX_ENVS
 from golf_envs.games.registry import chance_of, make_game, with_options
-
-_IMAGINED = -1
-"""An episode number that no env reaches, so that no key can bring back a real deal."""
 
 
 class States:
@@ -49,6 +45,7 @@ class States:
     def __len__(self) -> int:
         return len(self._records)
 
+    @batched
     def __getitem__(self, rows: Any) -> "States":
         """A copy of a row, a slice, a boolean mask's rows, or a list of rows that may repeat."""
         return States(take(self._records, self._rows(rows)), self._signature, self._next_episode)
@@ -87,7 +84,14 @@ class Simulator:
         self._chance = chance_of(self.game)
         self.card_names = self._chance.card_names
         self._signature = state_signature(self.game)
+        self._steps = 0
 
+    @property
+    def steps(self) -> int:
+        """How many moves `step` has played: one for each row that had not ended."""
+        return self._steps
+
+    @batched
     def start(
         self, count: int, seed: int | None = None, options: Mapping[str, Any] | None = None
     ) -> States:
@@ -104,14 +108,17 @@ class Simulator:
             self.game.set_up(records, options)
         return States(records, self._signature, first + count)
 
+    @batched
     def observe(self, states: States, seats: Any = None) -> tuple[np.ndarray, np.ndarray]:
         """Observations and masks, for the seats to move or for one seat, or one a row.
 
         A mask is all zero off turn, and in a row that has ended.
         """
         records = _records_of(states, self._signature)
-        return self.game.observe(records, None if seats is None else self._seats(seats, records))
+        seats = None if seats is None else self._seats(seats, len(records))
+        return self.game.observe(records, seats)
 
+    @batched
     def step(self, states: States, actions: Any, drawn: Any = None) -> np.ndarray:
         """Play an action in each row that has not ended, in place. Returns rewards by row and seat.
 
@@ -125,8 +132,12 @@ class Simulator:
         if drawn is not None:
             drawn, drawing = _one_a_row("drawn", drawn, len(records)), self._chance.draw_action
             self._chance.force_draws(records, np.where(actions == drawing, drawn, -1))
-        return self.game.step(records, actions)
+        live = len(records) - int(np.count_nonzero(records["over"]))
+        rewards = self.game.step(records, actions)
+        self._steps += live
+        return rewards
 
+    @batched
     def restart(self, states: States) -> np.ndarray:
         """Give each ended row an episode that this batch has not had. Returns which rows did."""
         records, ended = _records_of(states, self._signature), states.over
@@ -136,23 +147,21 @@ class Simulator:
             states._next_episode += len(rows)
         return ended
 
+    @batched
     def imagine(self, observations: Any, keys: Any, seats: Any = 0) -> States:
         """States that fit the observations, with the hidden cards dealt at random.
 
         There is a row for each of `keys`, which fix the deals. One observation serves them all.
         An observation does not name its viewer, who is put in `seats`.
         """
-        given = self.game.checked(split_mask(observations)[0])
-        codes = self.game.codes_of(given)
-        count = np.size(keys) if len(codes) == 1 else len(codes)
-        seeds = _one_a_row("keys", np.atleast_1d(keys), count, np.uint64)
+        codes, keys = self.game.codes_of(split_mask(observations)[0]), _whole("keys", keys)
+        count = keys.size if len(codes) == 1 else len(codes)
+        keys = _one_a_row("keys", np.atleast_1d(keys), count, np.uint64)
         codes = codes.repeat(count, axis=0) if len(codes) == 1 else codes
-        records = self.game.start(seeds, _IMAGINED)
-        seats = self._seats(seats, records)
-        self._chance.imagine(records, codes, seats)
-        require((self.game.observe(records, seats)[0] == given).all(axis=1))
+        records = self._chance.imagine(keys, codes, self._seats(seats, count))
         return States(records, self._signature, 0)
 
+    @batched
     def draw_chances(self, states: States) -> np.ndarray:
         """The chance that a draw gives each of `card_names`. All zero if it would give no card."""
         return self._chance.draw_chances(_records_of(states, self._signature))
@@ -161,6 +170,7 @@ class Simulator:
         """What `info["score"]` would be, by row and seat."""
         return self.game.results(_records_of(states, self._signature))[0]
 
+    @batched
     def decode(self, observations: Any) -> Fields:
         """An observation, or a batch of them, as named fields."""
         return self.game.decode(observations)
@@ -171,8 +181,8 @@ class Simulator:
         state = records[whole_number("row", row, 0, len(records) - 1)]
         return self.game.text(state, int(state["to_move"]), flag("reveal", reveal))
 
-    def _seats(self, seats: Any, records: np.ndarray) -> np.ndarray:
-        seats = _one_a_row("seats", seats, len(records))
+    def _seats(self, seats: Any, count: int) -> np.ndarray:
+        seats = _one_a_row("seats", seats, count)
         for seat in seats[(seats < 0) | (seats >= self.players)][:1]:
             raise ValueError(f"seats must be from 0 to {self.players - 1}, not {seat}")
         return seats
@@ -192,11 +202,21 @@ def _records_of(states: Any, signature: bytes) -> np.ndarray:
     return states._records
 
 
+def _whole(name: str, values: Any) -> np.ndarray:
+    given = np.asarray(values)
+    if given.dtype.kind in "iu" or not given.size:
+        return given
+    if isinstance(values, np.ndarray) and given.dtype != object:
+        raise TypeError(f"{name} must be whole numbers, not {given.dtype}")
+    # NumPy makes floats or objects of whole numbers that no one type holds, such as 2**63 and 1.
+    listed = values if is_list(values) else [values]
+    numbers = [whole_number(f"each of {name}", each, -(2**63), MAX_SEED) for each in listed]
+    return np.array([each % 2**64 for each in numbers], np.uint64).reshape(given.shape)
+
+
 def _one_a_row(name: str, values: Any, count: int, kind: type = np.int64) -> np.ndarray:
     """Whole numbers, of which a single one stands for every row."""
-    given = np.asarray(values)
-    if given.dtype.kind not in "iu" and given.size:
-        raise TypeError(f"{name} must be whole numbers, not {given.dtype}")
+    given = _whole(name, values)
     if given.shape not in ((), (count,)):
         raise ValueError(f"{name} must have shape ({count},), one a row, not {given.shape}")
     return np.full(count, given).astype(kind) if given.ndim == 0 else given.astype(kind)

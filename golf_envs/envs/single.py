@@ -38,13 +38,14 @@ class SingleEnv(UnbatchedEnv, GymnasiumSeeding, gymnasium.Env):
     ) -> tuple[np.ndarray, dict[str, Any]]:
         if seed is None and not len(self._states):
             seed = self._first_seed()
-        if seed is None and options is None and len(self._states) and not self._live:
+        dealing = self._drawn_seed() if seed is None else seed
+        if dealing is None and options is None and len(self._states) and not self._live:
             # The engine restarts an ended game by itself, in a tenth of the time.
             self._action[0] = 0
             self._engine.step(self._states, self._action, self._step)
             self._live = True
         else:
-            states = self._fresh_states([seed], self._states, options)
+            states = self._fresh_states([dealing], self._states, options)
             self._engine.sit_down(states)
             self._adopt(states)
         super().reset(seed=None if seed is None else int(seed))

@@ -10,7 +10,7 @@ from gymnasium.error import ResetNeeded
 from gymnasium.vector import AutoresetMode
 from gymnasium.vector.utils import batch_space
 
-from golf_envs.core.checks import is_list, one_of, shown, whole_number
+from golf_envs.core.checks import batched, is_list, one_of, shown, whole_number
 from golf_envs.core.game import take, whole
 from golf_envs.core.jit import kernel
 from golf_envs.core.streams import MAX_SEED
@@ -41,6 +41,7 @@ def _all_below(actions: np.ndarray, limit: int) -> bool:
 
 
 class VectorEnv(BaseEnv, GymnasiumSeeding, gymnasium.vector.VectorEnv):
+    @batched
     def __init__(self, num_envs: int = 1, **options: Any) -> None:
         own = {name: options.pop(name, default) for name, default in VECTOR_OPTIONS.items()}
         autoreset_mode, threads = own.pop("autoreset_mode"), own.pop("threads")
@@ -72,6 +73,7 @@ class VectorEnv(BaseEnv, GymnasiumSeeding, gymnasium.vector.VectorEnv):
         # Under a limit, it is 0 in each env that has ended, whichever way.
         self._steps_left = np.zeros(self.num_envs if self._limit else 0, np.int64)
 
+    @batched
     def reset(
         self, *, seed: int | Sequence[int | None] | None = None, options: Any = None
     ) -> tuple[np.ndarray, dict[str, Any]]:
@@ -85,7 +87,8 @@ class VectorEnv(BaseEnv, GymnasiumSeeding, gymnasium.vector.VectorEnv):
         if not len(previous) and all(each is None for each in every_seed):
             every_seed = self._seeds(self._first_seed())
         seeds = [each for each, due in zip(every_seed, chosen.tolist(), strict=True) if due]
-        fresh = self._fresh_states(seeds, previous, options)
+        dealing = [self._drawn_seed() if each is None else each for each in seeds]
+        fresh = self._fresh_states(dealing, previous, options)
         self.engine.sit_down(fresh)
         states = fresh
         if not chosen.all():

@@ -1,22 +1,28 @@
 """Kargo's hidden cards, for the simulator: what a draw gives, and deals that fit a view."""
 
+import warnings
+from functools import cached_property
+
 import numpy as np
 
-from golf_envs.core.chance import Chance, require
+from golf_envs.core.chance import IMAGINED, Chance, require
+from golf_envs.core.game import take
 from golf_envs.core.intrinsics import copy_record
 from golf_envs.core.jit import compiled, kernel
 from golf_envs.core.layout import Fields
-from golf_envs.core.streams import branch, shuffle
+from golf_envs.core.streams import below, branch, shuffle
 from golf_envs.kargo import rules
 from golf_envs.kargo.cards import DRAW, MAX_CARDS, PackRecord
 from golf_envs.kargo.game import Kargo
+from golf_envs.kargo.hidden_cards import fit_to_history
 from golf_envs.kargo.history import retrace_draws
 from golf_envs.kargo.match import PASS, MatchState
 from golf_envs.kargo.observation import holes_of
 from golf_envs.kargo.state import FINISHED, HOLE, MAX_PLAYERS, PLAYING, Hole, Setting
 
-MOST_REDEALS = 2_000
-"""Tries for a deal on which every move in the history was legal. Failing that, the last stands."""
+MOST_REDEALS = 5_000
+"""Tries for a deal on which every move in the history was legal, before one is built to fit."""
+_LOTS = 2**31
 
 
 class KargoChance(Chance):
@@ -37,19 +43,53 @@ class KargoChance(Chance):
         top, chosen = (rows, states["hole"]["table"]["pack_size"][rows] - 1), (rows, places)
         piles[top], piles[chosen] = piles[chosen], piles[top]
 
-    def imagine(self, states: np.ndarray, codes: np.ndarray, seats: np.ndarray) -> None:
-        game, seen = self.game, self.game.layout.decode(codes)
+    def imagine(self, keys: np.ndarray, codes: np.ndarray, seats: np.ndarray) -> np.ndarray:
+        states, seen = self.game.start(keys, IMAGINED), self.game.layout.decode(codes)
         self._read_round(states, seen)
+        self.imagine_hole(states, codes, seen, seats)
+        require((self._in_codes.observe(states, seats)[0] == codes).all(axis=1))
+        return states
+
+    @cached_property
+    def _in_codes(self) -> Kargo:
+        options = dict(self.game.options)
+        options.pop("observation", None)
+        return Kargo(**options)
+
+    def imagine_hole(
+        self, states: np.ndarray, codes: np.ndarray, seen: Fields, seats: np.ndarray
+    ) -> None:
+        """Give fresh states the holes that `codes` show, whatever match those are part of."""
+        game = self.game
         states["hole"] = holes_of(codes, game.settings)
         drawn = np.zeros((len(states), 0), np.int16)
         if game.form.recall == "history":
             self._read_history(states, seen)
             drawn = seen.drawn
         hands = np.empty((game.players, len(self.card_names)), np.int16)
-        counted = game.form.recall != "none"
-        _deal_all(states, game.settings, drawn, counted, hands, np.zeros(2, HOLE))
+        counted, fits = game.form.recall != "none", np.zeros(len(states), np.bool_)
+        scratch = np.zeros(2, HOLE)
+        _deal_all(states, game.settings, drawn, counted, MOST_REDEALS, hands, scratch, fits)
+        if len(rows := np.flatnonzero(~fits)):
+            fits[rows] = [self._built_to_fit(states[row : row + 1]) for row in rows]
+            require(fits)
+            warnings.warn(
+                "so few deals fit this Kargo history that some worlds were built to fit it and "
+                "then shuffled: they are possible, but only approximately uniform",
+                RuntimeWarning,
+                stacklevel=1,
+            )
         if seats.any():
             _move_viewer(states, seats, game.players)
+
+    def _built_to_fit(self, states: np.ndarray) -> bool:
+        """Whether the one state given could be rearranged so that its moves replay."""
+        game, seats = self._in_codes, np.arange(self.game.players)
+        if not fit_to_history(game, states):
+            return False
+        seen = game.observe(take(states, 0 * seats), seats)[0]
+        hands = seen[:, game.layout.slices["opening_hand"]].copy()
+        return _first_replays(states, game.settings, hands, np.zeros(1, HOLE))
 
     def _read_round(self, states: np.ndarray, seen: Fields) -> None:
         setting, courses = self.game.settings[0], np.array(self.game.courses)
@@ -80,23 +120,27 @@ def _deal_all(
     settings: np.ndarray,
     drawn: np.ndarray,
     counted: bool,
+    tries: int,
     hands: np.ndarray,
     scratch: np.ndarray,
+    fits: np.ndarray,
 ) -> None:
     """The states have the viewer in seat 0, and no hidden cards as yet."""
     setting, visible = settings[0], scratch[0]
     for row in range(len(states)):
         state: MatchState = states[row]
         copy_record(visible, state["hole"])
-        for attempt in range(MOST_REDEALS):
+        for attempt in range(tries):
             key = branch(branch(state["key"], -1), attempt)
             copy_record(state["hole"], visible)
             _deal_unseen(state["hole"], setting["pack"], counted, key)
-            if state["move_count"] == 0:
-                break
-            _place_own_draws(state, drawn[row])
-            retrace_draws(state, 0, branch(key, -1), hands)
-            if _replays(state, setting, hands, scratch[1]):
+            fits[row] = state["move_count"] == 0
+            if not fits[row]:
+                _place_own_draws(state, drawn[row])
+                chance = retrace_draws(state, 0, branch(key, -1), hands)
+                kept = below(branch(key, -2), 0, _LOTS) < chance * _LOTS
+                fits[row] = kept and _replays(state, setting, hands, scratch[1])
+            if fits[row]:
                 break
 
 
@@ -131,6 +175,13 @@ def _place_own_draws(state: MatchState, drawn: np.ndarray) -> None:
         if state["log"][move] == DRAW * MAX_PLAYERS:
             state["hole"]["pile"][place] = max(drawn[own_draws] - 1, 0)
             own_draws += 1
+
+
+@kernel
+def _first_replays(
+    states: np.ndarray, settings: np.ndarray, opening_hands: np.ndarray, scratch: np.ndarray
+) -> bool:
+    return _replays(states[0], settings[0], opening_hands, scratch[0])
 
 
 @compiled

@@ -135,7 +135,7 @@ class Kargo(Match):
         return np.concatenate([seen[0], hands.ravel(), pile], dtype=np.int16)
 
     def set_up(self, states: np.ndarray, options: Mapping[str, Any]) -> None:
-        arranging.set_up(states, options, self.pack, self.players)
+        arranging.set_up(states, options, self.pack, self.players, self.hand_size)
 
     def resample(self, states: np.ndarray, seat: int, key: int) -> None:
         states["key"] = key

@@ -6,6 +6,7 @@ The cards drawn are still in the pile, above its top: the latest is at `pack_siz
 import numpy as np
 
 from golf_envs.core.chance import take_any
+from golf_envs.core.intrinsics import lowest_bit
 from golf_envs.core.jit import compiled, kernel
 from golf_envs.kargo.cards import CARD_ACTIONS, DRAW, HOLED_APPROACH, MAX_CARDS, PUTT, STYMIE
 from golf_envs.kargo.match import PASS, MatchState
@@ -65,12 +66,16 @@ def write_histories(
 
 
 @compiled
-def retrace_draws(state: MatchState, viewer: int, key: np.uint64, hands: np.ndarray) -> None:
+def retrace_draws(state: MatchState, viewer: int, key: np.uint64, hands: np.ndarray) -> float:
     """After a redeal, choose what the other seats drew, so that their memories fit their hands.
 
     Going back through the hole, each such draw is any card that the seat then held. `hands`, by
     seat and card, ends with the opening hands.
+
+    That reaches a deal once for each copy of a card that could have been the one played. Keeping
+    it with the chance returned makes all deals as likely.
     """
+    chance = 1.0
     hole, later_draws = state["hole"], 0
     for seat in range(len(hands)):
         for card in range(hands.shape[1]):
@@ -86,6 +91,38 @@ def retrace_draws(state: MatchState, viewer: int, key: np.uint64, hands: np.ndar
                 hole["pile"][place] = take_any(hands[seat], key, move)
         elif action != PASS:
             _take_back(hands[seat], hole["table"], seat, action)
+            if seat != viewer:
+                chance *= _share_of_copies(state, move, hands[seat])
+    return chance
+
+
+@compiled
+def cards_spent(table: Table, entry: int) -> int:
+    """One bit for each card that a move in the log used."""
+    action, seat = entry // MAX_PLAYERS, entry % MAX_PLAYERS
+    card = action - CARD_ACTIONS
+    if action in (DRAW, PASS):
+        return 0
+    if card <= STYMIE:
+        return 1 << STYMIE | 1 << PUTT
+    return 1 << card | int(card == HOLED_APPROACH) << int(table["approach_clubs"][seat])
+
+
+@compiled
+def _share_of_copies(state: MatchState, move: int, hand: np.ndarray) -> float:
+    """One over the copies held of each card spent, scaled up by those that any deal must hold."""
+    table, log, share = state["hole"]["table"], state["log"], 1.0
+    seat, spent = log[move] % MAX_PLAYERS, cards_spent(table, int(log[move]))
+    while spent:
+        card, certain = lowest_bit(spent), 0
+        spent &= spent - 1
+        for later in range(move, state["move_count"] if hand[card] > 1 else move):
+            if log[later] == DRAW * MAX_PLAYERS + seat:
+                break
+            if log[later] % MAX_PLAYERS == seat:
+                certain += cards_spent(table, int(log[later])) >> card & 1
+        share *= max(certain, 1) / max(hand[card], 1)
+    return share
 
 
 @kernel

@@ -1,12 +1,15 @@
 """OpenSpiel's policies and bots as our agents, and our agents as theirs."""
 
+import inspect
 from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 import pyspiel
 from open_spiel.python.policy import Policy
+from scipy.special import rel_entr
 
+from golf_envs.agents.answers import in_batches, probabilities_of
 from golf_envs.agents.base import Agent, has_memory
 from golf_envs.agents.loading import make_agent
 from golf_envs.agents.random import sample_actions
@@ -17,6 +20,9 @@ from golf_envs.evaluation.exploitability.policies import plays_by_probabilities
 from golf_envs.openspiel.base import SpielGame, SpielState
 
 _KEYS_TRIED = 16
+_PLAYS_CHECKED, _CHECK_EVERY = 128, 32
+_MOST_SURPRISE = 30.0
+"""In nats: an agent that plays by its probabilities passes it once in some 10**13 checks."""
 _ONE_GAME = np.zeros(1, np.int64)
 
 
@@ -45,13 +51,23 @@ def to_agent(source: Any, game: Any, seed: int | None = 0) -> Agent:
 def to_policy(agent: Any, game: Any) -> Policy:
     """Anything that `make_agent` opens as an OpenSpiel policy, for all the players."""
     spiel = _ours(game)
-    return _AgentPolicy(spiel, make_agent(agent, spiel))
+    return _AgentPolicy(spiel, _fair_agent(agent, spiel))
 
 
 def to_bot(agent: Any, game: Any, seed: int = 0) -> pyspiel.Bot:
     """Anything that `make_agent` opens as an OpenSpiel bot, for any player."""
     spiel = _ours(game)
-    return _AgentBot(spiel, make_agent(agent, spiel), whole_number("seed", seed, 0, MAX_SEED))
+    return _AgentBot(spiel, _fair_agent(agent, spiel), whole_number("seed", seed, 0, MAX_SEED))
+
+
+def _fair_agent(source: Any, spiel: SpielGame) -> Agent:
+    agent = make_agent(source, spiel)
+    if agent.needs_open_stock:
+        raise ValueError(
+            f"agent {agent.name!r} reads the order of the stock, and an OpenSpiel state has none: "
+            "chance picks each card as it is drawn"
+        )
+    return agent
 
 
 def _ours(game: Any) -> SpielGame:
@@ -64,6 +80,10 @@ def _ours(game: Any) -> SpielGame:
 
 
 class _BotAgent(Agent):
+    notes: tuple[str, ...] = (
+        "An OpenSpiel bot has its own random numbers, which the seed does not fix.",
+    )
+
     def __init__(self, spiel: SpielGame, sources: Sequence[Any], seed: int | None) -> None:
         super().__init__(spiel.game, seed)
         self.spiel, self.sources, self.name = spiel, sources, type(sources[0]).__name__
@@ -72,11 +92,19 @@ class _BotAgent(Agent):
         actions = masks.argmax(axis=1)
         for row in np.flatnonzero(masks.sum(axis=1) > 1):
             state = self.spiel.imagined(observations[row], np.random.default_rng(keys[row]))
-            actions[row] = self.sources[state.current_player()].step(state)
+            actions[row] = _step(self.sources[state.current_player()], state)
         return actions
 
 
+def _step(bot: pyspiel.Bot, state: SpielState) -> int:
+    """A C++ bot's own `step` releases the GIL, and so would crash in a game written in Python."""
+    in_python = inspect.isfunction(getattr(bot.step, "__func__", bot.step))
+    return bot.step(state) if in_python else pyspiel.Bot.step(bot, state)
+
+
 class _PolicyAgent(_BotAgent):
+    notes = ()
+
     def choose(self, observations: np.ndarray, masks: np.ndarray, keys: np.ndarray) -> np.ndarray:
         return sample_actions(self.probabilities(observations, masks), keys)
 
@@ -87,6 +115,8 @@ class _PolicyAgent(_BotAgent):
             state = self.spiel.imagined(observations[row], np.random.default_rng(0))
             chances = self.sources[state.current_player()].action_probabilities(state)
             table[row] *= [chances.get(action, 0.0) for action in range(masks.shape[1])]
+            if not (np.isfinite(table[row]) & (table[row] >= 0)).all():
+                raise ValueError(f"{self.name} gave {shown(chances)}, which are not probabilities")
             if not table[row].sum() > 0:
                 raise ValueError(
                     f"{self.name} gives no legal action a chance at "
@@ -108,7 +138,7 @@ class _AgentPolicy(Policy):
         if has_memory(agent):
             raise ValueError(f"agent {agent.name!r} has memory, and a policy has none; use to_bot")
         self.agent = SeatedAgent(agent, spiel.game, 1).agent  # It expects its own form.
-        self._view = in_form(spiel.game, agent.game.form)
+        self._view, self._asked = in_form(spiel.game, agent.game.form), 0
 
     def action_probabilities(self, state: Any, player_id: int | None = None) -> dict[int, float]:
         agent: Any = self.agent
@@ -117,10 +147,13 @@ class _AgentPolicy(Policy):
         if len(legal) == 1:
             return {legal[0]: 1.0}
         if plays_by_probabilities(agent):
-            chances = agent.probabilities(observations, masks)[0]
+            chances = probabilities_of(agent, observations, masks)[0]
+            if self._asked < _CHECK_EVERY or self._asked % _CHECK_EVERY == 0:
+                self._check_play(observations, masks, chances)
+            self._asked += 1
             return {action: float(chances[action]) for action in legal}
         tries = 1 if agent.takes_likeliest else _KEYS_TRIED
-        choices = set(agent.act(observations.repeat(tries, 0), masks.repeat(tries, 0)).tolist())
+        choices = set(self._plays(observations, masks, tries).tolist())
         if len(choices) > 1:
             raise ValueError(
                 f"agent {agent.name!r} plays at random and has no probabilities; "
@@ -129,6 +162,22 @@ class _AgentPolicy(Policy):
         if not choices <= set(legal):
             raise ValueError(f"agent {agent.name!r} chose {choices}, and only {legal} are legal")
         return {action: float(action in choices) for action in legal}
+
+    def _plays(self, observations: np.ndarray, masks: np.ndarray, count: int) -> np.ndarray:
+        copies = observations.repeat(count, 0), masks.repeat(count, 0)
+        return in_batches(self.agent, self.agent.act, *copies)
+
+    def _check_play(self, observations: np.ndarray, masks: np.ndarray, chances: np.ndarray) -> None:
+        """A likelihood-ratio test, with the method of types' bound."""
+        plays = self._plays(observations, masks, _PLAYS_CHECKED)
+        shares = (plays[:, None] == np.arange(len(chances))).mean(axis=0)
+        allowance = (np.count_nonzero(chances) - 1) * np.log(len(plays) + 1) + _MOST_SURPRISE
+        if len(plays) * rel_entr(shares, chances).sum() > allowance:
+            stated, played = (each[masks[0] > 0].round(2).tolist() for each in (chances, shares))
+            raise ValueError(
+                f"agent {self.agent.name!r} does not play by its probabilities: it gave "
+                f"{stated}, and played {played}; make them agree, or use to_bot"
+            )
 
 
 class _AgentBot(pyspiel.Bot):

@@ -74,14 +74,15 @@ class SpielGame(pyspiel.Game):
     def new_initial_state(self) -> "SpielState":
         return SpielState(self)
 
-    def make_py_observer(self, iig_obs_type: Any = None, params: Any = None) -> "Observer":
+    def make_py_observer(self, iig_obs_type: Any = None, params: Any = None) -> "Observer | None":
+        """None, as OpenSpiel expects, for any view but that of one player."""
         if isinstance(iig_obs_type, dict):  # OpenSpiel's default observer passes `params` alone.
             iig_obs_type, params = None, iig_obs_type
         kind = iig_obs_type or pyspiel.IIGObservationType(perfect_recall=False)
         own_view = kind.public_info and kind.private_info == pyspiel.PrivateInfoType.SINGLE_PLAYER
-        if params or not own_view:
+        if params:
             raise ValueError("an observer shows what one player sees, and takes no parameters")
-        return Observer(self, kind.perfect_recall)
+        return Observer(self, kind.perfect_recall) if own_view else None
 
     def states(self, record: bytes) -> np.ndarray:
         return np.frombuffer(bytearray(record), self.game.record)
@@ -189,10 +190,15 @@ class SpielState(pyspiel.State):
         return spiel.game.action_names[action]
 
     def rewards(self) -> list[float]:
-        return list(self.node.rewards)
+        """A hole's last reward waits out the next deal: OpenSpiel reads none at a chance node."""
+        node = self.node
+        return list(node.rewards) if node.dealt is None else [0.0] * len(node.rewards)
 
     def returns(self) -> list[float]:
-        return list(self.node.returns)
+        node = self.node
+        if node.dealt is None:
+            return list(node.returns)
+        return np.subtract(node.returns, node.rewards).tolist()
 
     def resample_from_infostate(self, player_id: int, probability_sampler: Any) -> "SpielState":
         generator = np.random.default_rng(int(probability_sampler() * 2**53))
@@ -203,6 +209,8 @@ class SpielState(pyspiel.State):
         lines = [spiel.view_text(node, player, True) for player in range(spiel.game.players)]
         if node.player == CHANCE:
             lines.append("drawing" if node.dealt is None else f"dealing {list(node.dealt)}")
+        if node.finished:  # Algorithms such as value iteration take equal strings for one state.
+            lines.append(f"hole {len(node.finished) + 1}, returns {list(node.returns)}")
         return "\n".join(lines)
 
 

@@ -24,16 +24,20 @@ _PARAMETERS = {
     "stock_size": STOCK,
     "deal": 0,
 }
-_GAME_TYPE = game_type(
-    "python_golf_solitaire",
-    "Python Golf solitaire",
-    _PARAMETERS,
-    information=pyspiel.GameType.Information.PERFECT_INFORMATION,
-    utility=pyspiel.GameType.Utility.GENERAL_SUM,
-    reward_model=pyspiel.GameType.RewardModel.REWARDS,
-    min_num_players=1,
-    max_num_players=1,
-)
+
+
+def _game_type(pays_at_end: bool = False) -> Any:
+    kinds = pyspiel.GameType
+    return game_type(
+        "python_golf_solitaire",
+        "Python Golf solitaire",
+        _PARAMETERS,
+        information=kinds.Information.PERFECT_INFORMATION,
+        utility=kinds.Utility.GENERAL_SUM,
+        reward_model=kinds.RewardModel.TERMINAL if pays_at_end else kinds.RewardModel.REWARDS,
+        min_num_players=1,
+        max_num_players=1,
+    )
 
 
 class SpielGolf(SpielGame):
@@ -50,7 +54,7 @@ class SpielGolf(SpielGame):
         super().__init__(
             game,
             "counts",
-            _GAME_TYPE,
+            _game_type(game.holes == 1 and game.options["reward"] == "win"),
             params or {},
             max_chance_outcomes=RANKS,
             min_utility=0.0,
@@ -135,4 +139,4 @@ def _board(columns: Any, top: int, stock: Any) -> Board:
     return Board((*tableau, *[()] * (COLUMNS - len(tableau))), first, pile)
 
 
-pyspiel.register_game(_GAME_TYPE, SpielGolf)
+pyspiel.register_game(_game_type(), SpielGolf)

@@ -7,16 +7,17 @@ from typing import Any
 import numpy as np
 import pyspiel
 
+from golf_envs.core.chance import IMAGINED
 from golf_envs.core.checks import one_of
 from golf_envs.core.dealing import next_card_chances
-from golf_envs.core.layout import Fields
+from golf_envs.core.game import take
 from golf_envs.games.kargo import KARGO
 from golf_envs.games.registry import find_game
 from golf_envs.kargo import deals
 from golf_envs.kargo.arranging import hand_of
 from golf_envs.kargo.cards import CARD_ACTIONS, DRAW, HOLED_APPROACH
+from golf_envs.kargo.chance import KargoChance
 from golf_envs.kargo.game import Kargo
-from golf_envs.kargo.hidden_cards import fitting_history
 from golf_envs.kargo.state import MAX_MOVES, MOST_STROKES, MOST_TURNS
 from golf_envs.kargo.text import course_title
 from golf_envs.openspiel.base import (
@@ -68,6 +69,7 @@ def _build(parameters: Mapping[str, Any]) -> Kargo:
 
 class SpielKargo(SpielGame):
     game: Kargo
+    _chance: KargoChance
 
     def __init__(self, params: Mapping[str, Any] | None = None) -> None:
         game = _build(params or {})
@@ -149,7 +151,7 @@ class SpielKargo(SpielGame):
         for lot in state.history()[: self._lots(other.node)]:
             other.apply_action(lot)
         for record in (*node.finished, *[node.record] * (node.dealt is None)):
-            seen = self.game.decode(self.game.observe(self.states(record), player)[0][0])
+            seen = self.game.observe(self.states(record), player)[0][0]
             self._replay_hole(other, seen, player, generator)
         if node.dealt is None and node.player == CHANCE:
             other.apply_action(DRAW)
@@ -164,15 +166,29 @@ class SpielKargo(SpielGame):
             raise ValueError(f"{self} has no hole {seen.hole} of {seen.hole_yards} yards")
         if self._lots(state.node):
             state.apply_action(holes.index((seen.hole, seen.hole_yards)))
-        self._replay_hole(state, seen, -seen.dealer % game.players, generator)
+        self._replay_hole(state, observation, -seen.dealer % game.players, generator)
         return state
 
     def _replay_hole(
-        self, state: SpielState, seen: Fields, player: int, generator: np.random.Generator
+        self, state: SpielState, seen: np.ndarray, player: int, generator: np.random.Generator
     ) -> None:
-        start = self._teed_up(state.node)
-        for action in fitting_history(self.game, start, seen, player, generator):
-            state.apply_action(action)
+        """Deal and play a hole so far, with what the player did not see taken from a world."""
+        game, seats, codes = self.game, np.arange(self.game.players), self.game.codes_of(seen)
+        world = game.start(generator.integers(2**63), IMAGINED)
+        self._chance.imagine_hole(world, codes, game.decode(codes), np.array([player]))
+        views = game.decode(game.observe(take(world, 0 * seats), seats)[0])
+        if (views.opening_hand.sum(axis=1) != game.hand_size).any():
+            raise ValueError(f"this hole did not start from a deal of {game.hand_size} cards each")
+        for hand in views.opening_hand:
+            for card in np.arange(len(hand)).repeat(hand):
+                state.apply_action(card)
+        drawn = [iter(cards - 1) for cards in views.drawn]
+        for code, mover in zip(views.moves[0] - 1, views.movers[0] - 1, strict=True):
+            if code < 0:
+                break
+            state.apply_action(code if code < len(game.action_names) else DRAW)
+            if code == DRAW:
+                state.apply_action(next(drawn[mover]))
 
 
 pyspiel.register_game(_game_type(), SpielKargo)

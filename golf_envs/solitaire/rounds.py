@@ -49,7 +49,7 @@ def deal_hole(
         rules.shuffle_pack(hole, key)
     else:
         chosen = below(key, 0, len(packs))
-        if setting["cycle"]:
+        if setting["cycle"] and _is_as_dealt(state):
             earlier_holes = state["episode"] % setting["cycle"] * setting["holes"] + number
             chosen = np.int64((earlier_holes * setting["packs_a_hole"] + pack) % len(packs))
         for place in range(PACK):
@@ -60,6 +60,12 @@ def deal_hole(
     if setting["shuffle_stock"] and len(packs):
         rules.shuffle_stock(hole, key)
     hole["view"]["holes_left"] = holes_left
+
+
+@compiled
+def _is_as_dealt(state: Header) -> bool:
+    """An imagined or resampled state must not know its place in a list of deals."""
+    return state["episode"] >= 0 and state["key"] == episode_key(state["seed"], state["episode"])
 
 
 @compiled

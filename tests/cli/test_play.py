@@ -219,3 +219,31 @@ def test_a_saved_game_runs_no_code_unless_the_user_names_it(play):
 def test_a_mistake_is_one_line(play, arguments, message):
     error = play(arguments, code=1)
     assert message in error and error.count("\n") == 1
+
+
+@pytest.mark.parametrize(
+    ("typed", "reason"),
+    [
+        ("putt", "putt: your ball is not on the green"),
+        ("sunk putt", "sunk putt: it is not in your hand"),
+        ("bunker", "bunker: the ball of the player before you must be off the green"),
+        ("holed approach", "holed approach: it takes a club"),
+    ],
+)
+def test_a_refused_card_gets_its_reason(play, typed, reason):
+    hands = [["drive 240", "putt", "bunker", "holed approach"], []]
+    save_game(kargo_hand(hands, pack=["putt"], course=[400]), "a.yaml")
+    assert f"You cannot play {reason}" in play("a.yaml", "", typed)
+
+
+def test_a_refused_golf_card_gets_its_reason(play):
+    screen = play("golf --board board.txt", "7s", "2", "0", "1")
+    for reason in ("7♠: another card covers it", "2: it is empty", "4♦ does not go on 6♠"):
+        assert reason in screen
+
+
+def test_the_turn_after_a_ball_is_holed_is_called_the_last(play):
+    hands = [["mashie 100", "holed approach"], ["drive 240"]]
+    for made, warned in (("", False), ("holed approach", True)):
+        save_game(kargo_hand(hands, made, pack=["putt"], course=[100]), "a.yaml")
+        assert ("Holed out: player_0. This is your last turn" in play("a.yaml", "")) == warned

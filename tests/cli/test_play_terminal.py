@@ -54,7 +54,7 @@ pytestmark = pytest.mark.filterwarnings("ignore:.*forkpty:DeprecationWarning")
 def test_golf_with_a_slip_a_hint_an_undo_and_ctrl_c(tmp_path):
     with closing(Terminal(tmp_path, "golf", "--deal", 906, "--save", "a.yaml")) as terminal:
         assert "[0] column 0 (7♥)  [1] column 1 (7♠)  [d] draw" in terminal.type("d")
-        assert "'9h' is not one of your moves" in terminal.type("9h")
+        assert "9♥ does not go on 6♦" in terminal.type("9h")
         assert terminal.type("hint").count("best") == 1
         assert "Pile: 7♥" in terminal.type("7h")
         assert "Took back: column 0." in terminal.type("undo")

@@ -2,6 +2,7 @@
 
 import logging
 import random
+from functools import partial
 
 import gymnasium as gym
 import numpy as np
@@ -233,3 +234,35 @@ def test_a_bad_reset_is_refused_and_changes_nothing(arguments, error, message):
     with pytest.raises(error, match=message):
         env.reset(**arguments)
     assert env.get_state() == before
+
+
+@pytest.mark.parametrize("name", ["GolfSolitaire-v0", "Kargo-v1"])
+@pytest.mark.parametrize("make", [gym.make, lambda name: gym.make_vec(name, 3)])
+def test_a_generator_put_in_np_random_decides_the_next_deals(name, make):
+    def deals(env, seed):
+        env.np_random = generator = np.random.default_rng(seed)
+        dealt = [env.reset()[0].tobytes() for _ in range(3)]
+        assert env.np_random is generator
+        return dealt
+
+    fresh, used = make(name), make(name)
+    seeded = [used.reset(seed=seed)[0] for seed in (1, None)]
+    assert deals(fresh, 5) == deals(used, 5)
+    assert len({*deals(used, 5), *deals(used, 6)}) == 6
+    assert_same([used.reset(seed=seed)[0] for seed in (1, None)], seeded)
+
+
+@pytest.mark.parametrize("error", [TypeError, ValueError])
+def test_an_unknown_keyword_is_refused_in_pythons_words_and_ours(error):
+    words = "unexpected keyword argument 'hole'.*did you mean 'holes'"
+    for make in (golf, kargo, golf_envs.KargoAEC, partial(gym.make_vec, "Kargo-v1")):
+        with pytest.raises(error, match=words):
+            make(hole=1)
+
+
+@pytest.mark.parametrize("name", ["GolfSolitaire-v0", "Kargo-v1"])
+def test_torchrl_makes_an_env_by_its_id(name):
+    env = pytest.importorskip("torchrl.envs").GymEnv(name, categorical_action_encoding=True)
+    env.set_seed(3)
+    seen = env.rollout(1)["observation"][0]
+    assert seen.shape == gym.make(name).observation_space.shape and seen.any()

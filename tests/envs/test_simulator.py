@@ -1,6 +1,9 @@
 """The simulator, against the envs and against what its draws and redeals should be."""
 
 import pickle
+from collections import Counter
+from contextlib import nullcontext
+from itertools import permutations
 
 import gymnasium as gym
 import numpy as np
@@ -9,6 +12,7 @@ from scipy import stats
 
 from golf_envs import Simulator, make_agent
 from golf_envs.envs.aec import TurnBasedEnv
+from golf_envs.kargo import chance
 from tests.tables import ANY_HOLE, assert_same, golf, label, random_actions
 
 GAMES = [
@@ -54,6 +58,7 @@ def test_row_i_plays_as_episode_i_of_the_env_does(name, options):
 
 
 @every_game
+@pytest.mark.filterwarnings("ignore:so few deals")
 def test_imagined_worlds_fit_any_seat_at_any_time_and_play_out(name, options):
     sim, generator = Simulator(name, **options), np.random.default_rng(0)
     states, keys = sim.start(8, seed=0), np.arange(8)
@@ -211,6 +216,7 @@ def test_bad_input_is_refused_and_changes_nothing():
 
 
 @pytest.mark.parametrize(("name", "options"), [GAMES[0], GAMES[2], *GAMES[-2:]], ids=label)
+@pytest.mark.filterwarnings("ignore:so few deals")
 def test_an_altered_observation_is_refused_or_gives_a_world_that_plays_out(name, options):
     sim, generator = Simulator(name, **options), np.random.default_rng(0)
     seen = sim.observe(play(sim, sim.start(1, seed=2), generator, 3))[0][0]
@@ -225,3 +231,162 @@ def test_an_altered_observation_is_refused_or_gives_a_world_that_plays_out(name,
             assert "position" in str(error)
     assert 0 < len(kept) < 40
     assert play(sim, sim.imagine(kept, np.arange(len(kept))), generator).over.all()
+
+
+def memories(sim, states):
+    """By row: every seat's deal and draws."""
+    seen = [sim.decode(sim.observe(states, seat)[0]) for seat in range(sim.players)]
+    return [
+        row.tobytes() for row in np.hstack([np.hstack([s.opening_hand, s.drawn]) for s in seen])
+    ]
+
+
+def replayed(sim, hands, pack, moves):
+    """The state after these moves, or None if one is illegal."""
+    states = sim.start(1, 0, {"hands": hands, "pack": list(pack), "dealer": 0})
+    for action in map(sim.action_names.index, moves):
+        if not sim.observe(states)[1][0, action]:
+            return None
+        sim.step(states, action)
+    return states
+
+
+@pytest.mark.filterwarnings("error::RuntimeWarning")
+@pytest.mark.parametrize("redeals", [chance.MOST_REDEALS, 1], ids=["redealt", "built"])
+@pytest.mark.parametrize(
+    "moves",
+    [
+        ["niblick 40", "niblick 50"],
+        ["niblick 40", "niblick 50", "draw", "draw", "niblick 30", "niblick 50"],
+        ["niblick 40", "draw", "niblick 30", "niblick 50"],
+    ],
+    ids=len,
+)
+def test_worlds_are_as_common_as_the_shuffles_that_allow_the_moves(moves, redeals, monkeypatch):
+    sim, mine = Simulator("KargoMini-v0"), ["niblick 30", "niblick 40", "putt", "putt"]
+    if len(moves) == 4:  # So that a hand with no club is left for the other player.
+        mine[2:] = "niblick 50", "lost ball"
+    rest = Counter(dict(zip(sim.card_names, sim.game.pack.counts, strict=True))) - Counter(mine)
+    shuffles = Counter()
+    for order, ways in Counter(permutations(rest.elements())).items():
+        if (states := replayed(sim, [mine, order[:4]], order[4:], moves)) is not None:
+            shuffles[sim.observe(states, 0)[0].tobytes(), memories(sim, states)[0]] += ways
+    view = Counter(seen for seen, _ in shuffles).most_common(1)[0][0]
+    expected = {world: ways for (seen, world), ways in shuffles.items() if seen == view}
+    monkeypatch.setattr(chance, "MOST_REDEALS", redeals)
+    count = 600 if redeals == 1 else 20_000
+    with pytest.warns(RuntimeWarning, match="approximately") if redeals == 1 else nullcontext():
+        found = Counter(memories(sim, sim.imagine(np.frombuffer(view, np.int16), range(count))))
+    assert found.keys() == expected.keys()
+    shares = np.array([*expected.values()]) / sum(expected.values())
+    assert (
+        len(shares) == 1 or stats.chisquare([*map(found.get, expected)], count * shares)[1] > 1e-3
+    )
+
+
+def test_a_history_that_few_deals_fit_gives_worlds_that_replay_it_and_says_so():
+    sim = Simulator("kargo", holes=1, players=3, draw="when_stuck", recall="history")
+    states = play(sim, sim.start(12, seed=0), np.random.default_rng(0), 25)
+    seen = sim.observe(states, 1)[0]
+    with pytest.warns(RuntimeWarning, match="only approximately uniform"):
+        worlds = sim.imagine(seen, range(12), seats=1)
+    for row in range(12):
+        views = [sim.decode(sim.observe(worlds[row], seat)[0][0]) for seat in range(3)]
+        moves, names = views[0].moves[views[0].moves > 0] - 1, np.array(sim.card_names)
+        drawn = [iter(view.drawn - 1) for view in views]
+        pack = [names[next(drawn[seat - 1])] for seat in views[0].movers[: len(moves)][moves == 0]]
+        hands = [names.repeat(view.opening_hand).tolist() for view in views]
+        rest = Counter(names.repeat(sim.game.pack.counts)) - Counter(sum(hands, pack))
+        set_up = {"hands": hands, "pack": [*pack, *rest.elements()], "dealer": views[0].dealer}
+        again = sim.start(1, 0, set_up)
+        for action in moves % len(sim.action_names):
+            sim.step(again, action)
+        assert_same(sim.observe(again, 1)[0][0], seen[row])
+
+
+def test_a_history_that_no_deal_fits_is_refused():
+    sim, hands = Simulator("KargoMini-v0", draw="free"), [["niblick 30"] + ["putt"] * 3, None]
+    states = sim.start(1, 0, {"hands": hands, "dealer": 1})
+    sim.step(states, 0)  # With only two other cards unseen, this player held a club.
+    for viewer in (0, 1):
+        with pytest.raises(ValueError, match="not a position"):
+            Simulator("KargoMini-v0").imagine(sim.observe(states, viewer)[0], 0)
+
+
+@pytest.mark.parametrize("name", ["golf", "golf_match"])
+def test_a_worlds_later_holes_are_random_picks_even_from_deals_in_order(name):
+    sim = Simulator(name, deals=range(1, 11), deal_order="listed", holes=2, columns=2)
+    worlds = sim.imagine(sim.observe(sim.start(1, 0))[0], range(500))
+    env = golf(deals=range(1, 11), deal_order="listed", holes=2, columns=2).unwrapped
+    firsts, resampled = {}, set()
+    while len(firsts) < 500:
+        sim.step(worlds, sim.observe(worlds)[1].argmax(axis=1))
+        seen = sim.observe(worlds, 0)[0]
+        firsts = {row: seen[row].tobytes() for row in np.flatnonzero(seen[:, -1] == 0)} | firsts
+    picks = [*Counter(firsts.values()).values()]
+    assert len(picks) == 10 and stats.chisquare(picks).pvalue > 1e-3
+    for seed in range(20):
+        seen = env.reset(seed=0)[0]
+        env.resample(seed)
+        while seen[-1]:
+            seen = env.step(env.action_masks().argmax())[0]
+        resampled.add(seen.tobytes())
+    assert len(resampled) > 5
+
+
+def test_any_mixture_of_keys_is_taken():
+    sim = Simulator("golf")
+    seen, keys = sim.observe(sim.start(1, 0))[0], [2**63, 1, 2**64 - 1]
+    exact = everything(sim.imagine(seen, np.array(keys, np.uint64)))
+    assert everything(sim.imagine(seen, keys)) == exact
+    for error, key in ((ValueError, 2**64), (TypeError, 1.5)):
+        with pytest.raises(error, match="keys must be"):
+            sim.imagine(seen, [1, key])
+
+
+@pytest.mark.parametrize("name", ["golf", "golf_match"])
+@pytest.mark.parametrize("smaller", [{"columns": 6}, {"depth": 4}, {"stock_size": 15}], ids=label)
+def test_a_position_too_large_for_the_game_is_refused(name, smaller):
+    full, small = Simulator(name), Simulator(name, **smaller)
+    small.imagine(small.observe(small.start(1, 0))[0], 0)
+    with pytest.raises(ValueError, match="must fit that size"):
+        small.imagine(full.observe(full.start(1, 0))[0], 0)
+
+
+def test_a_batch_too_large_for_memory_is_refused_with_the_way_out():
+    sim = Simulator("golf")
+    seen = sim.observe(sim.start(1, 0))[0]
+    with pytest.raises(ValueError, match="imagine ran out of memory; use fewer rows") as raised:
+        sim.imagine(seen, np.broadcast_to(0, 2**55))
+    assert isinstance(raised.value, MemoryError)
+
+
+@pytest.mark.parametrize("name", ["golf", "KargoMini-v0"])
+def test_steps_counts_the_moves_played(name):
+    sim = Simulator(name)
+    states = sim.start(30, seed=0)
+    worlds = sim.imagine(sim.observe(states)[0], range(30))
+    with pytest.raises(ValueError, match="illegal"):
+        sim.step(states, 99)
+    assert sim.steps == 0
+    for batch in (states, worlds):
+        sim.step(play(sim, batch, np.random.default_rng(0)), 0)
+    assert sim.steps == states._records["moves"].sum() + worlds._records["moves"].sum() > 60
+
+
+def test_a_hand_of_none_is_dealt_at_random_from_the_rest():
+    sim, mine = Simulator("kargo", holes=1), ["drive 240", "putt", "putt"]
+    states = sim.start(3000, 0, {"hands": [mine, None]})
+    own, theirs = (sim.decode(sim.observe(states, seat)[0]) for seat in (0, 1))
+    assert (own.hand_size[:, :2] == (3, 8)).all() and (own.pack_size == 42).all()
+    rest = sim.game.pack.counts - own.hand
+    assert np.allclose(theirs.hand + 42 * sim.draw_chances(states), rest)
+    left = rest[0] > 0
+    assert stats.chisquare(theirs.hand.sum(0)[left], rest[0, left] * 3000 * 8 / 50).pvalue > 1e-3
+    for hand, pack, size in ((None, ["stream"], 1), ([], None, 50)):
+        states = sim.start(1, 0, {"hands": [mine, hand], "pack": pack})
+        assert sim.decode(sim.observe(states)[0]).pack_size == size
+    with pytest.raises(ValueError, match="leaves 3 cards"):
+        Simulator("KargoMini-v0").start(
+            1, 0, {"hands": [["putt"] * 4, None], "pack": ["niblick 50"] * 3}
+        )

@@ -9,10 +9,12 @@ from itertools import islice
 import numpy as np
 import pyspiel
 import pytest
+from open_spiel.python import algorithms, rl_environment
 from open_spiel.python.algorithms import exploitability as their_exploitability
-from open_spiel.python.algorithms import ismcts, mcts
+from open_spiel.python.algorithms import generate_playthrough, ismcts, mcts
 from open_spiel.python.bots.uniform_random import UniformRandomBot
 from open_spiel.python.policy import UniformRandomPolicy
+from scipy import stats
 
 import golf_envs
 from golf_envs.core.schemas import yaml_text
@@ -246,3 +248,101 @@ def test_the_missing_extra_is_named(monkeypatch):
     monkeypatch.delitem(sys.modules, "golf_envs.openspiel")
     with pytest.raises(ImportError, match=r"needs the \[openspiel\] extra"):
         importlib.import_module("golf_envs.openspiel")
+
+
+def test_resampled_worlds_come_as_often_as_chance_deals_them():
+    game, generator, worlds = kargo(preset="mini"), np.random.default_rng(0), Counter()
+    own = ["putt", "putt", "niblick 30", "niblick 40"]
+    moves = ["niblick 40", "niblick 50", "draw", "draw"]
+
+    def walk(state, chance, moves):
+        if state.is_chance_node():
+            for card, share in state.chance_outcomes():
+                mine = own[len(state.history()) :][:1] if len(moves) != 1 else ["putt"]
+                if mine in ([], [state.action_to_string(card)]):
+                    yield from walk(state.child(card), chance * share, moves)
+        elif not moves:
+            yield state, chance
+        elif moves[0] in map(state.action_to_string, state.legal_actions()):
+            yield from walk(state.child(state.string_to_action(moves[0])), chance, moves[1:])
+
+    for state, chance in walk(game.new_initial_state(), 1.0, moves):
+        worlds[state.history_str()] = chance
+    found = Counter(
+        state.resample_from_infostate(0, generator.random).history_str() for _ in range(1000)
+    )
+    expected = 1000 * np.array([*worlds.values()]) / worlds.total()
+    assert found.keys() == worlds.keys() and len(worlds) == 3
+    assert stats.chisquare([*map(found.get, worlds)], expected).pvalue > 1e-3
+
+
+def test_their_value_iteration_finds_the_optimum_over_two_holes(monkeypatch):
+    # Its solver of simultaneous moves, which Golf has none of, would need cvxpy.
+    monkeypatch.setattr(algorithms, "lp_solver", None, raising=False)
+    from open_spiel.python.algorithms import value_iteration
+
+    size = {"columns": 2, "depth": 2, "stock_size": 2}
+    best = 4 - golf_envs.optimal_values(3, **size).value
+    game = golf(deal=3, holes=2, **size)
+    values = value_iteration.value_iteration(game, -1, 1e-9)
+    assert 0 < best < 4
+    assert values[str(game.new_initial_state())] == pytest.approx(2 * best)
+
+
+@pytest.mark.parametrize(
+    "game",
+    [golf(holes=3, columns=1, depth=2), kargo(preset="mini", holes=3)],
+    ids=["golf", "kargo"],
+)
+def test_rewards_add_up_to_the_returns_and_reach_their_rl_environment(game):
+    generator, env = np.random.default_rng(0), rl_environment.Environment(game)
+    env.seed(0)
+    for _ in range(4):
+        total = np.zeros(game.num_players())
+        for state in playthrough(game, generator):
+            total += state.rewards()
+            assert total == pytest.approx(state.returns())
+        step, total = env.reset(), 0
+        while not step.last():
+            step = env.step([env.get_state.legal_actions()[0]])
+            total += step.rewards[0]
+        assert total == env.get_state.returns()[0]
+
+
+@pytest.mark.parametrize("name", ["python_kargo(preset=mini)", "python_golf_solitaire(depth=1)"])
+def test_their_playthrough_is_generated(name):
+    assert "IsTerminal() = True" in generate_playthrough.playthrough(name, None, seed=0)
+
+
+def test_their_mcts_bots_play_as_our_agents():
+    size = {"columns": 2, "depth": 2, "stock_size": 4, "reward": "win"}
+    for game in (golf(**size), kargo(preset="mini")):
+        for bot in (
+            pyspiel.MCTSBot(
+                game, pyspiel.RandomRolloutEvaluator(1, 0), 2.0, 5, 10, False, 0, False
+            ),
+            mcts.MCTSBot(game, 2.0, 5, mcts.RandomRolloutEvaluator(1, np.random.RandomState(0))),
+        ):
+            agent, sim = to_agent(bot, game), golf_envs.Simulator(game)
+            seen, masks = sim.observe(sim.start(6, seed=0))
+            assert (masks.sum(axis=1) > 1).any() and "own random numbers" in agent.notes[0]
+            assert masks[np.arange(6), agent.act(seen, masks)].all()
+
+
+def test_an_agent_that_their_tools_would_misjudge_is_refused(tiny):
+    class PlaysOtherwise:
+        def probabilities(self, observations, masks):
+            return masks / masks.sum(axis=1, keepdims=True)
+
+        def act(self, observations, masks, keys):
+            return masks.argmax(axis=1)
+
+    class Logarithms(PlaysOtherwise):
+        def probabilities(self, observations, masks):
+            return np.log(super().probabilities(observations, masks).clip(1e-9))
+
+    for agent, words in ((PlaysOtherwise(), "does not play by"), (Logarithms(), "add up to 1")):
+        with pytest.raises(ValueError, match=words):
+            their_exploitability.exploitability(tiny, to_policy(agent, tiny))
+    with pytest.raises(ValueError, match="stock"):
+        to_bot("clairvoyant", golf())

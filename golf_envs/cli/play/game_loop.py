@@ -91,6 +91,8 @@ class GameLoop:
             self._hand_over(seat)
         self._viewer = self._at_keyboard = seat
         self.screen.table(self.history.states, seat)
+        if notice := self.guide.notice():
+            self.screen.say(notice, "bold yellow")
         choices = self.guide.choices()
         self._offer(choices)
         while True:

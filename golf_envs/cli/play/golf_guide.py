@@ -8,7 +8,7 @@ from golf_envs.cli.play.guide import Choice, Guide, Hint
 from golf_envs.recording.history import History, Move
 from golf_envs.solitaire.board import Board, card_code, card_face
 from golf_envs.solitaire.game import GolfGame
-from golf_envs.solitaire.rules import legal_in
+from golf_envs.solitaire.rules import RULE_SETS, can_play, legal_in
 from golf_envs.solitaire.solvers.goal import Goal
 from golf_envs.solitaire.solvers.known_stock import solve_board
 from golf_envs.solitaire.solvers.planning import Plans
@@ -26,6 +26,11 @@ def _board(states: np.ndarray, seat: int) -> Board:
 def _name(board: Board, action: int) -> str:
     card = "" if action == DRAW else f" ({card_face(board.columns[action][-1])})"
     return ACTION_NAMES[action] + card
+
+
+def _spellings(card: int) -> tuple[str, ...]:
+    code = card_code(card)
+    return code.lower(), card_face(card).lower(), code.replace("T", "10").lower()
 
 
 def _cards(count: float) -> str:
@@ -57,8 +62,7 @@ class GolfGuide(Guide):
             if action == DRAW:
                 choices.append(Choice(action, "d", "draw"))
             else:
-                code, face = (form(board.columns[action][-1]) for form in (card_code, card_face))
-                spellings = (code.lower(), face.lower(), code.replace("T", "10").lower())
+                spellings = _spellings(board.columns[action][-1])
                 choices.append(Choice(action, str(action), _name(board, action), spellings))
         return choices
 
@@ -66,6 +70,30 @@ class GolfGuide(Guide):
         if action == DRAW:
             return "turns the stock's next card onto the pile; the stock is gone through only once"
         return "moves that card onto the pile, and frees any that it covered"
+
+    def refusal(self, typed: str) -> str | None:
+        board = _board(self.history.states, self.history.to_move)
+        if typed in ("d", "draw"):
+            return "You cannot draw: the stock is empty."
+        for column, cards in enumerate(board.columns):
+            if covered := [card for card in cards[:-1] if typed in _spellings(card)]:
+                return f"You cannot play {card_face(covered[0])}: another card covers it."
+            if typed in (
+                str(column),
+                ACTION_NAMES[column],
+                *(_spellings(cards[-1]) if cards else ()),
+            ):
+                return f"You cannot play column {column}: {self._misfit(board, column)}."
+        return None
+
+    def _misfit(self, board: Board, column: int) -> str:
+        if not board.columns[column]:
+            return "it is empty"
+        card, rules = board.columns[column][-1], RULE_SETS[self._goal.rules]
+        pair = f"{card_face(card)} does not go on {card_face(board.top)}"
+        if can_play(RULE_SETS.index("wrap"), board.top // 4 + 1, card // 4 + 1):
+            return f"{pair} under the {rules} rules"
+        return f"{pair}, as it is not one rank above or below"
 
     def hint(self) -> Hint:
         history, plans = self.history, self._for_hints

@@ -45,6 +45,10 @@ class Guide(ABC):
         """Why a move that is not on offer is refused, where that is not plain to see."""
         return None
 
+    def notice(self) -> str | None:
+        """What the player to move should know of this turn, and the table does not show."""
+        return None
+
     @abstractmethod
     def hint(self) -> Hint:
         """Each legal move's value, from what the player to move can see."""

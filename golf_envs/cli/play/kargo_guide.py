@@ -5,19 +5,26 @@ import numpy as np
 from golf_envs.agents.kargo.search import Ismcts
 from golf_envs.cli.play.guide import Choice, Guide, Hint
 from golf_envs.kargo import match
-from golf_envs.kargo.arranging import pile_of
+from golf_envs.kargo.arranging import hand_of, pile_of
 from golf_envs.kargo.cards import (
     CARD_ACTIONS,
+    CLUB_LIES,
     DRAW,
     FIRST_CLUB,
     GREEN_TENS,
+    HOLED,
+    HOLED_APPROACH,
+    LIES,
+    LOST_BALL,
     MISSED_PUTT,
+    ON_GREEN,
     PUTT,
     STYMIE,
+    SUNK_PUTT,
 )
 from golf_envs.kargo.game import Kargo
 from golf_envs.kargo.stacks import ball_count
-from golf_envs.kargo.state import REPLYING
+from golf_envs.kargo.state import BY_HOLES, REPLYING
 from golf_envs.kargo.text import ball_text
 from golf_envs.recording.history import History, Move
 
@@ -56,6 +63,38 @@ def _victim(table: np.void, action: int) -> int | None:
     return (seat - 1) % players if MISSED_PUTT <= card < FIRST_CLUB else None
 
 
+def _spellings(club: str) -> tuple[str, ...]:
+    kind, _, yards = club.rpartition(" ")
+    return yards, kind, f"{kind.replace('-', ' ')} {yards}"
+
+
+def _needs(table: np.void, card: int, name: str) -> str:
+    """What the rules ask of a card that is held, and cannot be played now."""
+    spot = table["balls"][table["to_move"] % ball_count(table)]["spot"]
+    if table["phase"] == REPLYING:
+        return "your one reply to that putt is a missed putt or a pass"
+    if card in (STYMIE, PUTT, SUNK_PUTT) and spot["lie"] != ON_GREEN:
+        return f"your ball is not on the green, within {10 * GREEN_TENS} yards of the hole"
+    if card == SUNK_PUTT:
+        return "your ball is stymied, and a putt must clear that first"
+    if card == STYMIE:
+        return (
+            "it takes a putt of yours that does not hole out, and an opponent on the green whose "
+            "last card is a stroke"
+        )
+    if card == HOLED_APPROACH:
+        return "it takes a club that you can play from off the green, for the exact distance"
+    if card >= FIRST_CLUB:
+        lies = " or the ".join(LIES[lie] for lie in CLUB_LIES[name.rpartition(" ")[0]])
+        return f"it is played from the {lies}, and your lie is the {LIES[spot['lie']]}"
+    if table["players"] == 1:
+        return "there is nobody to play it on"
+    if card == MISSED_PUTT:
+        return "it must follow a putt at once, and cannot stop a ball's second putt holing out"
+    since = "on the turn just played" if card >= LOST_BALL else "since the tee or its last hazard"
+    return f"the ball of the player before you must be off the green, and have been hit {since}"
+
+
 class KargoGuide(Guide):
     has_undo = False
     has_secrets = True
@@ -89,9 +128,8 @@ class KargoGuide(Guide):
         )
         choices = []
         for number, action in enumerate(plays, 1):
-            kind, _, yards = self._game.action_names[action].rpartition(" ")
             is_club = action - CARD_ACTIONS >= FIRST_CLUB
-            also = (yards, kind, f"{kind.replace('-', ' ')} {yards}") if is_club else ()
+            also = _spellings(self._game.action_names[action]) if is_club else ()
             choices.append(Choice(action, str(number), self._name(table, action), also))
         if DRAW in self.history.legal_actions():
             choices.append(Choice(DRAW, "d", self._name(table, DRAW)))
@@ -119,13 +157,46 @@ class KargoGuide(Guide):
 
     def refusal(self, typed: str) -> str | None:
         states, game = self.history.states, self._game
-        if typed not in ("d", "draw", "pass") or DRAW in self.history.legal_actions():
+        if typed not in ("d", "draw", "pass"):
+            return self._card_refusal(typed)
+        if DRAW in self.history.legal_actions():
             return None
         card = game.pack.names[match.useful_cards(states, game.settings).bit_length() - 1]
         barred = "draw on the tee" if game.options["draw"] == "no_stalling" else "draw"
         if _is_pass(states[0]["hole"]["table"]):
             barred = "pass"
         return f"You cannot {barred} while you hold a useful card, and {card} is one."
+
+    def _card_refusal(self, typed: str) -> str | None:
+        hole, names = self.history.states[0]["hole"], self._game.pack.names
+        playable = {
+            max(action - CARD_ACTIONS, STYMIE) for action in self.history.legal_actions() if action
+        }
+        for card in hand_of(hole, self.history.to_move):
+            name = names[card]
+            named = typed == name or (card >= FIRST_CLUB and typed in _spellings(name))
+            if named and card not in playable:
+                return f"You cannot play {name}: {_needs(hole['table'], card, name)}."
+        if typed in names and names.index(typed) not in playable:
+            return f"You cannot play {typed}: it is not in your hand."
+        return None
+
+    def notice(self) -> str | None:
+        table = self.history.states[0]["hole"]["table"]
+        seats = range(self._game.players)
+        holed = " and ".join(f"player_{seat}" for seat in seats if table["holed_order"][seat])
+        if table["phase"] == REPLYING:
+            return f"Holed out: {holed}. The hole ends now, unless you play a missed putt."
+        if holed and table["scoring"] == BY_HOLES:
+            can_cancel = MISSED_PUTT + CARD_ACTIONS in self.history.legal_actions()
+            unless = ", unless you cancel that putt" if can_cancel else ""
+            return f"Holed out: {holed}. This is your last turn of the hole{unless}."
+        lies = table["balls"]["spot"]["lie"]
+        playing = sum(lies[seat % ball_count(table)] != HOLED for seat in seats)
+        may_pass = _is_pass(table) and DRAW in self.history.legal_actions()
+        if may_pass and table["passes"] + 1 >= playing:
+            return "The pack is empty, and if you pass the hole ends."
+        return None
 
     def hint(self) -> Hint:
         search = Ismcts(self._game, budget=_HINT_BUDGET)

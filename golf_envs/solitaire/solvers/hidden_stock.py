@@ -41,6 +41,7 @@ def optimal_values(
 ) -> OptimalValues:
     """Solve a deal number or board text for a player who cannot see the order of the stock.
 
+    The player knows which ranks it holds, as an observation does, and every order is as likely.
     `objective` is "score" for the expected score, or "win" for the chance to clear the tableau.
     A position that needs more than `memory_gb` raises ValueError before the solving starts.
     """
