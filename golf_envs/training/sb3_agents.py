@@ -37,7 +37,7 @@ class SB3Agent(LogitAgent):
         if isinstance(model, Path):
             self.files = (model.absolute(),)
         source = read_model(model, game) if isinstance(model, Path) else model
-        self.policy = getattr(source, "policy", source)
+        self.policy: Any = getattr(source, "policy", source)
         if isinstance(vec_normalize, str | os.PathLike):
             self.files += (Path(vec_normalize).absolute(),)
         if self.policy.action_space != spaces.Discrete(len(game.action_names)):
@@ -48,7 +48,7 @@ class SB3Agent(LogitAgent):
         self._inputs, notes = settle_inputs(
             source, game, chosen_form, vec_normalize, frame_padding, trained_here
         )
-        kind = type(self.policy)
+        kind: Any = type(self.policy)
         if not all(f.__module__.startswith(_KNOWN_POLICIES) for f in (kind.predict, kind._predict)):
             notes.append(
                 f"{kind.__name__} has a predict of its own, which is not used: moves come from its "

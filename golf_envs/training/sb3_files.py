@@ -92,7 +92,7 @@ class _InertFinder(pickle.Pickler):
                 "result; for a class, it is enough to import or define that first"
             )
         if isinstance(value, Space):
-            value._np_random = None
+            vars(value)["_np_random"] = None
         return "a class" if value is kind else None
 
 
