@@ -56,7 +56,7 @@ def require_legal(
     for row in np.flatnonzero((actions != inside) | (masks[np.arange(len(masks)), inside] == 0)):
         raise ValueError(
             f"agent {agent.name!r} chose the illegal action {actions[row]}; it must keep to the "
-            f"mask, which allows {np.flatnonzero(masks[row]).tolist()}. {place(row)}".rstrip()
+            f"mask, which allows {np.flatnonzero(masks[row]).tolist()}. {place(int(row))}".rstrip()
         )
     return actions
 

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from golf_envs.agents.answers import require_legal
 from golf_envs.agents.base import Agent, has_memory
 from golf_envs.agents.loading import make_agent
 from golf_envs.agents.seated import SeatedAgent
@@ -147,7 +148,9 @@ class SingleAgentEngine:
             if len(rows):
                 if agent not in self._seated or self._seated[agent].games != len(states):
                     self._seated[agent] = SeatedAgent(agent, self.game, len(states))
-                actions[rows] = _legal(agent, *self._seated[agent].act(take(states, rows), rows))
+                actions[rows] = require_legal(
+                    agent, *self._seated[agent].act(take(states, rows), rows)
+                )
         return actions
 
     def _forget_ended(self, states: np.ndarray, actions: np.ndarray) -> None:
@@ -169,17 +172,6 @@ class SingleAgentEngine:
             for each, memory in zip(seated.values(), memories, strict=True):
                 each.memory = memory
             raise
-
-
-def _legal(agent: Agent, actions: np.ndarray, masks: np.ndarray) -> np.ndarray:
-    inside = actions.clip(0, masks.shape[1] - 1)
-    illegal = (actions != inside) | (masks[np.arange(len(masks)), inside] == 0)
-    if illegal.any():
-        raise ValueError(
-            f"opponent {agent.name!r} chose the illegal action {actions[illegal.argmax()]}; "
-            "it must keep to the mask"
-        )
-    return actions
 
 
 def make_engine(name: str, /, **options: Any) -> SingleAgentEngine:

@@ -1,7 +1,7 @@
 """Training data with exact answers: positions that a player meets, and each action's value."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -145,8 +145,7 @@ def exact_labels(
     finally:
         results.close()
         forget_agents()
-    arrays: list[Any] = [np.concatenate(each) for each in zip(*parts, strict=True)]
-    return Labels(*[*arrays, notes])
+    return replace(Labels(*map(np.concatenate, zip(*parts, strict=True))), notes=notes)
 
 
 def _notes(request: _Request, deals: list[int], draws: list[int]) -> list[str]:
