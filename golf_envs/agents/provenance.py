@@ -168,7 +168,7 @@ def _other_game(card: AgentCard, game: Game) -> str | None:
     own, here = make_game(card.game, **rules_in(card.training.env)), rules_in(game.options)
     names = [name for name in differing(own.options, here) if name != "reward"]
     if describe(own) is not describe(game):
-        return f"It was trained on another game: {describe(own).title}."
+        return f"It was trained on another game: {describe(own).title}, not {describe(game).title}."
     return f"It was trained on another game, with {_settings(own, names)}." if names else None
 
 

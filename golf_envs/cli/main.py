@@ -2,6 +2,7 @@
 
 import io
 import logging
+import os
 import signal
 import sys
 import traceback
@@ -12,6 +13,7 @@ from typing import Annotated, Any
 import typer
 
 from golf_envs import __version__
+from golf_envs.cli.terminal import escaping_output
 from golf_envs.core.checks import MissingExtra
 
 COMMANDS = (
@@ -86,14 +88,24 @@ def main(arguments: list[str] | None = None) -> None:
     # A scheduler's SIGTERM unwinds as Ctrl-C does: workers end, and finished work is kept.
     handler = signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
+        with escaping_output():
+            _run(arguments)
+    finally:
+        signal.signal(signal.SIGTERM, handler)
+        try:
+            sys.stdout.flush()
+        except BrokenPipeError:  # The reader has had enough, and Python would complain at exit.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+
+
+def _run(arguments: list[str] | None) -> None:
+    try:
         build_app()(arguments, prog_name="golf-envs")
     except (ValueError, TypeError, OSError, MissingExtra) as error:
         if _log.level == logging.DEBUG:
             _print_traceback(error)
         print(f"error: {_one_line(error)}", file=sys.stderr)
         sys.exit(1)
-    finally:
-        signal.signal(signal.SIGTERM, handler)
 
 
 def _print_traceback(error: BaseException) -> None:

@@ -120,10 +120,14 @@ def command(
             print(writers[name](), end="")
         else:
             write_file(name, writers[name]())
+    distinct = list({solved.deal: solved for solved in results}.values())
+    figures = solving.summary(distinct, goal, hidden)
+    repeats = len(results) - len(distinct)
+    figures["notes"] = [f"Each deal counts once; repeats left out: {repeats:,}."] * bool(repeats)
     if as_json:
-        print_json(settings | solving.summary(results, goal, hidden))
+        print_json(settings | figures)
     elif _STANDARD not in outputs:
-        solve_report.print_many(asked, solving.summary(results, goal, hidden))
+        solve_report.print_many(asked, figures)
 
 
 def _read(what: list[str]) -> "Board | list[int]":

@@ -93,6 +93,8 @@ def print_many(asked: SolveSettings, figures: dict[str, Any]) -> None:
         listed = ", ".join(map(str, too_large[:10])) + ", ..." * (len(too_large) > 10)
         print(f"\nToo large for --memory-gb, so left out with the stock hidden: {listed}")
         print(f"({len(too_large):,} in all. Large deals tend to be the easier ones.)")
+    for note in figures["notes"]:
+        print(f"\n{note}")
 
 
 def _print_figure(label: str, figure: dict[str, Any], style: str) -> None:

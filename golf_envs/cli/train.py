@@ -52,7 +52,7 @@ def command(
     ] = True,
     as_json: Json = False,
 ) -> None:
-    """Train an agent, then compare it with the baselines on unseen deals.
+    """Train an agent, then compare it with the baselines.
 
     Ctrl-C saves and stops.
 

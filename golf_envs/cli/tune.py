@@ -1,6 +1,5 @@
 """`golf-envs tune`."""
 
-import shlex
 import sys
 from pathlib import Path
 from typing import Annotated
@@ -11,6 +10,7 @@ from golf_envs.cli.options import Json, parse_settings
 from golf_envs.cli.terminal import print_json, progress_bar
 from golf_envs.cli.train import ConfigSettings, Trust
 from golf_envs.core.checks import require_extra
+from golf_envs.core.files import quoted
 
 
 def command(
@@ -68,12 +68,19 @@ def command(
     states = [trial.state.name.lower() for trial in study.trials]
     counts = {state: states.count(state) for state in sorted(set(states))}
     chosen = best.user_attrs["settings"]
+    notes = [
+        "The best of several trials is flattered by its luck; train the config afresh, and report "
+        "that run's benchmark."
+    ] * (len(states) > 1)
     if as_json:
         summary = {"trial": best.number, "mean": best.value, "settings": chosen}
-        print_json({"format": 1, "trials": counts, "best": summary, "config": str(written)})
+        found = {"trials": counts, "best": summary, "config": str(written), "notes": notes}
+        print_json({"format": 1} | found)
         return
     print("Trials: " + ", ".join(f"{count} {state}" for state, count in counts.items()))
     print(f"Best: trial {best.number}, validation {best.value:.3f}")
     for key, value in chosen.items():
         print(f"  {key} = {value:.4g}" if isinstance(value, float) else f"  {key} = {value}")
-    print(f"Train it with: golf-envs train {shlex.quote(str(written))}")
+    for note in notes:
+        print(note)
+    print(f"Train it with: golf-envs train {quoted(written)}")

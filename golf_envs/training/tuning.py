@@ -1,5 +1,6 @@
 """Searching a config's `tune.space` with Optuna."""
 
+import hashlib
 import json
 import logging
 import os
@@ -13,9 +14,11 @@ from optuna.trial import TrialState
 from sqlalchemy import URL
 from sqlalchemy.exc import SQLAlchemyError
 
+from golf_envs.agents.provenance import differing
 from golf_envs.core.checks import whole_number
+from golf_envs.core.game import Form
 from golf_envs.core.schemas import write_yaml
-from golf_envs.games.registry import make_game
+from golf_envs.games.registry import find_game, make_game
 from golf_envs.training.api import finish
 from golf_envs.training.config import Config, Range
 from golf_envs.training.config_files import find_config, open_config, resolved, texts_in
@@ -65,6 +68,12 @@ def tune(
     for key, allowed in space.items():  # A slip in the space shows now, not hours in.
         ends = allowed.choices or (allowed.low, allowed.high)
         configs = [with_values({key: value}) for value in ends]
+        first, *others = map(_validation, configs)
+        if changed := [name for each in others for name in differing(first, each)]:
+            raise ValueError(
+                f"{path}: tune.space: {key} changes validation's {changed[0]}, so trials could not "
+                "be compared; remove it, or fix that option in evaluation.env"
+            )
         whole[key] = all(isinstance(_value_at(each, key), int) for each in configs)
 
     name = name or path.stem
@@ -128,8 +137,30 @@ def _open_study(base: Config, storage: str, name: str) -> optuna.Study:
             f"the study {name!r} was started from another config, so its trials cannot be "
             "compared with these; give this one another --name"
         )
+    # A file of deals, or a course, can change under a config that stays the same.
+    games = hashlib.sha256(json.dumps(_from_files(base)).encode()).hexdigest()
+    if study.user_attrs.get("files", games) != games:
+        raise ValueError(
+            f"a file that the config names has changed since the study {name!r} began, so its "
+            "trials cannot be compared with these; restore it, or give this one another --name"
+        )
     study.set_user_attr("config", _described(base))
+    study.set_user_attr("files", games)
     return study
+
+
+def _from_files(config: Config) -> list[Any]:
+    names = find_game(config.game)[0].file_options
+    games = (make_game(config.game, **config.env | more) for more in ({}, config.evaluation.env))
+    return [game.options.get(name) for game in games for name in names]
+
+
+def _validation(config: Config) -> dict[str, Any]:
+    """All that gives a trial's value its scale."""
+    asked = config.evaluation
+    options = make_game(config.game, **config.env | asked.env).options
+    own = {name: value for name, value in options.items() if name not in Form._fields}
+    return own | {"episodes": asked.episodes, "opponent": asked.opponent}
 
 
 def _described(config: Config) -> dict[str, Any]:

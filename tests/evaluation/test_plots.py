@@ -97,6 +97,50 @@ def test_a_mistake_is_refused(source, options, message):
         plot(source, **options)
 
 
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("seed,steps,eval/mean\n0,0,20\n0,100,6\n1,0,22\n1,100,12\n", "more than one run"),
+        ("steps,eval/mean\n0,20\n0,22\n100,6\n100,12\n", "more than one run"),
+        ("steps,eval/mean\n0,20\n1,000,9.5\n", "line 3: has 3 cells under 2"),
+        ("steps,eval/mean,Eval/Mean\n0,20,3\n", "two columns called 'eval/mean'"),
+        ("steps,eval/mean\n0,20\n,3\n", "line 3: '' is not a plain number"),
+    ],
+)
+def test_a_log_that_could_be_misread_is_refused(tmp_path, text, message):
+    (log := tmp_path / "a.csv").write_text(text)
+    with pytest.raises(ValueError, match=message):
+        plot(log)
+
+
+def test_a_whole_last_row_needs_no_line_end(tmp_path):
+    (log := tmp_path / "progress.csv").write_text("eval/mean,steps\n20,0\n6,100")
+    assert plot(log).axes[0].lines[0].get_xydata().tolist() == [[0, 20], [100, 6]]
+
+
+def test_other_quantities_and_deals_are_kept_apart_or_named(tmp_path):
+    (log := tmp_path / "sb3.csv").write_text("time/total_timesteps,eval/mean_reward\n5,1\n")
+    write_run(
+        tmp_path / "listed", [20, 5], ("episodes: 50", "episodes: 50\n  env: {deals: [7, 8]}")
+    )
+    write_run(tmp_path / "more", [20, 5], ("episodes: 50", "episodes: 60"))
+    others = {"sb3": log, "listed": tmp_path / "listed", "more": tmp_path / "more"}
+    drawn = plot({"run": SAMPLES / "run", **others, "rows": [(0, 1), (5, 2)]}, optimum=False)
+    assert [legend(axes) for axes in drawn.axes] == [["run", "more", "rows"], ["sb3"], ["listed"]]
+    assert drawn.axes[1].get_ylabel() == "eval/mean_reward"
+    assert drawn.axes[2].get_title() == "Golf, deals=7-8"
+    assert "as the rest: rows" in drawn.get_supxlabel()
+    assert "50 or 60" in drawn.get_supxlabel()
+    for other in others.values():
+        with pytest.raises(ValueError, match="label them apart"):
+            plot({"both": [SAMPLES / "run", other]})
+
+
+def test_a_figure_repeats_the_notes_of_its_results():
+    report = evaluate("greedy", columns=3, depth=2, stock_size=4, episodes=20)
+    assert plot(report.model_copy(update={"notes": ["Take care."]})).get_supxlabel() == "Take care."
+
+
 def test_a_cell_that_is_no_number_is_named(tmp_path):
     (log := tmp_path / "a.csv").write_text('Steps , Eval/Mean\n5,1\n7,\n"1,000",2\n')
     with pytest.raises(ValueError, match=r"a\.csv, line 4: '1,000' is not a plain number"):

@@ -38,6 +38,13 @@ def test_tensorboard_has_all_of_the_table_after_a_resume(tmp_path):
     assert tiny.column(tmp_path, "mine/own") == [0.5]
 
 
+def test_a_log_that_a_spreadsheet_has_mangled_is_refused_and_kept(tmp_path):
+    (table := tmp_path / "progress.csv").write_text("steps;eval/mean\n0;9\n")
+    with pytest.raises(ValueError, match="line 2: is not as training wrote it"):
+        Logs(tmp_path, 1)
+    assert table.read_text() == "steps;eval/mean\n0;9\n"
+
+
 @pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs a device that is always full")
 @pytest.mark.parametrize("pattern", ["progress.csv", "tensorboard/*"])
 def test_a_full_disk_is_an_error_that_names_the_log(tmp_path, pattern):

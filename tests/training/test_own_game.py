@@ -41,6 +41,9 @@ def test_a_run_is_measured_on_its_own_game_or_says_that_it_is_not(tmp_path, caps
     with pytest.raises(SystemExit):
         main(["evaluate", str(run), "--episodes", "50", "-j", "1", "--json"])
     assert json.loads(capsys.readouterr().out)["results"][0]["mean"] == named
+    with pytest.raises(SystemExit):
+        main(["exploit", str(run), "--json"])
+    assert json.loads(capsys.readouterr().out)["exact"]
     assert make_agent(run, make_game("KargoMini-v0")).notes == ()
     assert make_agent(run, make_game("KargoMini-v0", course=[150])).notes == (
         "It was trained on another game, with course=[100].",

@@ -89,3 +89,22 @@ def test_the_study_lies_in_its_folder_whatever_that_is_called(tmp_path):
     folder = tmp_path / "top%20ten"
     tune(tiny.write(tmp_path, settings={"tune.space": SPACE}), out=folder, trials=1)
     assert (folder / "study.db").is_file()
+
+
+@pytest.mark.parametrize("key", ["env.holes", "evaluation.episodes"])
+def test_a_space_that_changes_the_validation_games_is_refused(tmp_path, key):
+    config = tiny.write(tmp_path, tiny.GOLF | {"tune": {"space": {key: {"low": 1, "high": 3}}}})
+    with pytest.raises(ValueError, match="trials could not be compared"):
+        tune(config, out=tmp_path / "study")
+
+
+def test_a_study_refuses_a_changed_file_of_deals(tmp_path):
+    (deals := tmp_path / "deals.txt").write_text("1-5")
+    base = tiny.GOLF | {"tune": {"trials": 1, "space": {"ppo.n_epochs": {"low": 1, "high": 2}}}}
+    config = tiny.write(
+        tmp_path, base, {"evaluation.env.deals": str(deals), "ppo.total_timesteps": 1}
+    )
+    tune(config, out=tmp_path / "study")
+    deals.write_text("6-10")
+    with pytest.raises(ValueError, match="has changed since the study"):
+        tune(config, out=tmp_path / "study")

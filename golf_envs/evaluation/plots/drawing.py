@@ -128,6 +128,8 @@ def draw_results(report: Report) -> Figure:
     if has_gaps or report.metric == "reward a hole":
         axes.axvline(0, color="black", linewidth=0.8)
     measure = "gap to the optimum, in cards" if has_gaps else report.metric
+    if isinstance(report, Benchmark) and report.best_play is not None:
+        measure = "gap to best play on these stock orders"
     axes.set(xlabel=f"{measure} (95% interval)", ylim=(-0.6, len(rows) - 0.4))
     suite = report.title.partition(": ")[0]
     axes.set_title(_wrapped(f"{suite}, {deals_of(report)}"))
