@@ -52,7 +52,7 @@ class Training(Schema):
     """All of the env's options, but for `deals`."""
     opponents: list[str] | None = None
     validation: Validation | None = None
-    deals: dict[Literal["training", "validation", "labels", "init"], str] | None = None
+    deals: dict[str, str] | None = None
     """The numbered deals that it met, by use: ranges, or a file relative to the card."""
 
 

@@ -146,14 +146,15 @@ def notes_on(path: Path, card: AgentCard, game: Game) -> tuple[str, ...]:
     notes = [_other_game(card, game)]
     if card.training and (tested := set(game.options.get("deals", ()))):
         for use in card.training.deals or ():
+            verb = _USES.get(use, "has met")
             try:
                 met = len(tested.intersection(deals_of(card.training, use, path.parent)))
             except ValueError:
-                notes.append(f"It {_USES[use]} a list of deals that is lost, and may hold these.")
+                notes.append(f"It {verb} a list of deals that is lost, and may hold these.")
                 continue
             if met:
                 notes.append(
-                    f"It {_USES[use]} {met:,} of these {len(tested):,} deals, "
+                    f"It {verb} {met:,} of these {len(tested):,} deals, "
                     "so they are not a fair test of it."
                 )
     return tuple(filter(None, notes))
