@@ -145,7 +145,8 @@ def exact_labels(
     finally:
         results.close()
         forget_agents()
-    return replace(Labels(*map(np.concatenate, zip(*parts, strict=True))), notes=notes)
+    arrays: Any = map(np.concatenate, zip(*parts, strict=True))
+    return replace(Labels(*arrays), notes=notes)
 
 
 def _notes(request: _Request, deals: list[int], draws: list[int]) -> list[str]:
