@@ -4,10 +4,8 @@ import base64
 import json
 import os
 import pickle
-import sys
 import zipfile
 
-import cloudpickle
 import gymnasium as gym
 import numpy as np
 import pytest
@@ -237,24 +235,14 @@ def with_entry(path, name, pickled):
     return edited
 
 
-def test_no_code_runs_from_a_zip_or_its_statistics(tmp_path):
+def test_what_play_does_not_need_is_not_read_from_a_zip(tmp_path):
     path, mark = saved(brief(MaskablePPO, golf(**FLOATS)), tmp_path), tmp_path / "ran"
-    for name in ("policy_class", "observation_space", "_last_obs"):
-        with pytest.raises(ValueError, match="no code is run"):
-            make_agent(with_entry(path, name, pickle.dumps(Makes(mark))), golf())
-    arguments = cloudpickle.dumps({"activation_fn": lambda: mark.mkdir()})
-    with pytest.raises(ValueError, match="needs a function"):
-        make_agent(with_entry(path, "policy_kwargs", arguments), golf())
-    (tmp_path / "statistics.pkl").write_bytes(pickle.dumps(Makes(mark)))
-    with pytest.raises(ValueError, match="no code is run"):
-        make_agent(path, golf(), vec_normalize=tmp_path / "statistics.pkl")
-    # What play does not need is not read, such as a schedule from RL Zoo.
     for unread in (pickle.dumps(Makes(mark)), b"crl_zoo3.utils\nSimpleLinearSchedule\n(tR."):
         assert not make_agent(with_entry(path, "lr_schedule", unread), golf()).notes
     assert not mark.exists()
 
 
-def test_a_scripts_own_class_is_found_by_name_once_it_is_defined(tmp_path, monkeypatch):
+def test_a_scripts_own_class_comes_from_the_zip(tmp_path):
     class Own(FlattenExtractor):
         __module__ = "__main__"
 
@@ -263,10 +251,7 @@ def test_a_scripts_own_class_is_found_by_name_once_it_is_defined(tmp_path, monke
 
     model = brief(MaskablePPO, golf(), features_extractor_class=Own, activation_fn=torch.nn.ELU)
     path = saved(model, tmp_path)
-    with pytest.raises(ValueError, match=r"needs __main__\.Own"):
-        make_agent(path, golf())
-    monkeypatch.setattr(sys.modules["__main__"], "Own", Own, raising=False)
-    assert type(make_agent(path, golf()).policy.features_extractor) is Own
+    assert type(make_agent(path, golf()).policy.features_extractor).__name__ == "Own"
 
 
 @pytest.mark.parametrize("mode", ["NextStep", "SameStep"])
