@@ -28,16 +28,16 @@ def test_tune_writes_a_config_that_trains_to_the_best_value(tmp_path, monkeypatc
 
 
 def test_two_workers_share_a_study_and_a_hopeless_trial_is_pruned(tmp_path):
-    space = {"env.holes": {"choices": [1, 6]}}  # Six holes leave more cards, whatever is learnt.
+    space = {"ppo.learning_rate": {"choices": [0.002, 0]}}  # At 0 nothing is learnt.
     config = tiny.write(tmp_path, settings={"tune.space": space, "evaluation.every": 512})
     storage = f"sqlite:///{tmp_path}/shared.db"
     study = optuna.create_study(storage=storage, study_name="tiny")
-    for holes in "1116":
-        study.enqueue_trial({"env.holes": holes})
+    for rate in ("0.002", "0.002", "0.002", "0"):
+        study.enqueue_trial({"ppo.learning_rate": rate})
     tune(config, out=tmp_path / "one", storage=storage, trials=3)
     tune(config, out=tmp_path / "two", storage=storage, trials=4)
     assert [trial.state.name for trial in study.trials] == ["COMPLETE"] * 3 + ["PRUNED"]
-    assert open_config(tmp_path / "two/best.yaml").env["holes"] == 1
+    assert open_config(tmp_path / "two/best.yaml").ppo.learning_rate.start == 0.002
     with pytest.raises(ValueError, match="another config"):
         tune(config, {"env.rules": "wrap"}, out=tmp_path / "one", storage=storage)
 
