@@ -29,7 +29,8 @@ def test_tune_writes_a_config_that_trains_to_the_best_value(tmp_path, monkeypatc
 
 def test_two_workers_share_a_study_and_a_hopeless_trial_is_pruned(tmp_path):
     space = {"ppo.learning_rate": {"choices": [0.002, 0]}}  # At 0 nothing is learnt.
-    config = tiny.write(tmp_path, settings={"tune.space": space, "evaluation.every": 512})
+    settings = {"tune.space": space, "evaluation.every": 512, "policy.hidden": [4]}
+    config = tiny.write(tmp_path, settings=settings)
     storage = f"sqlite:///{tmp_path}/shared.db"
     study = optuna.create_study(storage=storage, study_name="tiny")
     for rate in ("0.002", "0.002", "0.002", "0"):
