@@ -29,8 +29,6 @@ class _Escaping:
 
     def write(self, text: str) -> int:
         start = int(text.startswith("\r"))  # The bars of users' libraries redraw their line so.
-        if text == "\x1b[3J":  # By itself, it is `play` wiping a hand from the scrollback.
-            start = len(text)
         self.rich_proxied_file.write(text[:start] + _escaped(text[start:]))
         return len(text)
 

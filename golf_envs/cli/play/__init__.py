@@ -69,4 +69,6 @@ def command(
     if replay and not step_through(screen):
         return
     agents = seating.open_agents(history, trusted=not source or bool(players or opponents))
+    for note in dict.fromkeys(f"{a.name}: {note}" for a in agents.values() for note in a.notes):
+        screen.say(f"Note: {note}", "yellow")
     GameLoop(screen, agents, Autosave(screen, save, source)).run()

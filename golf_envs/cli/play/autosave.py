@@ -1,11 +1,11 @@
 """Keeping a game on disk while it is played. A failure is told, and the game goes on."""
 
-import shlex
 from pathlib import Path
 
 import typer
 
 from golf_envs.cli.play.screen import Screen
+from golf_envs.core.files import quoted
 from golf_envs.recording.saved_games import save_game
 
 
@@ -18,7 +18,7 @@ class Autosave:
             if file.exists() and not (source and file.samefile(source)):
                 raise ValueError(
                     f"{file} exists already; choose another name, or if it is a game to continue, "
-                    f"run: golf-envs play {file} --save {file}"
+                    f"run: golf-envs play {quoted(file)} --save {quoted(file)}"
                 )
             save_game(self._history, file)
 
@@ -37,7 +37,7 @@ class Autosave:
         if self.update() or (self._history.moves and self._write_last_game()):
             verb, flag = ("Replay", " --replay") if self._history.over else ("Continue", "")
             self._screen.say(f"{verb} it with:")
-            print(f"  golf-envs play {shlex.quote(str(self._file))}{flag}")
+            print(f"  golf-envs play {quoted(self._file)}{flag}")
 
     def _write_last_game(self) -> bool:
         folder = Path(typer.get_app_dir("golf-envs"))

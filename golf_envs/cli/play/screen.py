@@ -57,7 +57,7 @@ class Screen:
     def wipe(self) -> None:
         self._console.clear()
         if self._console.is_terminal:
-            print(_WIPE_SCROLLBACK, end="", flush=True)
+            print(_WIPE_SCROLLBACK, end="", file=self._console.file, flush=True)
 
     def table(self, states: np.ndarray, viewer: int) -> None:
         self.say()

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from golf_envs.agents.base import Agent
-from golf_envs.agents.specs import AgentSpec
+from golf_envs.agents.specs import AgentSpec, split_specs
 from golf_envs.cli.options import parse_settings
 from golf_envs.core.checks import shown, suggest
 from golf_envs.core.files import read_text
@@ -114,8 +114,7 @@ def open_agents(history: History, trusted: bool) -> dict[int, Agent]:
 
 
 def _names(listed: str | None) -> list[str]:
-    names = [name.strip() for name in (listed or "").split(",") if name.strip()]
-    return [HUMAN if name.lower() == HUMAN else name for name in names]
+    return [HUMAN if name.lower() == HUMAN else name for name in split_specs(listed or "")]
 
 
 def _seats(players: str | None, opponents: str | None) -> list[str]:
