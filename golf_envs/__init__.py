@@ -18,17 +18,21 @@ if TYPE_CHECKING:
     from golf_envs.evaluation.api import evaluate, tournament
     from golf_envs.evaluation.golf.labels import exact_labels
     from golf_envs.evaluation.plots.api import plot
+    from golf_envs.experiments.comparing import compare
+    from golf_envs.experiments.experiment import Experiment
     from golf_envs.exploiting import exploitability
     from golf_envs.solitaire.solvers import optimal_values, solve
 
 __version__ = "0.2.0"
 __all__ = [
     "Agent",
+    "Experiment",
     "GolfMatchAEC",
     "KargoAEC",
     "MaskInObservation",
     "Simulator",
     "States",
+    "compare",
     "evaluate",
     "exact_labels",
     "exploitability",
@@ -41,11 +45,13 @@ __all__ = [
 
 _HOMES = {
     "Agent": "golf_envs.agents.base",
+    "Experiment": "golf_envs.experiments.experiment",
     "GolfMatchAEC": "golf_envs.envs.aec",
     "KargoAEC": "golf_envs.envs.aec",
     "MaskInObservation": "golf_envs.envs.wrappers",
     "Simulator": "golf_envs.envs.simulator",
     "States": "golf_envs.envs.simulator",
+    "compare": "golf_envs.experiments.comparing",
     "evaluate": "golf_envs.evaluation.api",
     "exact_labels": "golf_envs.evaluation.golf.labels",
     "exploitability": "golf_envs.exploiting",

@@ -62,7 +62,24 @@ def split_specs(listed: str) -> list[str]:
     return [spec for spec in specs if spec]
 
 
+def split_label(text: str) -> tuple[str | None, str]:
+    """`LABEL=AGENT` as its two parts. A path may have equals signs of its own, and so do options."""
+    head = _OPTION.split(text)[0]
+    ends = [] if _exists(head) else [place for place, letter in enumerate(head) if letter == "="]
+    end = next((end for end in ends if _exists(head[end + 1 :])), next(iter(ends), None))
+    if end is None:
+        return None, text
+    if not (text[:end].strip() and text[end + 1 :].strip()):
+        raise ValueError(f"{shown(text)} needs a label before its '=', and a name after it")
+    return text[:end].strip(), text[end + 1 :].strip()
+
+
 def _is_one_spec(text: str) -> bool:
+    label, _, rest = text.partition("=")
+    return _keeps_its_commas(text) or ("," not in label and _keeps_its_commas(rest))
+
+
+def _keeps_its_commas(text: str) -> bool:
     for end in (*(found.start() for found in _OPTION.finditer(text)), len(text)):
         values = [setting.partition("=")[2] for setting in _OPTION.split(text[end:])]
         if all(_exists(each) for each in (text[:end], *values) if "," in each):

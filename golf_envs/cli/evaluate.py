@@ -13,7 +13,8 @@ def command(
     agent: Annotated[
         str,
         typer.Argument(
-            metavar="AGENT", help="A name, an agent card, a run folder or my_file.py:function."
+            metavar="[LABEL=]AGENT",
+            help="A name, an agent card, a run folder or my_file.py:function.",
         ),
     ],
     game: Annotated[
@@ -38,15 +39,16 @@ def command(
       golf-envs evaluate my_agent.py:choose --regret
       golf-envs evaluate heuristic --set players=4 --opponents greedy
     """
+    from golf_envs.agents.specs import split_label
     from golf_envs.evaluation.api import evaluate
     from golf_envs.evaluation.settings import home_of
 
     as_json, out = shared.pop("as_json"), shared["out"]
     guessed = game is None
-    game, options = home_of(agent, game, parse_settings(shared.pop("settings")))
+    game, options = home_of(split_label(agent)[1], game, parse_settings(shared.pop("settings")))
     shared["regret"] |= regret_live
     try:
-        report = reporting.run(evaluate, agent, game, options, **shared)
+        report = reporting.run(evaluate, reporting.one_name(agent), game, options, **shared)
     except ValueError as error:
         if guessed and (options or shared["opponents"] or shared["partner"]):
             raise ValueError(

@@ -20,6 +20,7 @@ COMMANDS = (
     "benchmark",
     "train",
     "evaluate",
+    "compare",
     "tournament",
     "plot",
     "exploit",

@@ -1,5 +1,6 @@
 """Options that several commands share."""
 
+from collections import defaultdict
 from collections.abc import Iterable
 from typing import Annotated, Any
 
@@ -33,3 +34,13 @@ def parse_settings(settings: Iterable[str] | None) -> dict[str, Any]:
             raise ValueError(f"--set takes key=value, such as holes=9, not {setting!r}")
         values[key.strip().lower()] = parse_yaml(value, f"--set {key}")
     return values
+
+
+def labelled_paths(texts: list[str]) -> list[str] | dict[str, list[str]]:
+    """`LABEL=PATH`s by label, or the list itself if it has no label."""
+    from golf_envs.agents.specs import split_label
+
+    pairs, methods = [*map(split_label, texts)], defaultdict(list)
+    for label, path in pairs:
+        methods[label or path].append(path)
+    return dict(methods) if any(label for label, _ in pairs) else texts

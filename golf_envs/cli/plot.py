@@ -2,11 +2,12 @@
 
 import sys
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
 import golf_envs
+from golf_envs.cli.options import labelled_paths
 
 
 def command(
@@ -44,18 +45,8 @@ def command(
     if no_optimum and optimum is not None:
         raise ValueError("give --optimum or --no-optimum, not both")
     line = not no_optimum if optimum is None else optimum
-    golf_envs.plot(_labelled(sources), out, x=x, y=y, band=band, optimum=line)
+    named = labelled_paths(sources)
+    golf_envs.plot(
+        sources[0] if named == sources[:1] else named, out, x=x, y=y, band=band, optimum=line
+    )
     print(f"Wrote {out}.", file=sys.stderr)
-
-
-def _labelled(sources: list[str]) -> Any:
-    """A path may have an equals sign of its own."""
-    plain = [text for text in sources if "=" not in text or Path(text[:255]).exists()]
-    if plain == sources:
-        return sources[0] if len(sources) == 1 else sources
-    methods: dict[str, list[str]] = {}
-    for text in sources:
-        ends = [place for place, letter in enumerate(text) if letter == "=" and text not in plain]
-        end = next((end for end in ends if Path(text[end + 1 :][:255]).exists()), [*ends, -1][0])
-        methods.setdefault(text[:end] if ends else text, []).append(text[end + 1 :])
-    return methods

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Any, NamedTuple
 
 import typer
 
-from golf_envs.cli.options import Cluster, Jobs, Json, Settings, parse_settings
+from golf_envs.cli.options import Cluster, Jobs, Json, Settings, labelled_paths, parse_settings
 from golf_envs.cli.terminal import console, print_json, progress_bar, stdout_to_stderr
 
 if TYPE_CHECKING:
@@ -22,7 +22,8 @@ class Several(NamedTuple):
         typer.Option(
             metavar="A,B,...",
             help="Names, agent cards, run folders, my_file.py:function or package.module:Class; "
-            "name@option=value sets an option.  [default: the quick shipped agents]",
+            "name@option=value sets an option, and label=name a label, under which several are "
+            "one method's seeds.  [default: the quick shipped agents]",
         ),
     ] = None
     load: Annotated[
@@ -112,11 +113,23 @@ def sharing(*groups: type) -> Callable[[Any], Any]:
     return decorate
 
 
-def names(listed: Iterable[str] | None) -> list[str] | None:
-    """Agents from a repeatable option, split at commas. A path may have commas of its own."""
+def names(listed: Iterable[str] | None) -> list[str] | dict[str, Any] | None:
+    """Agents from a repeatable option, split at commas. Those with one label are its seeds."""
     from golf_envs.agents.specs import split_specs
 
-    return None if listed is None else [name for text in listed for name in split_specs(text)]
+    if listed is None:
+        return None
+    named = labelled_paths([name for text in listed for name in split_specs(text)])
+    if isinstance(named, list):
+        return named
+    return {label: specs if len(specs) > 1 else specs[0] for label, specs in named.items()}
+
+
+def one_name(text: str | None) -> str | dict[str, str] | None:
+    from golf_envs.agents.specs import split_label
+
+    label, spec = (None, None) if text is None else split_label(text)
+    return {label: spec} if label and spec else spec
 
 
 def run(
@@ -137,6 +150,9 @@ def run(
         arguments["regret"] = holes
     if "opponents" in arguments:
         arguments["opponents"] = names(arguments["opponents"])
+    arguments |= {
+        name: one_name(arguments[name]) for name in arguments.keys() & {"baseline", "partner"}
+    }
     try:
         with progress_bar("Playing") as update, stdout_to_stderr():
             return function(agents, env, progress=update, **arguments, **options)

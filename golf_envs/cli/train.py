@@ -8,7 +8,9 @@ from typing import Annotated, Any
 
 import typer
 
+import golf_envs
 from golf_envs.cli import reporting
+from golf_envs.cli.compare import show as show_comparison
 from golf_envs.cli.options import Json, parse_settings
 from golf_envs.cli.terminal import progress_bar
 from golf_envs.core.checks import require_extra
@@ -51,6 +53,12 @@ def command(
         bool, typer.Option(help="End with a benchmark beside the baselines.")
     ] = True,
     as_json: Json = False,
+    task: Annotated[
+        str | None,
+        typer.Option(
+            "--task", metavar="TASK", help="Train, validate and test on a benchmark task."
+        ),
+    ] = None,
 ) -> None:
     """Train an agent, then compare it with the baselines.
 
@@ -59,16 +67,19 @@ def command(
     \b
     Examples:
       golf-envs train golf_quick
+      golf-envs train golf_mlp --task golf-small-v1 --seeds 0,1,2,3,4 --out runs/mlp
       golf-envs train kargo_ppo --set ppo.total_timesteps=5e6 --seeds 0,1,2
       golf-envs train --resume runs/golf_quick
     """
-    if (config is None) == (resume is None) or (resume and (out or seeds)):
+    if (config is None) == (resume is None) or (resume and (out or seeds or task)):
         raise ValueError("give a config, such as golf_quick, or else --resume RUN by itself")
     require_extra("train")
     from golf_envs.training import api
     from golf_envs.training.stopping import Stopped
 
     values, trusted = parse_settings(settings), trust or []
+    if task and values.setdefault("task", task) != task:
+        raise ValueError("give the task once, by --task or by --set")
     try:
         with _progress() as progress:
             if config is not None:
@@ -113,7 +124,7 @@ def _progress() -> Iterator[Callable[[Path, Any], None]]:
 
 
 def _compare(folder: Path, as_json: bool) -> None:
-    """Print the run's benchmark beside the game's quick hand-written agents."""
+    """Print the run's benchmark beside its task's references, or the quick hand-written agents."""
     from golf_envs.core.importing import names_code
     from golf_envs.core.schemas import read_yaml
     from golf_envs.evaluation.api import evaluate
@@ -123,6 +134,9 @@ def _compare(folder: Path, as_json: bool) -> None:
     from golf_envs.training.run_folder import CONFIG, runs_in
 
     config = read_yaml(Config, runs_in(folder)[0] / CONFIG)
+    if config.task:
+        show_comparison(golf_envs.compare(folder), as_json)
+        return
     # Any code here was trusted a moment ago, to train.
     run = f"{folder}@policy={config.network}" if names_code(config.network) else folder
     game = make_game(config.game, **config.env | config.evaluation.env)

@@ -12,7 +12,7 @@ _Arguments = ParamSpec("_Arguments")
 _Result = TypeVar("_Result")
 
 _EXTRAS = {
-    "train": ("torch", "sb3_contrib", "tensorboard", "optuna"),
+    "train": ("torch", "sb3_contrib", "optuna"),
     "render": ("PIL", "pygame"),
     "plot": ("matplotlib",),
     "cluster": ("distributed",),

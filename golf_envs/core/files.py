@@ -15,7 +15,7 @@ _REFUSAL = ContextVar("refusal", default="")
 
 
 def shipped(folder: str) -> Path:
-    """`agents` or `configs`: beside the package in a clone, and inside it in a wheel."""
+    """`agents`, `configs` or `references`: beside the package in a clone, inside it in a wheel."""
     inside = _PACKAGE / "shipped"
     return (inside if inside.is_dir() else _PACKAGE.parent) / folder
 
@@ -69,6 +69,14 @@ def replacing(path: str | os.PathLike[str]) -> Iterator[Path]:
     finally:
         with suppress(OSError):
             scratch.unlink()
+
+
+def append_file(path: Path, text: str) -> None:
+    try:
+        with path.open("ab") as file:
+            file.write(text.encode())
+    except OSError as error:
+        raise OSError(error.errno, error.strerror, str(path)) from None
 
 
 def write_file(path: str | os.PathLike[str], content: str | bytes) -> None:

@@ -187,6 +187,13 @@ def read_yaml(model: type[SchemaT], path: str | os.PathLike[str]) -> SchemaT:
     return validate(model, parse_yaml(text, path), path, text)
 
 
+def read_json(model: type[SchemaT], path: str | os.PathLike[str], limit: int) -> SchemaT:
+    try:
+        return model.model_validate_json(read_text(path, limit))
+    except ValidationError as error:
+        raise ValueError(_describe(error.errors()[0], path, "")) from None
+
+
 def yaml_text(values: Any) -> str:
     writer, output = _yaml(), io.StringIO()
     writer.default_flow_style = False

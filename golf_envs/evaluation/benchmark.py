@@ -10,6 +10,7 @@ import numpy as np
 
 from golf_envs.core.checks import whole_number
 from golf_envs.core.importing import load_object
+from golf_envs.evaluation.gaps import Gaps, gaps_of
 from golf_envs.evaluation.jobs.tasks import Matchup
 from golf_envs.evaluation.jobs.work import Work, joined
 from golf_envs.evaluation.matches.entrants import Entrants, labelled, open_entrants
@@ -19,13 +20,11 @@ from golf_envs.evaluation.reports.printing import Benchmark
 from golf_envs.evaluation.results import BenchmarkRow, Estimate, Pairing, Regret
 from golf_envs.evaluation.scorecard import Scorecard
 from golf_envs.evaluation.settings import Setting
-from golf_envs.evaluation.statistics import Tally, across_seeds, controlled
+from golf_envs.evaluation.statistics import Tally, across_seeds
 from golf_envs.games.registry import describe
 
 BOUND_HOLES = 500
 """Solving a hole takes as long as hundreds of quick games, so the bound uses the first deals."""
-_CLEARLY = 1.5
-"""Margins, which make about three standard errors."""
 
 
 @dataclass(frozen=True)
@@ -76,39 +75,6 @@ class _EntrantTotals(Scorecard):
         return seconds / max(decisions, 1)
 
 
-class _Gaps:
-    """Distances from best play.
-
-    Where stocks are shuffled afresh, best play's score less the optimum is luck whose mean is 0.
-    An agent shares much of that luck, so taking it out narrows the interval. A list's own stock
-    orders may have been chosen, so there the distance is from best play's score on them.
-    """
-
-    def __init__(
-        self, setting: Setting, optima: np.ndarray, best_scores: np.ndarray, fresh_luck: bool
-    ) -> None:
-        self._setting, self.fresh_luck = setting, fresh_luck
-        self._reference = optima if fresh_luck else best_scores
-        self._luck = best_scores - self._reference
-        self.mean_optimum = self.tally().add(optima).mean
-        self.best_play = None if fresh_luck else self.tally().add(best_scores).mean
-
-    def tally(self) -> Tally:
-        return Tally(self._setting.span, self._setting.deals)
-
-    def of(self, card: _EntrantTotals, other: _EntrantTotals | None = None) -> Estimate:
-        """The card's gap, or that less the other's, over the episodes that both played."""
-        shared = min(card.values.count, (other or card).values.count)
-        reference = other.by_deal[shared] if other else self.tally().add(self._reference[:shared])
-        excess = self.tally().add(card.by_deal[shared].by_deal() - reference.by_deal())
-        if _all_alike([*card.players, *other.players]) if other else card.players[0].is_optimal:
-            excess.span = 0.0  # It has no gap, so there is none that more deals could show.
-        seeds = [each.seed_means() for each in (card, other) if each]
-        luck, usual_slope = self.tally().add(self._luck[:shared]), 1.0 if other is None else 0.0
-        gap = across_seeds(controlled(excess, luck, usual_slope), *seeds)
-        return Estimate(mean=gap.mean, ci95=gap.ci95)
-
-
 def run_benchmark(
     work: Work,
     agents: Any = None,
@@ -128,7 +94,7 @@ def run_benchmark(
     work.introduce(entrants, others)
 
     regrets = _regret_task(setting, entrants, regret)
-    gaps = _gaps(setting)  # It may take seconds, so it waits until the arguments are checked.
+    gaps = gaps_of(setting)  # It may take seconds, so it waits until the arguments are checked.
     counts: dict[str, int] = {}
     solved = _bound_episodes(setting, bound_episodes, usual=0 if gaps else BOUND_HOLES)
     bound = next((label for label, seeds in entrants.items() if seeds[0].is_best_bound), None)
@@ -160,7 +126,7 @@ def run_benchmark(
 def _baseline(named: dict[str, Any], chosen: str | None, usual: str) -> str | None:
     """The baseline's label. One that is not among the agents joins them."""
     if chosen is not None:
-        ((label, spec),) = labelled([chosen]).items()
+        ((label, spec),) = labelled(chosen if isinstance(chosen, Mapping) else [chosen]).items()
         named.setdefault(label, spec)
         return label
     if len(named) < 2:
@@ -192,10 +158,14 @@ def _other_seats(setting: Setting, opponents: Any, partner: Any) -> _OtherSeats:
     return _OtherSeats(rivals if by_seat else one_a_side(game, rivals), next(iter(partners), None))
 
 
-def _gaps(setting: Setting) -> _Gaps | None:
-    source = describe(setting.game).best_play
-    known = source and load_object(source)(setting.game, setting.env_seed, setting.episodes)
-    return _Gaps(setting, *known) if known else None
+def _gap(gaps: Gaps, card: _EntrantTotals, other: _EntrantTotals | None = None) -> Estimate:
+    """The card's gap, or that less the other's, over the episodes that both played."""
+    shared = min(card.values.count, (other or card).values.count)
+    by_deal = gaps.by_deal(card.by_deal[shared], other.by_deal[shared] if other else None)
+    if _all_alike([*card.players, *other.players]) if other else card.players[0].is_optimal:
+        by_deal.span = 0.0  # It has no gap, so there is none that more deals could show.
+    gap = across_seeds(by_deal.estimate(), *(each.seed_means() for each in (card, other) if each))
+    return Estimate(mean=gap.mean, ci95=gap.ci95)
 
 
 def _regret_task(setting: Setting, entrants: Entrants, regret: bool | int) -> Any:
@@ -228,7 +198,7 @@ def _play(
     company: _OtherSeats,
     counts: Mapping[str, int],
     listed: Mapping[str, Any],
-    gaps: _Gaps | None,
+    gaps: Gaps | None,
     regrets: Any,
 ) -> dict[str, _EntrantTotals]:
     """Each entrant's card, with its paired difference from every other."""
@@ -258,7 +228,7 @@ def _play(
                     tally.add(values[label][: count - tally.count])
                 for player, games in zip(card.players, results, strict=True):
                     if label in listed:
-                        work.log(label, player.label, against, first, games[..., 0])
+                        work.log(label, player.label, against, first, games[..., 0], gaps)
         for one, other in permutations(values, 2):
             shared = min(len(values[one]), len(values[other]))
             differences[one, other].add(values[one][:shared] - values[other][:shared])
@@ -268,7 +238,7 @@ def _play(
         if _all_alike([*card.players, *rival.players]):
             difference.span = 0.0
         paired = across_seeds(difference.estimate(), card.seed_means(), rival.seed_means())
-        gap = gaps.of(card, rival) if gaps else None
+        gap = _gap(gaps, card, rival) if gaps else None
         card.pairings[other] = Pairing(agent=one, against=other, gap=gap, **dict(paired))
     for label in listed if regrets else ():
         cards[label].regret = regrets.figures(joined(solved), entrants[label])
@@ -276,7 +246,7 @@ def _play(
 
 
 def _row(
-    label: str, card: _EntrantTotals, baseline: str | None, bound: str | None, gaps: _Gaps | None
+    label: str, card: _EntrantTotals, baseline: str | None, bound: str | None, gaps: Gaps | None
 ) -> BenchmarkRow:
     return BenchmarkRow(
         agent=label,
@@ -286,7 +256,7 @@ def _row(
         difference=card.pairings.get(baseline),
         above_bound=card.pairings.get(bound),
         seed_means=card.seed_means(),
-        gap=gaps.of(card) if gaps else None,
+        gap=_gap(gaps, card) if gaps else None,
         regret=card.regret,
     )
 
@@ -300,16 +270,10 @@ def _seed_notes(entrants: Entrants) -> Iterator[str]:
             )
 
 
-def _gap_notes(rows: Sequence[BenchmarkRow], gaps: _Gaps | None) -> Iterator[str]:
+def _gap_notes(rows: Sequence[BenchmarkRow], gaps: Gaps | None) -> Iterator[str]:
     for row in rows:
-        if not (gaps and row.gap and row.gap.ci95) or row.is_bound:
-            continue
-        if row.gap.mean + _CLEARLY * (row.gap.ci95[1] - row.gap.mean) < -1e-9:
-            yield (
-                f"{row.agent} has a gap clearly below zero, which is not possible for a fair "
-                "player: it has learnt these stock orders, or can see them"
-                + ("." if gaps.fresh_luck else ", or the list was chosen in its favour.")
-            )
+        if gaps and row.gap and not row.is_bound:
+            yield from gaps.doubts(row.agent, row.gap)
 
 
 def _regret_notes(rows: Sequence[BenchmarkRow]) -> Iterator[str]:

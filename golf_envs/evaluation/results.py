@@ -127,10 +127,13 @@ class Curve(_Figures):
     """Steps, and the mean."""
 
 
-class _Report(_Figures):
+class Stored(_Figures):
     format: FormatVersion = 1
     kind: str
     version: str = __version__
+
+
+class _Report(Stored):
     game: str
     title: str
     options: dict[str, Any]

@@ -13,6 +13,7 @@ CONFIDENCE = 0.95
 _TAIL = (1 - CONFIDENCE) / 2
 _NO_SPREAD = 1e-14
 _AMPLE_FREEDOM = 30
+_LEAST_LOG_P = -12
 
 
 @dataclass
@@ -61,15 +62,15 @@ class Tally:
     def mean(self) -> float:
         return self._moments()[0]
 
-    def margin(self) -> float:
+    def margin(self, tail: float = _TAIL) -> float:
         """Half of Student's t interval, widened where the spread itself is hardly known."""
         (_, spread, fourth), deals = self._moments(), self.deals
         if spread < _NO_SPREAD:  # So large a share of deals could differ, and none have come up.
-            return self.span * (1 - _TAIL ** (1 / deals))
+            return self.span * (1 - tail ** (1 / deals))
         # A spread that a few odd deals make has few degrees of freedom (Satterthwaite).
         supported = 2 * deals / max(fourth / spread**2 - 1, 1)
         lopsided = supported < min((deals - 1) / 2, _AMPLE_FREEDOM)
-        quantile = scipy.stats.t.isf(_TAIL, supported if lopsided else deals - 1)
+        quantile = scipy.stats.t.isf(tail, supported if lopsided else deals - 1)
         return float(quantile) * sqrt(spread / (deals - 1))
 
     def estimate(self) -> Sampled:
@@ -94,8 +95,8 @@ def _power_sums(values: np.ndarray) -> np.ndarray:
     return np.array([each.sum() for each in (values, squares, squares * values, squares**2)])
 
 
-def controlled(values: Tally, control: Tally, usual_slope: float) -> Sampled:
-    """The mean of `values`, less as much of a control, whose true mean is 0, as narrows it most.
+def controlled(values: Tally, control: Tally, usual_slope: float) -> Tally:
+    """Each deal's value, less as much of a control, whose true mean is 0, as narrows it most.
 
     Both have a period. Each deal's slope is fitted on the other deals alone, so it is independent
     of that deal's control and adds no bias. Too few deals to fit one take `usual_slope`.
@@ -108,8 +109,7 @@ def controlled(values: Tally, control: Tally, usual_slope: float) -> Sampled:
     variance = squares.sum() - squares - luck_sum**2 / others
     fitted = (variance > 1e-9) & (len(own) > _AMPLE_FREEDOM)
     slopes = np.divide(covariance, variance, out=np.full(len(own), usual_slope), where=fitted)
-    estimate = Tally(values.span).add(own - slopes.clip(-1, 1) * luck).estimate()
-    return estimate.model_copy(update={"episodes": values.count})
+    return Tally(values.span).add(own - slopes.clip(-1, 1) * luck)
 
 
 def across_seeds(
@@ -126,3 +126,17 @@ def across_seeds(
     below, above = (hypot(end - estimate.mean, *margins) for end in estimate.ci95)
     low, high = np.clip([estimate.mean - below, estimate.mean + above], *limits)
     return estimate.model_copy(update={"ci95": (float(low), float(high))})
+
+
+def p_value(deals: Tally, *groups: Sequence[float]) -> float:
+    """Two-sided, for a mean of 0: the level at which the interval of `across_seeds` reaches 0."""
+    tallies = [deals, *(Tally().add(np.array(means)) for means in groups if len(means) > 1)]
+
+    def overshoot(log_p: float) -> float:
+        return hypot(*(each.margin(10**log_p / 2) for each in tallies)) - abs(deals.mean)
+
+    if overshoot(0) >= 0:
+        return 1.0
+    if overshoot(_LEAST_LOG_P) <= 0:
+        return 10.0**_LEAST_LOG_P
+    return float(10 ** scipy.optimize.brentq(overshoot, _LEAST_LOG_P, 0))

@@ -52,6 +52,8 @@ class GameDescription:
     default_opponent: str | None = "random"
     """None for a game that is only ever played alone."""
 
+    tasks: Mapping[str, str] = field(default_factory=dict)
+    """Each benchmark task, which is also its test suite, with its validation suite."""
     metric: Literal["score", "reward a hole"] = "reward a hole"
     lower_is_better: bool = False
     benchmark_options: Options = field(default_factory=dict)

@@ -39,6 +39,9 @@ GOLF = GameDescription(
     baselines=("random", "greedy", "longest_run", "king_aware"),
     baseline="longest_run",
     default_opponent=None,
+    tasks={
+        f"golf-{size}-v1": f"golf-{size}-validation-v1" for size in ("small", "medium", "solved")
+    },
     metric="score",
     lower_is_better=True,
     listed_deal_options={"deal_order": "listed"},

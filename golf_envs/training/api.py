@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -105,17 +105,24 @@ def resume(
 
 
 def finish(
-    run: RunFolder, progress: Progress | None, resume_from: Path, opponents: Sequence[Agent] = ()
+    run: RunFolder,
+    progress: Progress | None,
+    resume_from: Path,
+    opponents: Sequence[Agent] = (),
+    test: bool = True,
 ) -> None:
-    """Train to the end, or to a signal, and save."""
+    """Train to the end, or to a signal, and save. A run that has finished a task is tested."""
     with run.in_use(), _threads(run.config.threads), stop_requests() as signals:
         trainer = Trainer(run, opponents)
-        for update in trainer.work():
-            if progress:
-                progress(run.path, update)
-            if signals:
-                break
-        trainer.save()
+        with closing(trainer.journal):
+            for update in trainer.work():
+                if progress:
+                    progress(run.path, update)
+                if signals:
+                    break
+            trainer.save()
+            if test and not signals:
+                trainer.test()
     if signals:
         raise Stopped(resume_from, signals[0])
 

@@ -1,8 +1,9 @@
 """What a training config can say. docs/training-configs.md explains each key."""
 
+from collections.abc import Mapping
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BeforeValidator, Field, NonNegativeInt, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, NonNegativeInt, model_validator
 
 from golf_envs.agents.cards import GameName, Options, as_options
 from golf_envs.agents.networks.catalogue import default_network, make_network
@@ -10,8 +11,9 @@ from golf_envs.agents.networks.mlp import Lstm
 from golf_envs.agents.networks.weights import Hidden
 from golf_envs.core.game import Game
 from golf_envs.core.importing import load_object, names_code
-from golf_envs.core.schemas import FormatVersion, Schema
-from golf_envs.games.registry import find_game
+from golf_envs.core.schemas import FormatVersion, Schema, at_key, lower_keys
+from golf_envs.experiments.tasks import Track, checked_task_name, open_task
+from golf_envs.games.registry import describe, find_game
 from golf_envs.training.algorithm import Algorithm, Schedule, Scheduled
 from golf_envs.training.dqn import Dqn
 from golf_envs.training.policies import Recipe
@@ -116,6 +118,8 @@ class Tune(Schema):
 
 class Config(Schema):
     format: FormatVersion = 1
+    task: Annotated[str, AfterValidator(checked_task_name)] | None = None
+    track: Track | None = None
     game: GameName
     env: Options = {}
     seed: int = Field(default=0, ge=0, lt=2**63)
@@ -132,6 +136,15 @@ class Config(Schema):
     callbacks: Annotated[list[str], _ONE_OR_MORE, Field(max_length=64)] = []
     evaluation: Annotated[Evaluation, _Section] = Evaluation()
     tune: Annotated[Tune | None, _OptionalSection] = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _game_of_task(cls, given: Any) -> Any:
+        if not isinstance(given, Mapping) or not (values := lower_keys(given)).get("task"):
+            return given
+        with at_key("task"):
+            task = open_task(checked_task_name(str(values["task"])))
+        return {"game": describe(task.test.game).name} | values
 
     @model_validator(mode="after")
     def _parts_agree(self) -> Self:
@@ -188,3 +201,14 @@ class Config(Schema):
             raise ValueError("the lstm network and recurrent_ppo go only with each other")
         own = {"network": network, "precision": self.policy.precision}
         return algorithm.network_policy, options | own
+
+    def given(self, game: Game) -> str:
+        """What the learner has to learn from, as its card says."""
+        parts = ["the observation, through a policy of the user's own"]
+        if not names_code(self.network):
+            parts = [self.recipe(game)[1]["network"].inputs]
+        if self.policy.init:
+            parts.append(f"the weights of {self.policy.init}")
+        if self.imitation:
+            parts.append(f"{self.imitation.teacher} as a teacher")
+        return "; ".join(parts)

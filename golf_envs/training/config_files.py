@@ -21,6 +21,7 @@ from golf_envs.core.schemas import line_of, parse_yaml, validate
 from golf_envs.games.registry import describe, make_game
 from golf_envs.training.callbacks import open_callback
 from golf_envs.training.config import DEFAULT_HIDDEN, GIVEN_IN_PYTHON, Config
+from golf_envs.training.on_task import task_options, track_of
 from golf_envs.training.policies import build_policy, load_weights
 from golf_envs.training.policy_agents import starting_point
 
@@ -67,6 +68,9 @@ def open_config(
             place = f"{path}, line {line}" if line else path
             raise ValueError(f"{place}: {'.'.join(map(str, keys))}: {error}") from None
 
+    if config.task:
+        with at("task"):
+            config = config.model_copy(update={"env": task_options(config, config.task)})
     with at("env"):
         game = make_game(config.game, **config.env)
     with at("evaluation", "env"):
@@ -87,6 +91,11 @@ def open_config(
     config = resolved(config)
     with at("policy", "network"):
         recipe = config.recipe(game)
+    with at("track"):
+        if config.task:
+            config = config.model_copy(update={"track": track_of(config, game)})
+        elif config.track:
+            raise ValueError("belongs to a benchmark task; add 'task:', or remove it")
     with at("policy", "options"):
         if not names_code(config.network):
             known_options("a built-in network", config.policy.options, ["optimizer_kwargs"])

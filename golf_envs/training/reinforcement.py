@@ -36,6 +36,8 @@ def reinforce(trainee: Trainee) -> Iterator[Update]:
     if (algorithm := config.algorithm) is None:
         return
     total, every = algorithm.total_timesteps, config.evaluation.every
+    if config.task:  # Its budget is a limit, which the last update must not pass.
+        total = total // algorithm.steps_an_update * algorithm.steps_an_update or total
     model, callbacks = trainee.model, Callbacks(config.callbacks)
     model.num_timesteps = run_state.steps
     trainee.env.seed(derive_seed("training", config.seed, Stream.DEALS, run_state.steps))

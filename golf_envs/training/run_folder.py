@@ -30,6 +30,7 @@ from golf_envs.core.game import Game
 from golf_envs.core.importing import names_code
 from golf_envs.core.schemas import read_yaml, write_yaml, yaml_text
 from golf_envs.evaluation.matches.entrants import seed_folders
+from golf_envs.experiments.tasks import open_task
 from golf_envs.games.registry import find_game, make_game
 from golf_envs.training.config import DEFAULT_HIDDEN, Config
 
@@ -113,10 +114,16 @@ class RunFolder:
     @cached_property
     def _games(self) -> dict[str, Game]:
         config = self.config
+        judged = open_task(config.task).validation.game.options if config.task else {}
         return {
             "training": make_game(config.game, **config.env),
-            "validation": make_game(config.game, **config.env | config.evaluation.env),
+            "validation": make_game(config.game, **config.env | config.evaluation.env | judged),
         }
+
+    @property
+    def _episodes(self) -> int:
+        task = self.config.task
+        return open_task(task).validation.episodes if task else self.config.evaluation.episodes
 
     def _changed(self) -> list[str]:
         """The config's keys that no longer give the games on the card."""
@@ -139,7 +146,7 @@ class RunFolder:
             changed |= {name: f"{key}.{name}" for name in names}
         others = {
             "opponents": (was.opponents, config.opponents),
-            "evaluation.episodes": (was.validation.episodes, config.evaluation.episodes),
+            "evaluation.episodes": (was.validation.episodes, self._episodes),
             "evaluation.opponent": (was.validation.opponent, config.evaluation.opponent),
             "imitation's deals": ((was.deals or {}).get("labels"), self._labels()),
         }
@@ -173,7 +180,7 @@ class RunFolder:
             "env": envs["training"],
             "opponents": config.opponents,
             "validation": Validation(
-                env=envs["validation"], episodes=asked.episodes, opponent=asked.opponent
+                env=envs["validation"], episodes=self._episodes, opponent=asked.opponent
             ),
             "deals": deals or None,
         }
@@ -215,21 +222,10 @@ class RunFolder:
             observation=played.options.get("observation"),
             recall=played.options.get("recall"),
             built_for={name: played.options[name] for name in depends_on},
-            given=self._given(played),
+            given=config.given(played),
             training=Training(
                 config=CONFIG, steps=steps, minutes=round(seconds / 60, 1), **self._played
             ),
             result=result,
         )
         write_yaml(card, self.path / RUN_CARD)
-
-    def _given(self, game: Game) -> str:
-        config = self.config
-        parts = ["the observation, through a policy of the user's own"]
-        if not names_code(config.network):
-            parts = [config.recipe(game)[1]["network"].inputs]
-        if config.policy.init:
-            parts.append(f"the weights of {config.policy.init}")
-        if config.imitation:
-            parts.append(f"{config.imitation.teacher} as a teacher")
-        return "; ".join(parts)

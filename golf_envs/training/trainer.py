@@ -1,6 +1,5 @@
 """One run: its stages in turn, with the logs, validation and checkpoints around them."""
 
-import logging
 import time
 from collections.abc import Iterator, Sequence
 from typing import Any
@@ -9,41 +8,31 @@ import torch
 
 from golf_envs.training.checkpoints import Checkpoint, Tensors, load_optimizer, optimizer_tensors
 from golf_envs.training.imitation import imitate
-from golf_envs.training.logs import Logs
+from golf_envs.training.journals import TaskJournal, open_journal
 from golf_envs.training.policies import load_weights, weights_of
 from golf_envs.training.policy_agents import starting_point
 from golf_envs.training.reinforcement import reinforce
 from golf_envs.training.run_folder import RunFolder
 from golf_envs.training.stage import Stage, Trainee, Update
-from golf_envs.training.validation import Validation
 
 STAGES: tuple[Stage, ...] = (imitate, reinforce)
-
-_log = logging.getLogger(__name__)
 
 
 class Trainer(Trainee):
     def __init__(self, folder: RunFolder, opponents: Sequence[Any] = ()) -> None:
         super().__init__(folder, opponents)
         config = self.config
-        self._validation = Validation(config, opponents[:1])
         self._best: Tensors = {}
         if folder.checkpoint.exists():
             self._restore(Checkpoint.read(folder.checkpoint))
         elif init := config.policy.init:
             load_weights(self.policy, starting_point(init, self.game)[0], init)
+        self.journal = open_journal(folder, self.run_state, opponents[:1])
         self._saved_at = time.monotonic()
         self._started_at = self._saved_at - self.run_state.seconds
 
     def work(self) -> Iterator[Update]:
         """Train to the end. Between any two updates the run can be saved and left."""
-        self._logs = Logs(self.folder.path, self.run_state.log_rows)
-        if count := self._validation.trained_on:
-            _log.warning(
-                "The run trains on %s of its validation deals, so eval/mean may flatter it. "
-                "Give evaluation.env.deals a list of its own.",
-                f"{count:,}",
-            )
         if self.run_state.best_mean is None:
             self._record({}, validate=True)
             self.save()
@@ -62,8 +51,14 @@ class Trainer(Trainee):
         Checkpoint(run_state, weights, optimizer, self._best, pool).write(self.folder.checkpoint)
         self.folder.write_weights("last", weights, run_state.steps)
         self.folder.write_weights("best", self._best, run_state.best_steps)
-        result = self._validation.in_words(run_state.best_mean)
+        result = self.journal.in_words(run_state.best_mean)
         self.folder.write_card(self.game, run_state.steps, run_state.seconds, result)
+
+    def test(self) -> None:
+        """On a task, test the weights that did best in validation."""
+        if isinstance(self.journal, TaskJournal):
+            load_weights(self.policy, self._best, self.folder.checkpoint)
+            self.journal.test(self.run_state.steps, self.agent)
 
     def _restore(self, checkpoint: Checkpoint) -> None:
         self.run_state, self._best = checkpoint.run_state, checkpoint.best
@@ -78,17 +73,10 @@ class Trainer(Trainee):
                 f"{self.folder.path}: training diverged, and the last checkpoint is kept; "
                 "start again with a lower learning_rate"
             )
-        if validate:
-            metrics = metrics | self._validate()
-        seconds = time.monotonic() - self._started_at
-        self._logs.write(metrics | {"steps": self.run_state.steps, "seconds": seconds})
-        self.run_state.log_rows += 1
-        return metrics.get("eval/mean")
-
-    def _validate(self) -> dict[str, float]:
-        """Validate, and keep the weights if they are the best yet."""
-        metrics, run_state = self._validation.play(self.agent), self.run_state
-        if self._validation.is_no_worse(metrics["eval/mean"], run_state.best_mean):
-            run_state.best_mean, run_state.best_steps = metrics["eval/mean"], run_state.steps
+        run_state = self.run_state
+        mean = self.journal.write(run_state.steps, metrics, self.agent if validate else None)
+        run_state.log_rows += 1
+        if mean is not None and self.journal.is_no_worse(mean, run_state.best_mean):
+            run_state.best_mean, run_state.best_steps = mean, run_state.steps
             self._best = weights_of(self.policy)
-        return metrics
+        return mean

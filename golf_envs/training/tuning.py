@@ -94,7 +94,7 @@ def tune(
                 if trial.should_prune():
                     raise optuna.TrialPruned
 
-        finish(run, report, run.path)
+        finish(run, report, run.path, test=False)
         return means[-1]
 
     with _storage_errors():

@@ -104,7 +104,7 @@ def test_a_control_narrows_an_interval_without_bias(deals, orders):
         excess = 1 + 0.6 * luck + 0.1 * (luck**2 - 9) + generator.normal(0, 1, len(luck))
         excess += np.tile(generator.normal(0, 0.3, deals), orders)
         tallies = [Tally(35, deals).add(each) for each in (excess, luck)]
-        found.append(controlled(*tallies, usual_slope=1.0))
+        found.append(controlled(*tallies, usual_slope=1.0).estimate())
         plain.append(tallies[0].margin())
     means, (low, high) = [each.mean for each in found], np.transpose([e.ci95 for e in found])
     assert stats.ttest_1samp(means, 1).pvalue > 0.01

@@ -1,6 +1,6 @@
 """Each episode's exact optimum, and best play's score on its very stock order.
 
-They are shipped for the suite `golf-solved-v1`, and worked out on the spot for a small Golf.
+They are shipped for the benchmark's suites, and worked out on the spot for another small Golf.
 """
 
 from functools import cache, lru_cache
@@ -9,16 +9,22 @@ from typing import NamedTuple
 
 import numpy as np
 
+from golf_envs.core.game import Form
 from golf_envs.core.streams import derive_seed
 from golf_envs.solitaire.game import Golf
-from golf_envs.solitaire.size import FULL_SIZE
+from golf_envs.solitaire.size import FULL_SIZE, Size
 from golf_envs.solitaire.solvers.exact import MEMORY_LIMIT_GB, ExactTable
 from golf_envs.solitaire.solvers.goal import Goal
 from golf_envs.solitaire.solvers.position import Position, value_runs
 
-SOLVED_DEALS = Path(__file__).with_name("solved_deals_v1.csv")
-"""A row for each deal from 1: its number, its optimum, and a score for each of its stock orders."""
-SUITE_SEED = derive_seed("evaluation", 1004)
+SOLVED = Path(__file__).with_name("solved")
+"""A file a suite, with a row a deal: its number, its optimum, and a score for each stock order."""
+_SOLVED_SUITES = {
+    FULL_SIZE: {"golf-solved-v1": 1004, "golf-solved-validation-v1": 1005},
+    Size(7, 3, 6): {"golf-small-v1": 1006, "golf-small-validation-v1": 1007},
+    Size(7, 4, 10): {"golf-medium-v1": 1008, "golf-medium-validation-v1": 1009},
+}
+"""Each with its seed."""
 SOLVING_SECONDS = 15.0
 """About the most that is spent on a small Golf, by `Size.solving_seconds`."""
 
@@ -36,10 +42,9 @@ def best_play(game: Golf, seed: int, episodes: int) -> BestPlay | None:
     """None if it would take long."""
     if game.open_stock:
         return None
-    if game.size == FULL_SIZE:
-        known = _shipped(game, seed, episodes)
-    else:
-        known = _first_episodes(game, seed, episodes) if episodes <= most_solved(game) else None
+    known = _shipped(game, seed, episodes)
+    if known is None and game.size != FULL_SIZE and episodes <= most_solved(game):
+        known = _first_episodes(game, seed, episodes)
     return known and BestPlay(*known, game.shuffle_stock or "deals" not in game.options)
 
 
@@ -48,10 +53,15 @@ def most_solved(game: Golf) -> int:
     return int(SOLVING_SECONDS / (game.holes * game.size.solving_seconds))
 
 
-def is_shipped(game: Golf) -> bool:
+def shipped_suite(game: Golf) -> str | None:
+    """The suite whose optima cover the game's list of deals."""
     usual = game.options["rules"] == "strict" and game.holes == 1 and not game.stock_bonus
-    listed = game.distinct_episodes and max(game.options["deals"]) <= len(solved_deals())
-    return bool(usual and game.shuffle_stock and listed)
+    if usual and game.shuffle_stock and game.distinct_episodes:
+        for suite in _SOLVED_SUITES.get(game.size, ()):
+            first, last = solved_deals(suite)[[0, -1], 0]
+            if first <= min(game.options["deals"]) and max(game.options["deals"]) <= last:
+                return suite
+    return None
 
 
 def mean_optimum(game: Golf, seed: int, episodes: int) -> float | None:
@@ -66,23 +76,33 @@ def mean_optimum(game: Golf, seed: int, episodes: int) -> float | None:
 
 
 def _shipped(game: Golf, seed: int, episodes: int) -> tuple[np.ndarray, np.ndarray] | None:
-    if not is_shipped(game):
+    if (suite := shipped_suite(game)) is None:
         return None
-    table, deals = solved_deals(), list(dict.fromkeys(game.options["deals"]))
+    table, deals = solved_deals(suite), list(dict.fromkeys(game.options["deals"]))
     scores = table[:, 2:].T.ravel()
-    optima = np.resize(table[np.array(deals) - 1, 1], min(episodes, len(scores)))
-    same_stocks = seed == SUITE_SEED and deals == table[:, 0].tolist() and episodes <= len(scores)
+    optima = np.resize(table[np.array(deals) - int(table[0, 0]), 1], min(episodes, len(scores)))
+    own_seed = derive_seed("evaluation", _SOLVED_SUITES[game.size][suite])
+    same_stocks = seed == own_seed and deals == table[:, 0].tolist() and episodes <= len(scores)
     return optima, scores[:episodes] if same_stocks else optima  # No luck is then taken out.
 
 
 @cache
-def solved_deals() -> np.ndarray:
-    return np.loadtxt(SOLVED_DEALS, delimiter=",", ndmin=2)
+def solved_deals(suite: str = "golf-solved-v1") -> np.ndarray:
+    return np.loadtxt(SOLVED / f"{suite}.csv", delimiter=",", ndmin=2)
 
 
-@lru_cache(maxsize=4)
+@lru_cache(maxsize=64)
+def _solved_so_far(rules: str, seed: int) -> list[np.ndarray]:
+    return [np.zeros((2, 0))]
+
+
 def _first_episodes(game: Golf, seed: int, episodes: int) -> tuple[np.ndarray, np.ndarray]:
-    return play_best(game, seed, np.arange(episodes))
+    """Each is solved once in a process, whatever the form in which it is shown."""
+    rules = {name: value for name, value in game.options.items() if name not in Form._fields}
+    kept = _solved_so_far(repr(rules), seed)
+    if (have := (found := kept[0]).shape[1]) < episodes:
+        found = kept[0] = np.hstack([found, play_best(game, seed, np.arange(have, episodes))])
+    return found[0, :episodes], found[1, :episodes]
 
 
 def play_best(

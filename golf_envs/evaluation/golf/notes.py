@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from golf_envs.evaluation.golf.best_play import is_shipped, most_solved, solved_deals
+from golf_envs.evaluation.golf.best_play import most_solved, shipped_suite, solved_deals
 from golf_envs.solitaire.game import Golf, GolfGame
 from golf_envs.solitaire.size import FULL_SIZE
 
@@ -23,13 +23,15 @@ def deal_notes(game: GolfGame, episodes: int) -> Iterator[str]:
 
 def _why_no_gap(game: Golf, episodes: int) -> str | None:
     """None if there is one, or if nothing suggests it: a full-size deal takes seconds to solve."""
+    if shipped_suite(game):
+        return None
     if game.size != FULL_SIZE:
         if episodes <= (most := most_solved(game)):
             return None
         fewer = f"play at most {most:,} episodes, or " * bool(most)
         return f"solving these episodes would take too long; {fewer}ask for regret"
     deals, solved = game.options.get("deals"), len(solved_deals())
-    if not deals or is_shipped(game) or (min if game.shuffle_stock else max)(deals) > solved:
+    if not deals or (min if game.shuffle_stock else max)(deals) > solved:
         return None
     return (
         f"optima are shipped only for deals 1 to {solved:,}, played as one strict hole with "

@@ -1,7 +1,5 @@
 """The output folder: finished parts while work goes on, and the reports once it is done."""
 
-import csv
-import io
 import os
 from contextlib import suppress
 from itertools import chain, repeat
@@ -10,11 +8,12 @@ from pathlib import Path
 import numpy as np
 from filelock import FileLock, Timeout
 
-from golf_envs.core.files import replacing, write_file
+from golf_envs.core.files import append_file, replacing, write_file
+from golf_envs.evaluation.gaps import Gaps
 from golf_envs.evaluation.matches.playing import RESULT
 from golf_envs.evaluation.reports.page import html_page
-from golf_envs.evaluation.reports.tables import printable
-from golf_envs.evaluation.reports.text import latex, markdown
+from golf_envs.evaluation.reports.tables import tables_of
+from golf_envs.evaluation.reports.text import csv_text, inert, latex, markdown
 from golf_envs.evaluation.results import Report
 
 PARTS = ".finished-parts"
@@ -36,27 +35,28 @@ class Folder:
             raise ValueError(
                 f"{self.path}: another run is writing here; wait for it, or choose another folder"
             ) from None
-        write_file(self._episodes, ",".join(CSV_COLUMNS) + "\n")
+        write_file(self._episodes, "")
 
     def add_episodes(
-        self, agent: str, against: str, first: int, first_seat: int, results: np.ndarray
+        self,
+        agent: str,
+        against: str,
+        first: int,
+        first_seat: int,
+        results: np.ndarray,
+        gaps: Gaps | None,
     ) -> None:
         """`results` has a row for each deal from `first` on, and a column for each seat taken."""
         episodes, seats = np.indices(results.shape).reshape(2, -1)
         games = results.ravel()
         numbers = [episodes + first, seats + first_seat, games["value"], games["score"]]
         numbers += [games["won"].view(np.int8), games["forfeit"].view(np.int8)]
-        columns = [repeat(_inert(agent)), repeat(_inert(against)), *(n.tolist() for n in numbers)]
-        text = io.StringIO()
-        # Names are always quoted, so that a semicolon in one cannot start a new cell.
-        csv.writer(text, lineterminator="\n", quoting=csv.QUOTE_NONNUMERIC).writerows(
-            zip(*columns, repeat(CSV_FORMAT), strict=False)
-        )
-        try:
-            with self._episodes.open("a", encoding="utf-8", newline="") as file:
-                file.write(text.getvalue())
-        except OSError as error:
-            raise OSError(error.errno, error.strerror, str(self.path / "episodes.csv")) from None
+        columns = [repeat(inert(agent)), repeat(inert(against)), *(n.tolist() for n in numbers)]
+        more = gaps.columns(episodes + first, games["value"]) if gaps else {}
+        if not self._episodes.stat().st_size:
+            append_file(self._episodes, ",".join([*CSV_COLUMNS, *more]) + "\n")
+        rows = zip(*columns, repeat(CSV_FORMAT), *(n.tolist() for n in more.values()), strict=False)
+        append_file(self._episodes, csv_text(rows))
 
     def finish(self, report: Report) -> None:
         write_reports(report, self.path)
@@ -72,7 +72,7 @@ class Folder:
 
     def _add_notes(self, notes: str) -> None:
         """As a last column, filled in the first row."""
-        quoted = _inert(notes).replace('"', '""')
+        quoted = inert(notes).replace('"', '""')
         cells = chain([b"notes", f'"{quoted}"'.encode()], repeat(b""))
         with (
             replacing(self._episodes) as scratch,
@@ -89,12 +89,6 @@ class Folder:
 def write_reports(report: Report, folder: Path) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     write_file(folder / "results.json", report.model_dump_json(indent=1) + "\n")
-    write_file(folder / "tables.md", markdown(report))
-    write_file(folder / "tables.tex", latex(report))
+    write_file(folder / "tables.md", markdown(tables_of(report), report))
+    write_file(folder / "tables.tex", latex(tables_of(report), report))
     write_file(folder / "report.html", html_page(report))
-
-
-def _inert(text: str) -> str:
-    """Text that a spreadsheet will not take for a formula, nor a terminal for a command."""
-    text = printable(text)
-    return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text

@@ -16,6 +16,7 @@ from golf_envs.agents.answers import notes_of
 from golf_envs.agents.base import Agent
 from golf_envs.core.checks import shown, whole_number
 from golf_envs.core.importing import load_object
+from golf_envs.evaluation.gaps import Gaps
 from golf_envs.evaluation.jobs.folder import Folder
 from golf_envs.evaluation.jobs.guarding import guarded
 from golf_envs.evaluation.jobs.pools import process_count, run_parts
@@ -124,12 +125,20 @@ class Work:
                     name = f"{names[index]}-{own.start}-{own.stop}"
                     yield Part(task, index, own, self.batch_size, self.time_limit, name)
 
-    def log(self, label: str, player: str, against: str, first: int, results: np.ndarray) -> None:
+    def log(
+        self,
+        label: str,
+        player: str,
+        against: str,
+        first: int,
+        results: np.ndarray,
+        gaps: Gaps | None = None,
+    ) -> None:
         """Count games, one row a deal, in the label's distribution, and add them to the CSV."""
         values, counts = np.unique(results["value"], return_counts=True)
         self._counts[label].update(dict(zip(values.tolist(), counts.tolist(), strict=True)))
         if self._folder:
-            self._folder.add_episodes(player, against, first, self.setting.seat or 0, results)
+            self._folder.add_episodes(player, against, first, self.setting.seat or 0, results, gaps)
 
     def finish(self, kind: type[ReportT], notes: Sequence[str] = (), **fields: Any) -> ReportT:
         distributions = {label: sorted(counts.items()) for label, counts in self._counts.items()}

@@ -76,7 +76,11 @@ def _players(label: str, spec: Any, game: Game) -> list[Player]:
         options = AgentSpec.parse(spec).suffix
         return [Player(f"{label}/{run.name}", f"{run}{options}", game) for run in runs]
     if isinstance(spec, list | tuple) and spec:
-        return [Player(f"{label}/{index}", run, game) for index, run in enumerate(spec)]
+        return [
+            each
+            for index, run in enumerate(spec)
+            for each in _players(f"{label}/{index}", run, game)
+        ]
     return [Player(label, spec, game)]
 
 

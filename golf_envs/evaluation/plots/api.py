@@ -49,9 +49,7 @@ def plot(
         raise TypeError(f"optimum must be a number, True or False, not {shown(optimum)}")
     if not math.isfinite(optimum):
         raise ValueError(f"optimum must be finite, not {optimum}")
-    kind = None if out is None else Path(out).suffix[1:].lower()
-    if kind not in (None, *KINDS):
-        raise ValueError(f"{out}: a figure's name ends in .pdf, .png or .svg")
+    figure_kind(out)
     report = _report_in(source)
     if report and ((x, y, band) != ("steps", VALIDATION, "ci95") or optimum is not True):
         raise ValueError("x, y, band and optimum are for learning curves, and these are results")
@@ -60,10 +58,26 @@ def plot(
             drawn = draw_results(report)
         else:
             drawn = draw_curves(methods_of(source, x, y), x, y, band, optimum)
-        if out is not None:
-            content = io.BytesIO()
-            drawn.savefig(content, format=kind)
-            write_file(out, content.getvalue())
+    return save_figure(drawn, out)
+
+
+def figure_kind(out: str | os.PathLike[str] | None) -> str | None:
+    kind = None if out is None else Path(out).suffix[1:].lower()
+    if kind not in (None, *KINDS):
+        raise ValueError(f"{out}: a figure's name ends in .pdf, .png or .svg")
+    return kind
+
+
+def save_figure(drawn: Any, out: str | os.PathLike[str] | None) -> Any:
+    from matplotlib import rc_context
+
+    from golf_envs.evaluation.plots.drawing import STYLE
+
+    if out is not None:
+        content = io.BytesIO()
+        with rc_context(STYLE):
+            drawn.savefig(content, format=figure_kind(out))
+        write_file(out, content.getvalue())
     return drawn
 
 

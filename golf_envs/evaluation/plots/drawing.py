@@ -30,7 +30,7 @@ STYLE: Any = {
 }
 _WIDTH = 4.6
 _FEW_POINTS = 15
-_DASHES = ("-", (0, (5, 1.5)), (0, (1.2, 1.2)), (0, (5, 1.2, 1.2, 1.2)))
+DASHES = ("-", (0, (5, 1.5)), (0, (1.2, 1.2)), (0, (5, 1.2, 1.2, 1.2)))
 """So that lines differ in a print without colour."""
 
 
@@ -54,7 +54,7 @@ def draw_curves(
             line = optimum_of([run for runs in own.values() for run in runs])
         _draw_panel(axes, own, band, line)
         notes += notes_on(own, x, y)
-    _add_notes(drawn, notes)
+    add_notes(drawn, notes)
     return drawn
 
 
@@ -68,7 +68,7 @@ def _panel(label: str, runs: list[Run], y: str) -> Panel | None:
     return next(iter(panels), None)
 
 
-def _add_notes(drawn: Figure, notes: list[str]) -> None:
+def add_notes(drawn: Figure, notes: list[str]) -> None:
     """Beneath the figure, which grows to hold them."""
     if notes:
         width, height = drawn.get_size_inches()
@@ -81,7 +81,7 @@ def _draw_panel(
     axes: Axes, methods: Mapping[str, list[Run]], band: str, optimum: tuple[float, str] | None
 ) -> None:
     lines, names, bands = [], [], []
-    for (label, runs), colour, dashes in zip(methods.items(), cycle(COLOURS), cycle(_DASHES)):
+    for (label, runs), colour, dashes in zip(methods.items(), cycle(COLOURS), cycle(DASHES)):
         try:
             curve = over_seeds([run.points for run in runs], band)
         except ValueError as error:
@@ -135,7 +135,7 @@ def draw_results(report: Report) -> Figure:
     axes.set_title(_wrapped(f"{suite}, {deals_of(report)}"))
     axes.spines["left"].set_visible(False)
     axes.grid(axis="x")
-    _add_notes(drawn, report.notes)
+    add_notes(drawn, report.notes)
     return drawn
 
 

@@ -18,7 +18,7 @@ from golf_envs.evaluation.reports.tables import (
 from golf_envs.evaluation.results import Benchmark, Pairing, Report, RoundRobin
 
 
-def html_page(report: Report) -> str:
+def render_page(template: str, **values: Any) -> str:
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader("golf_envs.evaluation.reports", "."),
         autoescape=True,
@@ -28,12 +28,18 @@ def html_page(report: Report) -> str:
         lstrip_blocks=True,
     )
     environment.filters |= {"tick": tick_label, "printable": printable}
+    return environment.get_template(template).render(**values)
+
+
+def html_page(report: Report) -> str:
     agents = [row.agent for row in report.results]
     tables = tables_of(report)
     if isinstance(report, Benchmark) and report.pairings:
         tables.append(cross_table(report))
     names = dict.fromkeys([*agents, *(curve.agent for curve in report.curves)])
-    return environment.get_template("page.html").render(
+    return render_page(
+        "page.html",
+        title=tables[0].title,
         report=report,
         tables=tables,
         colours=dict(zip(names, cycle(COLOURS))),

@@ -1,7 +1,10 @@
 """Tables for the terminal, Markdown and LaTeX. In each, an agent's name stays text."""
 
+import csv
 import io
 import re
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial
 
 from rich import box
 from rich.cells import cell_len
@@ -16,7 +19,7 @@ from golf_envs.evaluation.reports.tables import (
     regrets_of,
     tables_of,
 )
-from golf_envs.evaluation.results import Report
+from golf_envs.evaluation.results import Report, Stored
 
 _UNLIMITED_WIDTH = 10_000
 _GAP = 2
@@ -41,10 +44,10 @@ _LATEX = str.maketrans(
 )
 
 
-def print_report(report: Report, console: Console) -> None:
+def print_tables(tables: Sequence[ReportTable], console: Console) -> None:
     if not console.is_terminal:  # In a file or a pipe, each row stays on one line.
         console.width = _UNLIMITED_WIDTH
-    for number, table in enumerate(tables_of(report)):
+    for number, table in enumerate(tables):
         console.print(Text("\n" * bool(number) + table.title + "\n", style="bold"))
         for columns in _groups_that_fit(table, console.width):
             console.print(_grid(table, columns))
@@ -52,6 +55,10 @@ def print_report(report: Report, console: Console) -> None:
         console.print(Text("\n".join(table.notes), style="dim"))
         if table.caveats:
             console.print(Text("\n" + "\n".join(table.caveats), style="yellow"))
+
+
+def print_report(report: Report, console: Console) -> None:
+    print_tables(tables_of(report), console)
     agents = list(regrets_of(report).values())
     if len(agents) == 1 and agents[0].costliest:  # Those of several would bury the tables.
         console.print(Text("\nCostliest moves\n", style="bold"))
@@ -85,19 +92,21 @@ def faults_text(report: Report, tracebacks: bool = False) -> str:
 
 
 def plain_text(report: Report) -> str:
+    return f"{printed(partial(print_report, report))}\n\n{faults_text(report)}".strip()
+
+
+def printed(show: Callable[[Console], None]) -> str:
     output = io.StringIO()
-    print_report(report, Console(file=output, force_terminal=False, force_jupyter=False))
-    lines = f"{output.getvalue()}\n{faults_text(report)}".strip().split("\n")
-    return "\n".join(line.rstrip() for line in lines)
+    show(Console(file=output, force_terminal=False, force_jupyter=False))
+    return "\n".join(line.rstrip() for line in output.getvalue().strip().split("\n"))
 
 
-def _stamp(report: Report) -> str:
-    return printable(f"golf-envs {report.version}, format {report.format}")
+def _stamp(source: Stored) -> str:
+    return printable(f"golf-envs {source.version}, format {source.format}")
 
 
-def markdown(report: Report) -> str:
-    tables = "\n".join(map(markdown_table, tables_of(report)))
-    return f"<!-- {_markdown_text(_stamp(report))} -->\n\n{tables}"
+def markdown(tables: Sequence[ReportTable], source: Stored) -> str:
+    return f"<!-- {_markdown_text(_stamp(source))} -->\n\n" + "\n".join(map(markdown_table, tables))
 
 
 def markdown_table(table: ReportTable) -> str:
@@ -115,9 +124,9 @@ def _markdown_text(text: str) -> str:
     return _MARKDOWN_SPECIAL.sub(r"\\\g<0>", text).translate(str.maketrans(_ENTITIES))
 
 
-def latex(report: Report) -> str:
-    tables = "\n".join(map(_latex_table, tables_of(report)))
-    return f"% {_stamp(report)}. Needs \\usepackage{{booktabs}}.\n{tables}"
+def latex(tables: Sequence[ReportTable], source: Stored) -> str:
+    body = "\n".join(map(_latex_table, tables))
+    return f"% {_stamp(source)}. Needs \\usepackage{{booktabs}}.\n{body}"
 
 
 def _latex_table(table: ReportTable) -> str:
@@ -141,3 +150,16 @@ def _latex_table(table: ReportTable) -> str:
         r"\end{table}",
     ]
     return "\n".join(lines) + "\n"
+
+
+def inert(text: str) -> str:
+    """Text that a spreadsheet will not take for a formula, nor a terminal for a command."""
+    text = printable(text)
+    return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text
+
+
+def csv_text(rows: Iterable[Sequence[object]]) -> str:
+    """Text is always quoted, so that a semicolon in it cannot start a new cell."""
+    text = io.StringIO()
+    csv.writer(text, lineterminator="\n", quoting=csv.QUOTE_NONNUMERIC).writerows(rows)
+    return text.getvalue()

@@ -1,0 +1,73 @@
+"""A comparison's learning curves."""
+
+from itertools import cycle
+from typing import Any
+
+import numpy as np
+from matplotlib import rc_context
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import EngFormatter
+
+from golf_envs.evaluation.curves import BANDS, over_seeds
+from golf_envs.evaluation.plots.drawing import DASHES, STYLE, add_notes
+from golf_envs.evaluation.reports.charts import COLOURS
+from golf_envs.evaluation.reports.tables import printable
+from golf_envs.experiments.results import Figures, MethodRow
+from golf_envs.experiments.tasks import BUDGETS
+
+_CLOCKS = ("training steps", "seconds of training")
+_MARKERS = "osD^vP<X>"
+
+
+@rc_context(STYLE)
+def draw_comparison(figures: Figures) -> Figure:
+    tasks, rows = figures.tasks, [row for row in figures.rows if row.curves]
+    drawn = Figure(figsize=(9.6, 0.3 + 2.9 * len(tasks)), layout="constrained")
+    panels = drawn.subplots(len(tasks), len(_CLOCKS), sharey="row", squeeze=False)
+    methods = dict.fromkeys(row.method for row in sorted(rows, key=lambda row: row.is_reference))
+    looks = dict(zip(methods, zip(cycle(COLOURS), cycle(_MARKERS)), strict=False))
+    legend, notes = {}, list(figures.notes)
+    for task, pair in zip(tasks, panels, strict=True):
+        own = [row for row in rows if row.task == task]
+        for clock, axes in enumerate(pair):
+            for row in own:
+                try:
+                    line = _draw(axes, row, clock, *looks[row.method])
+                except ValueError as error:
+                    notes.append(f"{row.method} on {task} is not drawn: {error}.")
+                else:
+                    legend[printable(f"{row.method} ({row.track})")] = line
+            # Budgets differ tenfold, so the scale is logarithmic, but from 0.
+            reached = [point[clock] for row in own for curve in row.curves for point in curve]
+            axes.set_xscale("symlog", linthresh=min(filter(None, reached), default=1), linscale=0.3)
+            axes.set(title=task, xlabel=_CLOCKS[clock])
+            axes.set_xlim(left=0)
+            axes.xaxis.set_major_formatter(EngFormatter(sep=""))
+            axes.grid()
+        highest = max(
+            (point[2] for row in own for curve in row.curves for point in curve), default=1
+        )
+        pair[0].set(ylabel="gap in validation, in cards", ylim=(0, max(highest, 0.1) * 1.03))
+    title = f"Method (track)\nBands: {BANDS['ci95']}"
+    drawn.legend(
+        legend.values(),
+        legend,
+        title=title,
+        loc="outside right upper",
+        alignment="left",
+        handlelength=3,
+    )
+    add_notes(drawn, notes)
+    return drawn
+
+
+def _draw(axes: Axes, row: MethodRow, clock: int, colour: str, marker: str) -> Any:
+    """A track has its dashes. A method that does not train is a level line."""
+    style = {"color": colour, "linestyle": DASHES[list(BUDGETS).index(row.track)]}
+    if not row.steps:
+        return axes.axhline(np.mean([curve[-1][2] for curve in row.curves]), linewidth=1, **style)
+    band = over_seeds([np.array(curve)[:, [clock, 2]] for curve in row.curves], "ci95")
+    axes.fill_between(band.x, band.low, band.high, color=colour, alpha=0.2, linewidth=0)
+    width = 1.1 if row.is_reference else 2.2
+    return axes.plot(band.x, band.mean, linewidth=width, marker=marker, markevery=[-1], **style)[0]

@@ -1,0 +1,126 @@
+"""A comparison's tables."""
+
+from collections.abc import Iterator
+
+from golf_envs.evaluation.reports.tables import ReportTable, printable
+from golf_envs.evaluation.reports.text import csv_text, inert
+from golf_envs.evaluation.results import Estimate
+from golf_envs.experiments.results import Difference, Figures, MethodRow
+from golf_envs.experiments.tasks import open_task
+
+_BY_TRACK = "Tracks allow different things, so methods are ranked only within their track."
+
+
+def tables_of(figures: Figures) -> list[ReportTable]:
+    tables = [table for task in figures.tasks for table in _of_task(figures, task)]
+    if figures.overall:
+        tables.append(_overall(figures))
+    caveats = [f"Note: {printable(note)}" for note in figures.notes]
+    for table in tables:  # A table may be copied without the others.
+        others = [task for task in figures.tasks if task not in table.title]
+        table.caveats = [note for note in caveats if not any(task in note for task in others)]
+    return tables
+
+
+def _of_task(figures: Figures, task: str) -> Iterator[ReportTable]:
+    rows, suite = [row for row in figures.rows if row.task == task], open_task(task).test
+    yield ReportTable(
+        f"{task}: the gap to the optimum, in cards",
+        ["method", "track", "gap", "steps", "each seed's gap"],
+        [
+            [
+                row.method + "*" * row.is_reference,
+                row.track,
+                _with_margin(row),
+                f"{row.steps / 1e6:.3g}M" if row.steps >= 1e5 else f"{row.steps:,}",
+                " ".join(f"{mean:.2f}" for mean in row.seed_means),
+            ]
+            for row in rows
+        ],
+        [
+            f"Lower is better. The 95% intervals cover the seeds and the {suite.deals:,} test deals.",
+            *["* A shipped reference."] * any(row.is_reference for row in rows),
+            *[_BY_TRACK] * (len({row.track for row in rows}) > 1),
+        ],
+    )
+    own, order = [row.method for row in rows if not row.is_reference], [row.method for row in rows]
+    pairs = [
+        each
+        for each in figures.differences
+        if each.task == task and each.method in own
+        if each.against not in own or order.index(each.method) < order.index(each.against)
+    ]
+    if pairs:
+        pairs.sort(key=lambda each: (order.index(each.method), not each.same_track))
+        yield ReportTable(
+            f"{task}: paired differences",
+            ["method", "less", "difference", "p", "chance better", "tracks"],
+            [*map(_difference, pairs)],
+            [
+                "Below zero, the first method is better. The p-values are two-sided, and not "
+                "corrected for their number.",
+                "The chance is that one of its runs beats one of the other's.",
+            ],
+        )
+
+
+def _difference(pair: Difference) -> list[str]:
+    return [
+        pair.method,
+        pair.against,
+        _with_margin(pair, "+.2f"),
+        "<0.001" if pair.p_value < 0.001 else f"{pair.p_value:.3f}",
+        f"{pair.chance_better:.0%}",
+        "same" if pair.same_track else "differ",
+    ]
+
+
+def _overall(figures: Figures) -> ReportTable:
+    return ReportTable(
+        f"The share of greedy's gap closed, over {', '.join(figures.tasks)}",
+        ["method", "track", "share"],
+        [[row.method, row.track, _with_margin(row, ".1%")] for row in figures.overall],
+        [
+            "Best play closes 100%. It is the mean of each task's share, with a 95% interval.",
+            *[_BY_TRACK] * (len({row.track for row in figures.overall}) > 1),
+        ],
+    )
+
+
+def _with_margin(estimate: Estimate, form: str = ".2f") -> str:
+    low, high = estimate.ci95 or (estimate.mean, estimate.mean)
+    return f"{estimate.mean:{form}} ± {(high - low) / 2:{form.lstrip('+')}}"
+
+
+def csv_files(figures: Figures) -> dict[str, str]:
+    """By name. The notes go in the first row of each."""
+
+    def seeds(row: MethodRow) -> Iterator[dict[str, object]]:
+        for run, gap in zip(row.runs, row.seed_means, strict=True):
+            yield {
+                "method": row.method,
+                "task": row.task,
+                "track": row.track,
+                "run": run,
+                "gap": gap,
+            }
+
+    def flat(estimate: Estimate) -> dict[str, object]:
+        cells = {name: value for name, value in estimate if not isinstance(value, list | tuple)}
+        mean, (low, high) = cells.pop("mean"), estimate.ci95 or ("", "")
+        return cells | {"mean": mean, "ci95_low": low, "ci95_high": high}
+
+    tables = {
+        "gaps.csv": [*map(flat, figures.rows)],
+        "seeds.csv": [cells for row in figures.rows for cells in seeds(row)],
+        "differences.csv": [*map(flat, figures.differences)],
+        "overall.csv": [*map(flat, figures.overall)],
+    }
+    notes, files = " ".join(figures.notes), {}
+    for name, rows in tables.items():
+        lines = [[*(rows[0] if rows else ()), "format", "notes"]]
+        for place, row in enumerate(rows):
+            cells = [*row.values(), figures.format, "" if place else notes]
+            lines.append([inert(cell) if isinstance(cell, str) else cell for cell in cells])
+        files[name] = csv_text(lines)
+    return files

@@ -1,0 +1,44 @@
+"""What a config that names a benchmark task must keep to, and the track that it runs on."""
+
+from golf_envs.agents.provenance import FIRST_LABELLED_DEAL
+from golf_envs.core.game import Form, Game
+from golf_envs.core.importing import names_code
+from golf_envs.experiments.experiment import track_for
+from golf_envs.experiments.tasks import Track, is_within, open_task
+from golf_envs.games.registry import describe, find_game
+from golf_envs.training.config import Config, Evaluation
+
+_LEARNERS_CHOICE = (*Form._fields, "reward")
+
+
+def task_options(config: Config, name: str) -> dict[str, object]:
+    """The config's env options, with the task's."""
+    task = open_task(name)
+    if find_game(config.game)[0] is not describe(task.test.game):
+        raise ValueError(f"{name} is not a task of {config.game}; change or remove 'game:'")
+    for key, value in config.env.items():
+        if key not in _LEARNERS_CHOICE and str(value).lower() != str(task.options.get(key)).lower():
+            raise ValueError(f"{name} fixes the game and trains on fresh deals; remove env.{key}")
+    fixed = {"episodes", "env"}
+    if config.evaluation.model_dump(include=fixed) != Evaluation().model_dump(include=fixed):
+        raise ValueError(f"{name} fixes the validation deals; remove evaluation.episodes and .env")
+    if (taught := config.imitation) and taught.is_exact:
+        first = taught.first_deal or FIRST_LABELLED_DEAL
+        held_out = [*task.test.game.options["deals"], *task.validation.game.options["deals"]]
+        if any(first <= deal < first + taught.episodes for deal in held_out):
+            raise ValueError(
+                f"exact_labels would solve some of the deals of {name} or of its validation; "
+                f"set imitation.first_deal to {max(held_out) + 1} or more"
+            )
+    return task.options | config.env
+
+
+def track_of(config: Config, game: Game) -> Track:
+    """The one that the config states, or else the narrowest that it is known to keep to."""
+    own_code = names_code(config.network) or config.callbacks or config.model.classes
+    least = track_for(config.given(game))
+    if config.track is None:
+        return "open" if own_code else least
+    if not is_within(least, config.track):
+        raise ValueError(f"this learner is given {config.given(game)}, which needs {least}")
+    return config.track
