@@ -35,8 +35,8 @@ lint: $(READY)
 # Compiled code checks no array bounds unless it is asked to.
 bounds-check: $(READY)
 	NUMBA_BOUNDSCHECK=1 NUMBA_CACHE_DIR=.venv/bounds-cache $(BIN)/pytest -n auto --maxprocesses 4 \
-		--dist loadfile tests/solitaire tests/kargo tests/envs tests/agents/networks \
-		--ignore tests/solitaire/solvers
+		--dist loadfile tests/golf tests/kargo tests/envs tests/agents/networks \
+		--ignore tests/golf/solvers
 
 wheel-check: $(READY)
 	$(BIN)/python scripts/check_packages.py wheel

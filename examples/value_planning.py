@@ -39,7 +39,7 @@ class Value(nn.Module):
         table = torch.zeros(len(cards), RANKS + 1, CARD_KINDS + 4, dtype=torch.uint8)
         table.flatten(1).scatter_add_(1, cards, table.new_ones(1).expand_as(cards))
         table[:, 1:, CARD_KINDS:], table[:, 0] = counts, 0  # Rank 0 is no card.
-        with torch.autocast("cpu", enabled=PRECISION != torch.float32):
+        with torch.autocast("cpu", enabled=torch.float32 != PRECISION):
             ranks = (self.embedding(table.to(PRECISION)) + self.names.to(PRECISION)).relu_()
             ranks = ranks[None].permute(0, 3, 1, 2)  # The batch as one image, a row a position.
             for layer in self.rounds:
@@ -67,7 +67,7 @@ class Planner:
 
     @torch.no_grad()
     def backup(self, states: golf_envs.States, masks: np.ndarray) -> tuple:
-        """The cards that each action is expected to leave, or inf; and the positions that follow."""
+        """The cards that each action is expected to leave, or inf; and what can follow."""
         chances = np.hstack([masks[:, :DRAW], self.sim.draw_chances(states) * masks[:, DRAW:]])
         rows, outcomes = chances.nonzero()  # A column to play, or a rank to draw.
         children, actions = states[rows], outcomes.clip(max=DRAW)

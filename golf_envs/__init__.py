@@ -16,12 +16,12 @@ if TYPE_CHECKING:
     from golf_envs.envs.simulator import Simulator, States
     from golf_envs.envs.wrappers import MaskInObservation
     from golf_envs.evaluation.api import evaluate, tournament
-    from golf_envs.evaluation.golf.labels import exact_labels
     from golf_envs.evaluation.plots.api import plot
     from golf_envs.experiments.comparing import compare
     from golf_envs.experiments.experiment import Experiment
     from golf_envs.exploiting import exploitability
-    from golf_envs.solitaire.solvers import optimal_values, solve
+    from golf_envs.games.golf.analysis.labels import exact_labels
+    from golf_envs.games.golf.solvers import optimal_values, solve
 
 __version__ = "0.2.0"
 __all__ = [
@@ -53,12 +53,12 @@ _HOMES = {
     "States": "golf_envs.envs.simulator",
     "compare": "golf_envs.experiments.comparing",
     "evaluate": "golf_envs.evaluation.api",
-    "exact_labels": "golf_envs.evaluation.golf.labels",
+    "exact_labels": "golf_envs.games.golf.analysis.labels",
     "exploitability": "golf_envs.exploiting",
     "make_agent": "golf_envs.agents.loading",
-    "optimal_values": "golf_envs.solitaire.solvers",
+    "optimal_values": "golf_envs.games.golf.solvers",
     "plot": "golf_envs.evaluation.plots.api",
-    "solve": "golf_envs.solitaire.solvers",
+    "solve": "golf_envs.games.golf.solvers",
     "tournament": "golf_envs.evaluation.api",
 }
 

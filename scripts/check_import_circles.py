@@ -4,10 +4,7 @@ from graphlib import TopologicalSorter
 
 import grimp
 
-# These name their contents for type checkers alone, and import them on first use.
-LAZY = {"golf_envs", "golf_envs.training"}
-
-graph = grimp.build_graph("golf_envs")
-imports = {name: graph.find_modules_directly_imported_by(name) for name in graph.modules - LAZY}
+graph = grimp.build_graph("golf_envs", exclude_type_checking_imports=True)
+imports = {name: graph.find_modules_directly_imported_by(name) for name in graph.modules}
 TopologicalSorter(imports).prepare()
 print(f"No import circle among {len(graph.modules)} files.")

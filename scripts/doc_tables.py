@@ -11,11 +11,11 @@ from pathlib import Path
 
 from golf_envs.core.files import write_file
 from golf_envs.core.layout import Layout
+from golf_envs.games.golf.rules.game import Golf
+from golf_envs.games.kargo.rules.cards import CARD_ACTIONS
+from golf_envs.games.kargo.rules.courses import booklet_courses
+from golf_envs.games.kargo.rules.game import Kargo
 from golf_envs.games.registry import make_game
-from golf_envs.kargo.cards import CARD_ACTIONS
-from golf_envs.kargo.courses import booklet_courses
-from golf_envs.kargo.game import Kargo
-from golf_envs.solitaire.game import Golf
 
 DOCS = Path(__file__).parents[1] / "docs"
 PAGES = [DOCS / name for name in ("golf.md", "kargo.md", "kargo-rules.md", "observations.md")]

@@ -4,11 +4,11 @@ import numpy as np
 import typer
 from scipy.optimize import differential_evolution
 
-from golf_envs.agents.golf.heuristics import COSTS, KingAware
 from golf_envs.core.streams import derive_seed
 from golf_envs.evaluation.matches.playing import play_deals
+from golf_envs.games.golf.agents.heuristics import COSTS, KingAware
+from golf_envs.games.golf.rules.game import Golf
 from golf_envs.games.registry import make_game
-from golf_envs.solitaire.game import Golf
 
 
 def main(deals: int = 3000, generations: int = 20) -> None:

@@ -17,7 +17,6 @@ from scipy import optimize, sparse
 
 import golf_envs
 from golf_envs.agents.cards import AgentCard
-from golf_envs.agents.kargo.heuristics import HEURISTIC, policy_action
 from golf_envs.agents.networks.mlp import Mlp
 from golf_envs.agents.networks.weights import WeightsHeader, read_tensors, write_tensors
 from golf_envs.core.files import shipped
@@ -31,10 +30,11 @@ from golf_envs.evaluation.exploitability.tree import GameTree
 from golf_envs.evaluation.matches.playing import play_rotations
 from golf_envs.evaluation.settings import Setting, open_setting
 from golf_envs.evaluation.statistics import Tally
+from golf_envs.games.kargo.agents.heuristics import HEURISTIC, policy_action
+from golf_envs.games.kargo.rules import hole_scoring, rules
+from golf_envs.games.kargo.rules.cards import DRAW, PackRecord
+from golf_envs.games.kargo.rules.state import FINISHED, HOLE, MAX_PLAYERS, Hole
 from golf_envs.games.registry import make_game
-from golf_envs.kargo import hole_scoring, rules
-from golf_envs.kargo.cards import DRAW, PackRecord
-from golf_envs.kargo.state import FINISHED, HOLE, MAX_PLAYERS, Hole
 
 MINI = "KargoMini-v0"
 RUN = Path("runs/kargo_mini")

@@ -9,12 +9,12 @@ import numpy as np
 
 from golf_envs import exploitability
 from golf_envs.agents.cards import AgentCard
-from golf_envs.agents.kargo.table import write_table
 from golf_envs.core.files import shipped
 from golf_envs.core.game import take
 from golf_envs.core.schemas import write_yaml
 from golf_envs.evaluation.exploitability.cfr import cfr_plus
 from golf_envs.evaluation.exploitability.tree import GameTree
+from golf_envs.games.kargo.agents.table import write_table
 from golf_envs.games.registry import make_game
 
 GAME = "KargoMini-v0"

@@ -18,8 +18,8 @@ from filelock import FileLock, Timeout
 from golf_envs import Experiment
 from golf_envs.core.files import shipped, write_file
 from golf_envs.evaluation.curves import LOG
-from golf_envs.experiments.logs import read_numbers
 from golf_envs.experiments.experiment import GAP
+from golf_envs.experiments.logs import read_numbers
 from golf_envs.experiments.record import RECORD
 from golf_envs.experiments.tasks import BUDGETS, SEEDS, task_names
 from golf_envs.training.api import finish
@@ -125,7 +125,8 @@ def main(
 ) -> None:
     """Train in WORK, and put the results in OUT, by default the shipped folder."""
     torch.set_num_threads(1)
-    out, runs = out or shipped("references"), {}
+    out = out or shipped("references")
+    runs: dict[Path, Callable[[Path], None]] = {}
     for name in only or [*METHODS, *HEURISTICS]:
         if name in HEURISTICS:
             runs |= {Path(name, task): partial(test_heuristic, name, task) for task in task_names()}

@@ -21,10 +21,10 @@ from golf_envs.core.game import Game, whole
 from golf_envs.core.streams import move_keys
 from golf_envs.envs.engine import SingleAgentEngine, make_engine
 from golf_envs.envs.simulator import Simulator
+from golf_envs.games.golf.rules.rules import RULE_SETS
+from golf_envs.games.kargo.rules.game import Kargo
+from golf_envs.games.kargo.rules.state import DRAW_RULES, most_moves
 from golf_envs.games.registry import make_game, with_options
-from golf_envs.kargo.game import Kargo
-from golf_envs.kargo.state import DRAW_RULES, most_moves
-from golf_envs.solitaire.rules import RULE_SETS
 
 BATCH = 1024
 SIMULATED = 256

@@ -12,9 +12,9 @@ import numpy as np
 import typer
 
 from golf_envs.core.files import write_file
-from golf_envs.evaluation.golf.best_play import SOLVED, play_best
 from golf_envs.evaluation.jobs.pools import run_parts
 from golf_envs.evaluation.settings import open_setting
+from golf_envs.games.golf.analysis.best_play import SOLVED, play_best
 
 MEMORY_GB = 10  # So that no deal is refused, however large.
 HEADING = """\

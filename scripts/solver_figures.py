@@ -22,19 +22,19 @@ from scipy import stats
 from golf_envs import make_agent, optimal_values, solve
 from golf_envs.core.files import write_file
 from golf_envs.core.streams import derive_seed
-from golf_envs.evaluation.golf import solving
-from golf_envs.evaluation.golf.best_play import solved_deals
 from golf_envs.evaluation.jobs.pools import run_parts
 from golf_envs.evaluation.matches.playing import play_deals
-from golf_envs.solitaire.board import Board
-from golf_envs.solitaire.deals import numbered_deal
-from golf_envs.solitaire.game import Golf
-from golf_envs.solitaire.rules import RULE_SETS
-from golf_envs.solitaire.solvers.exact import TooLarge
-from golf_envs.solitaire.solvers.goal import Goal
-from golf_envs.solitaire.solvers.hidden_stock import HiddenStockSolver
-from golf_envs.solitaire.solvers.known_stock import solve_board
-from golf_envs.solitaire.solvers.position import Position
+from golf_envs.games.golf.analysis import solving
+from golf_envs.games.golf.analysis.best_play import solved_deals
+from golf_envs.games.golf.rules.board import Board
+from golf_envs.games.golf.rules.deals import numbered_deal
+from golf_envs.games.golf.rules.game import Golf
+from golf_envs.games.golf.rules.rules import RULE_SETS
+from golf_envs.games.golf.solvers.exact import TooLarge
+from golf_envs.games.golf.solvers.goal import Goal
+from golf_envs.games.golf.solvers.hidden_stock import HiddenStockSolver
+from golf_envs.games.golf.solvers.known_stock import solve_board
+from golf_envs.games.golf.solvers.position import Position
 
 FOLDER = Path("runs/solver_figures")
 SHUFFLES = 80

@@ -2,8 +2,8 @@ import inspect
 
 import pytest
 
-from golf_envs.kargo.game import Kargo
-from golf_envs.solitaire.game import Golf, GolfMatch
+from golf_envs.games.golf.rules.game import Golf, GolfMatch
+from golf_envs.games.kargo.rules.game import Kargo
 from scripts.doc_tables import DOCS, PAGES, filled, tables
 
 

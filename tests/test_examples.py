@@ -53,7 +53,7 @@ def test_an_example_uses_public_names_only_and_is_in_the_guide(file):
         "import golf_envs.core.game",
         "from golf_envs import core",
         "from golf_envs.envs.simulator import States",
-        "golf_envs.solitaire.rules",
+        "golf_envs.games.golf.rules.rules",
         "states._records",
     ],
 )

@@ -14,13 +14,13 @@ from PIL import ImageColor
 
 from golf_envs import GolfMatchAEC, KargoAEC, make_agent
 from golf_envs.core.game import take
-from golf_envs.kargo.packs import standard_pack
+from golf_envs.games.golf.render import card_art as golf_art
+from golf_envs.games.kargo.render import card_art as kargo_art
+from golf_envs.games.kargo.render.picture import COLOURS
+from golf_envs.games.kargo.rules.packs import standard_pack
 from golf_envs.recording import History
 from golf_envs.render.drawing import GOLD
 from golf_envs.render.frames import picture as picture_of
-from golf_envs.render.golf import card_art as golf_art
-from golf_envs.render.kargo import card_art as kargo_art
-from golf_envs.render.kargo.picture import COLOURS
 from tests.recording.games import FORMATS, kargo_hand, played
 
 IDS = {"GolfSolitaire-v0": {}, "Kargo-v0": {"holes": 1}}

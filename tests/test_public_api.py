@@ -18,8 +18,8 @@ from golf_envs import openspiel, recording, training
 from golf_envs.cli.main import build_app
 from golf_envs.core.importing import load_object
 from golf_envs.envs.vector import VECTOR_OPTIONS
+from golf_envs.games.golf.solvers import OptimalValues, Solution
 from golf_envs.games.registry import GAMES
-from golf_envs.solitaire.solvers import OptimalValues, Solution
 
 PINNED = Path(__file__).with_name("public_api.txt")
 # These are shared with our own adapters, and promised to nobody.
@@ -72,11 +72,11 @@ def envs():
 
 def options():
     for name, description in GAMES.items():
-        game = load_object(description.game_class)
+        game = description.plugin.game_class
         yield f"{name} options: {signature(game)}"
         yield f"{name} reset options: {', '.join(game.set_up_options)}"
-    kargo = GAMES["kargo"]
-    seating = signature(partial(load_object(kargo.engine), None, opponents=kargo.default_opponent))
+    kargo = GAMES["kargo"].plugin
+    seating = signature(partial(kargo.engine(), None, opponents=kargo.default_opponent))
     yield f"Kargo-v0 adds: {seating.replace('*, ', '')[:-1]}, **options)"
     added = (f"{name}={default!r}" for name, default in VECTOR_OPTIONS.items())
     yield f"vector envs add: (num_envs=1, {', '.join(added)})"

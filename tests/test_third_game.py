@@ -10,9 +10,10 @@ from pettingzoo.test import api_test
 import golf_envs
 from golf_envs.core.game import Header, Match
 from golf_envs.core.layout import Field, Layout
+from golf_envs.core.plugin import Plugin
+from golf_envs.core.protocols import BestPlay, Oracle
 from golf_envs.core.records import Int16, dtype_of
 from golf_envs.games import registry
-from golf_envs.games.description import GameDescription
 from golf_envs.training import train
 
 
@@ -69,14 +70,20 @@ class Nim(Match):
         return "|" * state["sticks"]
 
 
-NIM = GameDescription(
-    name="nim",
-    title="Nim",
-    game_class=f"{__name__}:Nim",
-    family="nim",
-    gymnasium_ids={"Nim-v0": {}},
-    pettingzoo_ids={"tests/nim-v0": {}},
-)
+class NimOracle(Oracle):
+    def best_play(self, game, seed, episodes):
+        """Between perfect players, a deal that is played from both seats is worth nothing."""
+        return BestPlay(np.zeros(episodes), np.zeros(episodes), fresh_luck=True)
+
+
+class NimPlugin(Plugin):
+    name, title, game_class = "nim", "Nim", Nim
+
+    def oracle(self):
+        return NimOracle()
+
+
+NIM = registry.Listing("nim", "nim", f"{__name__}:NimPlugin", {"Nim-v0": {}}, {"tests/nim-v0": {}})
 
 
 @pytest.fixture(scope="module", autouse=True)
@@ -133,6 +140,15 @@ def test_the_simulator_plays_it_in_either_form():
 def test_perfect_play_wins_a_benchmark_and_always_wins_moving_first():
     assert golf_envs.evaluate(perfect, "Nim-v0", episodes=200).mean > 0.8
     assert golf_envs.evaluate(perfect, "nim", opponents=perfect, episodes=50).mean == 0
+
+
+def test_its_oracle_gives_it_a_gap():
+    agents = {"perfect": perfect, "random": "random"}
+    report = golf_envs.evaluate(agents, "nim", opponents=perfect, episodes=60)
+    assert report["perfect"].gap.mean == 0
+    assert report["random"].gap.mean == pytest.approx(-report["random"].mean)
+    assert report["random"].gap.ci95[0] > 0
+    assert "gap" in str(report)
 
 
 def test_a_few_updates_of_ppo_beat_random_play(tmp_path):

@@ -12,17 +12,6 @@ from golf_envs.core.game import Form, Game
 from golf_envs.core.schemas import FormatVersion, Schema, lower_keys, read_yaml
 from golf_envs.games.registry import GAMES, checked_game_name, find_game, make_game
 
-_KINDS_OF_ANY_GAME = {
-    "random": "golf_envs.agents.random:Random",
-    "network": "golf_envs.agents.trained:Trained",
-    "custom_policy": "golf_envs.training.policy_agents:CustomPolicyAgent",
-}
-
-
-def agent_kinds(family: str) -> dict[str, str]:
-    """The only code that a card can name. Each class is built as `Class(game, seed, **options)`."""
-    return {**GAMES[family].agent_kinds, **_KINDS_OF_ANY_GAME}
-
 
 def as_options(value: Any) -> Any:
     """Keys ignore letter case, and a heading with nothing under it is empty."""
@@ -93,8 +82,8 @@ class AgentCard(Schema):
     @property
     def needs(self) -> dict[str, Any]:
         """`built_for`, and the options of an env id."""
-        description, preset = find_game(self.game)
-        unlisted = description.later_options if self.weights and self.built_for else {}
+        plugin, preset = find_game(self.game)
+        unlisted = plugin.later_options if self.weights and self.built_for else {}
         implied, settled = {**unlisted, **preset}, {*self.built_for, *Form._fields}
         return self.built_for | {k: v for k, v in implied.items() if k not in settled}
 

@@ -8,15 +8,16 @@ from pathlib import Path
 from typing import Any
 
 from golf_envs.agents.base import Agent
-from golf_envs.agents.cards import AgentCard, agent_kinds, shipped_cards
+from golf_envs.agents.cards import AgentCard, shipped_cards
 from golf_envs.agents.functions import FunctionAgent
 from golf_envs.agents.provenance import RUN_CARD, deals_of, notes_on, read_card
+from golf_envs.agents.random import Random
 from golf_envs.agents.seated import in_form
 from golf_envs.agents.specs import AgentSpec
-from golf_envs.core.checks import flag, known_options, one_of, require_extra, shown, suggest
+from golf_envs.core.checks import flag, known_options, require_extra, shown, suggest
 from golf_envs.core.game import Form, Game
 from golf_envs.core.importing import code_file, load_object, names_code, source_files
-from golf_envs.games.registry import GAMES, with_options
+from golf_envs.games.registry import GAMES, plugin_of, with_options
 
 
 def make_agent(agent: Any, env: Any, seed: int | None = 0, **options: Any) -> Agent:
@@ -140,7 +141,9 @@ def _from_sb3(
     known_options(
         "a Stable-Baselines3 model", options, ("sample", "vec_normalize", "frame_padding")
     )
-    return load_object("golf_envs.training.sb3_agents:SB3Agent")(game, seed, model, form, **options)
+    from golf_envs.training.sb3_agents import SB3Agent
+
+    return SB3Agent(game, seed, model, form, **options)
 
 
 def _find_card(reference: str, game: Game, by_name: bool) -> tuple[Path, AgentCard]:
@@ -169,6 +172,28 @@ def _find_card(reference: str, game: Game, by_name: bool) -> tuple[Path, AgentCa
     return path, read_card(path)
 
 
+def _class_of(kind: str, game: Game, card: Path) -> type[Agent]:
+    """The only code that a card can name. Each class is built as `Class(game, seed, **options)`."""
+    if kind == "random":
+        return Random
+    if kind == "network":
+        from golf_envs.agents.trained import Trained
+
+        return Trained
+    if kind == "custom_policy":
+        require_extra("train")
+        from golf_envs.training.policy_agents import CustomPolicyAgent
+
+        return CustomPolicyAgent
+    names = []
+    for name, builder in plugin_of(game).agents():
+        if name == kind:
+            return builder
+        names.append(name)
+    advice = suggest(kind, [*names, "random", "network", "custom_policy"])
+    raise ValueError(f"unknown kind in {card}: {shown(kind)}; {advice}")
+
+
 def _from_card(
     path: Path, card: AgentCard, game: Game, seed: int | None, options: dict[str, Any]
 ) -> Agent:
@@ -185,15 +210,13 @@ def _from_card(
             f"and this env differs in {', '.join(card.misfits(game))}; "
             f"{own_game}add the option any_format=true to use it regardless"
         )
-    kind = one_of(f"kind in {path}:", card.kind, agent_kinds(game.name))
+    kind = card.kind.lower()
+    builder = _class_of(kind, game, path)
     if "policy" in card.options:  # It names code to run, which is for the user alone to do.
         raise ValueError(f"{path}: a card cannot set the option 'policy'; pass it yourself")
     options = card.options | options
     if card.weights:
         options.setdefault("weights", path.parent / card.weights)
-    if kind == "custom_policy":
-        require_extra("train")
-    builder = load_object(agent_kinds(game.name)[kind])
     accepted = list(inspect.signature(builder).parameters)[2:]
     known_options(f"agent {card.name!r}", options, accepted)
     if "weights" in accepted and "weights" not in options:

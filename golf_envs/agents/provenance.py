@@ -6,11 +6,11 @@ from typing import Any
 
 from golf_envs.agents.cards import AgentCard, Training, Validation
 from golf_envs.core.checks import shown
+from golf_envs.core.deal_lists import deal_numbers, parse_deal_numbers
 from golf_envs.core.files import read_text
 from golf_envs.core.game import Form, Game
 from golf_envs.core.schemas import parse_yaml, read_yaml
-from golf_envs.games.registry import describe, find_game, make_game
-from golf_envs.solitaire.deals import deal_numbers, parse_deal_numbers
+from golf_envs.games.registry import find_game, make_game, plugin_of
 
 RUN_CARD = "agent.yaml"
 RUN_CONFIG = "config.yaml"
@@ -168,8 +168,10 @@ def _other_game(card: AgentCard, game: Game) -> str | None:
         return f"Its run's {RUN_CONFIG} is lost, so its own game is not known." if lost else None
     own, here = make_game(card.game, **rules_in(card.training.env)), rules_in(game.options)
     names = [name for name in differing(own.options, here) if name != "reward"]
-    if describe(own) is not describe(game):
-        return f"It was trained on another game: {describe(own).title}, not {describe(game).title}."
+    if plugin_of(own) is not plugin_of(game):
+        return (
+            f"It was trained on another game: {plugin_of(own).title}, not {plugin_of(game).title}."
+        )
     return f"It was trained on another game, with {_settings(own, names)}." if names else None
 
 

@@ -63,7 +63,7 @@ def split_specs(listed: str) -> list[str]:
 
 
 def split_label(text: str) -> tuple[str | None, str]:
-    """`LABEL=AGENT` as its two parts. A path may have equals signs of its own, and so do options."""
+    """`LABEL=AGENT` as its two parts. A path or an option may have equals signs of its own."""
     head = _OPTION.split(text)[0]
     ends = [] if _exists(head) else [place for place, letter in enumerate(head) if letter == "="]
     end = next((end for end in ends if _exists(head[end + 1 :])), next(iter(ends), None))

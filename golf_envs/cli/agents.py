@@ -24,8 +24,8 @@ def command(
     from golf_envs.agents.cards import shipped_cards
     from golf_envs.games.registry import GAMES, find_game
 
-    games = GAMES.values() if game is None else [find_game(game)[0]]
-    families = dict.fromkeys(description.family for description in games)
+    games = GAMES.values() if game is None else [GAMES[find_game(game)[0].name]]
+    families = dict.fromkeys(listing.family for listing in games)
     cards = [card for family in families for card in shipped_cards(family).values()]
     if as_json:
         print_json({"agents": [card.model_dump(mode="json") for card in cards]})

@@ -6,30 +6,44 @@ import os
 import signal
 import sys
 import traceback
-from importlib import import_module
 from inspect import Parameter, Signature, signature
 from typing import Annotated, Any
 
 import typer
 
 from golf_envs import __version__
+from golf_envs.cli import (
+    agents,
+    benchmark,
+    compare,
+    evaluate,
+    exploit,
+    play,
+    plot,
+    record,
+    tournament,
+    train,
+    tune,
+    warm_up,
+)
 from golf_envs.cli.terminal import escaping_output
 from golf_envs.core.checks import MissingExtra
+from golf_envs.games.golf.cli import solve
 
 COMMANDS = (
-    "benchmark",
-    "train",
-    "evaluate",
-    "compare",
-    "tournament",
-    "plot",
-    "exploit",
-    "solve",
-    "tune",
-    "play",
-    "record",
-    "agents",
-    "warm-up",
+    benchmark,
+    train,
+    evaluate,
+    compare,
+    tournament,
+    plot,
+    exploit,
+    solve,
+    tune,
+    play,
+    record,
+    agents,
+    warm_up,
 )
 _log = logging.getLogger("golf_envs")
 _Debug = Annotated[bool, typer.Option("--debug", help="Show errors with their full tracebacks.")]
@@ -76,8 +90,8 @@ def build_app() -> typer.Typer:
         pretty_exceptions_enable=False,
         context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
     )
-    for name in COMMANDS:
-        module = import_module(f"golf_envs.cli.{name.replace('-', '_')}")
+    for module in COMMANDS:
+        name = module.__name__.rpartition(".")[2].replace("_", "-")
         app.command(name)(_with_debug(module.command))
     return app
 

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 if TYPE_CHECKING:
-    from golf_envs.games.description import GameDescription
+    from golf_envs.games.registry import Listing
 
 _MOVES_FROM_THE_END = 4
 """Agents are asked late in a game, where even an exact solver has little to do."""
@@ -26,13 +26,13 @@ def command(
     """
     from golf_envs.games.registry import GAMES, find_game
 
-    games = GAMES.values() if game is None else [find_game(game)[0]]
-    for description in games:
+    games = GAMES.values() if game is None else [GAMES[find_game(game)[0].name]]
+    for listing in games:
         start = time.perf_counter()
-        _use_envs(description)
-        for name in description.gymnasium_ids or [description.name]:
-            _use_simulator_and_agents(description, name)
-        print(f"{description.title}: ready in {time.perf_counter() - start:.1f} s", flush=True)
+        _use_envs(listing)
+        for name in listing.gymnasium_ids or [listing.name]:
+            _use_simulator_and_agents(listing, name)
+        print(f"{listing.plugin.title}: ready in {time.perf_counter() - start:.1f} s", flush=True)
     if not _cache_works():
         raise OSError("nothing could be cached; set NUMBA_CACHE_DIR to a folder with room in it")
 
@@ -50,21 +50,21 @@ def _cache_works() -> bool:
     return not INTERPRETED and bool(second.stats.cache_hits)
 
 
-def _use_envs(description: "GameDescription") -> None:
+def _use_envs(listing: "Listing") -> None:
     from golf_envs.envs.aec import TurnBasedEnv
     from golf_envs.envs.vector import VectorEnv
 
-    if description.gymnasium_ids:
-        env = VectorEnv(game=description.name)
+    if listing.gymnasium_ids:
+        env = VectorEnv(game=listing.name)
         env.step(env.reset(seed=0)[1]["action_mask"].argmax(axis=1))
-    if description.pettingzoo_ids:
-        table = TurnBasedEnv(game=description.name)
+    if listing.pettingzoo_ids:
+        table = TurnBasedEnv(game=listing.name)
         table.reset(seed=0)
         table.state()
         table.resample(seed=0)
 
 
-def _use_simulator_and_agents(description: "GameDescription", name: str) -> None:
+def _use_simulator_and_agents(listing: "Listing", name: str) -> None:
     from golf_envs.agents.cards import shipped_cards
     from golf_envs.agents.loading import make_agent
     from golf_envs.envs.simulator import Simulator
@@ -78,9 +78,9 @@ def _use_simulator_and_agents(description: "GameDescription", name: str) -> None
     late = positions[-_MOVES_FROM_THE_END:][0]
     sim.scores(late)
     sim.imagine(sim.observe(late)[0], 0)
-    for path, card in shipped_cards(description.family).items():
+    for path, card in shipped_cards(listing.family).items():
         if not card.misfits(sim.game):
             player = make_agent(path, sim)
-            shows = description.revealing_options if player.needs_open_stock else {}
+            shows = listing.plugin.revealing_options if player.needs_open_stock else {}
             game = with_options(sim.game, shows)
             make_agent(path, game).act(*game.observe(late._records))

@@ -12,7 +12,7 @@ IMAGINED = -1
 
 
 class Chance:
-    """As it stands, that of a game with no cards to draw. A game's description names its own."""
+    """As it stands, that of a game with no cards to draw. A game's plugin gives its own."""
 
     card_names: tuple[str, ...] = ()
     draw_action = -1

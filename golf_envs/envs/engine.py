@@ -12,8 +12,7 @@ from golf_envs.agents.loading import make_agent
 from golf_envs.agents.seated import SeatedAgent
 from golf_envs.core.checks import UnknownOption, shown, whole_number
 from golf_envs.core.game import Form, Game, take, whole
-from golf_envs.core.importing import load_object
-from golf_envs.games.registry import build_game, describe, find_game
+from golf_envs.games.registry import build_game, find_game, plugin_of
 
 WAIT = -1
 """In place of an action: make no move of the learner's, and just report."""
@@ -42,7 +41,7 @@ class SingleAgentEngine:
         self._seat = None if seat is None else whole_number("seat", seat, 0, game.players - 1)
         self._places: dict[Agent, list[int]] = {}
         self._seated: dict[Agent, SeatedAgent] = {}
-        if default := describe(game).default_opponent:
+        if default := plugin_of(game).default_opponent:
             self.seat_opponents(default if opponents is None else opponents)
 
     def seat_opponents(self, opponents: Any) -> None:
@@ -176,10 +175,10 @@ class SingleAgentEngine:
 
 def make_engine(name: str, /, **options: Any) -> SingleAgentEngine:
     """From a game's name or env id, and the options of its Gymnasium env."""
-    description, _ = find_game(name)
-    own = ("opponents", "seat") if description.default_opponent else ()
+    plugin, _ = find_game(name)
+    own = ("opponents", "seat") if plugin.default_opponent else ()
     seating = {option: options.pop(option) for option in own if option in options}
-    return load_object(description.engine)(env_game(name, options, *own), **seating)
+    return (plugin.engine() or SingleAgentEngine)(env_game(name, options, *own), **seating)
 
 
 def env_game(name: str, options: dict[str, Any], *own_options: str) -> Game:

@@ -13,7 +13,7 @@ from golf_envs.core.layout import Fields, split_mask
 from golf_envs.core.streams import MAX_SEED, fresh_seed, move_keys
 from golf_envs.envs.base import illegal_action, state_signature
 from golf_envs.envs.vector import MAX_ENVS
-from golf_envs.games.registry import chance_of, make_game, with_options
+from golf_envs.games.registry import make_game, plugin_of, with_options
 
 
 class States:
@@ -81,7 +81,7 @@ class Simulator:
         self.players, self.action_names = self.game.players, self.game.action_names
         self.observation_space = self.game.observation_space()
         self.action_space: Discrete = Discrete(len(self.action_names))
-        self._chance = chance_of(self.game)
+        self._chance = plugin_of(self.game).chance(self.game)
         self.card_names = self._chance.card_names
         self._signature = state_signature(self.game)
         self._steps = 0

@@ -6,8 +6,8 @@ from typing import Any
 
 from golf_envs.core.checks import one_of
 from golf_envs.evaluation.benchmark import run_benchmark
+from golf_envs.evaluation.drive import run_drive
 from golf_envs.evaluation.jobs.work import Work
-from golf_envs.evaluation.kargo.drive import run_drive
 from golf_envs.evaluation.matches.entrants import labelled, open_entrants
 from golf_envs.evaluation.matches.playing import BATCH_SIZE
 from golf_envs.evaluation.reports.printing import Benchmark, Drive, RoundRobin
@@ -103,8 +103,8 @@ def tournament(
         dropped = ("holes", "stock_bonus", "reward") if solo or is_drive else ()
         options = {name: value for name, value in own.items() if name not in dropped} | options
     if game_name(env):
-        description, preset = find_game(env)
-        env = description.for_several or env
+        plugin, preset = find_game(env)
+        env = plugin.for_several or env
         options = {**(find_game(env)[0].drive_options if is_drive else {}), **preset, **options}
     setting = open_setting(env, options, seed, episodes, TOURNAMENT_EPISODES)
     if setting.game.players == 1:

@@ -9,9 +9,8 @@ from typing import Any
 import numpy as np
 
 from golf_envs.core.checks import whole_number
-from golf_envs.core.importing import load_object
 from golf_envs.evaluation.gaps import Gaps, gaps_of
-from golf_envs.evaluation.jobs.tasks import Matchup
+from golf_envs.evaluation.jobs.tasks import Matchup, Regrets
 from golf_envs.evaluation.jobs.work import Work, joined
 from golf_envs.evaluation.matches.entrants import Entrants, labelled, open_entrants
 from golf_envs.evaluation.matches.players import Player
@@ -21,7 +20,7 @@ from golf_envs.evaluation.results import BenchmarkRow, Estimate, Pairing, Regret
 from golf_envs.evaluation.scorecard import Scorecard
 from golf_envs.evaluation.settings import Setting
 from golf_envs.evaluation.statistics import Tally, across_seeds
-from golf_envs.games.registry import describe
+from golf_envs.games.registry import plugin_of
 
 BOUND_HOLES = 500
 """Solving a hole takes as long as hundreds of quick games, so the bound uses the first deals."""
@@ -85,9 +84,9 @@ def run_benchmark(
     regret: bool | int = False,
 ) -> Benchmark:
     setting = work.setting
-    game, description = setting.game, describe(setting.game)
+    game, plugin = setting.game, plugin_of(setting.game)
     named = labelled(agents, game)
-    baseline = _baseline(named, baseline, description.baseline)
+    baseline = _baseline(named, baseline, plugin.baseline)
     company = _other_seats(setting, opponents, partner)
     entrants = open_entrants(named, game)
     others = {player.label: [player] for player in (*company.rivals, company.partner) if player}
@@ -96,11 +95,14 @@ def run_benchmark(
     regrets = _regret_task(setting, entrants, regret)
     gaps = gaps_of(setting)  # It may take seconds, so it waits until the arguments are checked.
     counts: dict[str, int] = {}
-    solved = _bound_episodes(setting, bound_episodes, usual=0 if gaps else BOUND_HOLES)
+    knowing_all = (oracle := plugin.oracle()) and oracle.bound_agent
+    solved = _bound_episodes(
+        setting, bound_episodes, bool(knowing_all), usual=0 if gaps else BOUND_HOLES
+    )
     bound = next((label for label, seeds in entrants.items() if seeds[0].is_best_bound), None)
     if bound is None and solved:
-        bound = next(reversed(labelled([*named, description.bound_agent])))
-        entrants[bound], counts[bound] = [Player(bound, description.bound_agent, game)], solved
+        bound = next(reversed(labelled([*named, knowing_all])))
+        entrants[bound], counts[bound] = [Player(bound, knowing_all, game)], solved
 
     cards = _play(work, entrants, company, counts, named, gaps, regrets)
     listed = {label: cards[label] for label in named}
@@ -152,7 +154,7 @@ def _other_seats(setting: Setting, opponents: Any, partner: Any) -> _OtherSeats:
     partners = [] if partner is None else opened(partner)
     if partner is not None and len(partners) != 1:
         raise ValueError(f"give one partner, not {len(partners)}")
-    usual = describe(game).default_opponent
+    usual = plugin_of(game).default_opponent
     rivals = opened(next(o for o in (opponents, setting.opponents, usual) if o is not None))
     by_seat = partners and len(rivals) == 2
     return _OtherSeats(rivals if by_seat else one_a_side(game, rivals), next(iter(partners), None))
@@ -168,23 +170,22 @@ def _gap(gaps: Gaps, card: _EntrantTotals, other: _EntrantTotals | None = None) 
     return Estimate(mean=gap.mean, ci95=gap.ci95)
 
 
-def _regret_task(setting: Setting, entrants: Entrants, regret: bool | int) -> Any:
+def _regret_task(setting: Setting, entrants: Entrants, regret: bool | int) -> Regrets | None:
     is_flag = isinstance(regret, bool | np.bool_)
     if is_flag and not regret:
         return None
-    if not (source := describe(setting.game).regret_task):
+    oracle, players = plugin_of(setting.game).oracle(), [*chain.from_iterable(entrants.values())]
+    if not (regrets := oracle and oracle.regrets(setting, players, None if is_flag else regret)):
         raise ValueError("regret needs the exact optimum, which is known for Golf only")
-    players = list(chain.from_iterable(entrants.values()))
-    return load_object(source)(setting, players, None if is_flag else regret)
+    return regrets
 
 
-def _bound_episodes(setting: Setting, chosen: int | None, usual: int) -> int:
-    has_bound = describe(setting.game).bound_agent is not None
+def _bound_episodes(setting: Setting, chosen: int | None, has_bound: bool, usual: int) -> int:
     if chosen is None:
         chosen = usual // setting.game.holes * has_bound
     chosen = whole_number("bound_episodes", chosen, 0, MAX_EPISODES)
     if chosen and not has_bound:
-        raise ValueError(f"{describe(setting.game).title} has no bound; leave bound_episodes out")
+        raise ValueError(f"{plugin_of(setting.game).title} has no bound; leave bound_episodes out")
     return min(chosen, setting.episodes)
 
 
@@ -199,7 +200,7 @@ def _play(
     counts: Mapping[str, int],
     listed: Mapping[str, Any],
     gaps: Gaps | None,
-    regrets: Any,
+    regrets: Regrets | None,
 ) -> dict[str, _EntrantTotals]:
     """Each entrant's card, with its paired difference from every other."""
     setting, cards = work.setting, {}
@@ -240,8 +241,9 @@ def _play(
         paired = across_seeds(difference.estimate(), card.seed_means(), rival.seed_means())
         gap = _gap(gaps, card, rival) if gaps else None
         card.pairings[other] = Pairing(agent=one, against=other, gap=gap, **dict(paired))
-    for label in listed if regrets else ():
-        cards[label].regret = regrets.figures(joined(solved), entrants[label])
+    if regrets:
+        for label in listed:
+            cards[label].regret = regrets.figures(joined(solved), entrants[label])
     return cards
 
 

@@ -9,11 +9,10 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from golf_envs.core.importing import load_object
 from golf_envs.evaluation.results import Estimate
 from golf_envs.evaluation.settings import Setting
 from golf_envs.evaluation.statistics import Tally, controlled
-from golf_envs.games.registry import describe
+from golf_envs.games.registry import plugin_of
 
 _CLEARLY = 1.5
 """Margins of a 95% interval: about three standard errors."""
@@ -24,8 +23,9 @@ class Gaps:
         self, setting: Setting, optima: np.ndarray, best_scores: np.ndarray, fresh_luck: bool
     ) -> None:
         self._setting, self.fresh_luck, self._optima = setting, fresh_luck, optima
+        self._sign = 1 if plugin_of(setting.game).lower_is_better else -1
         self._reference = optima if fresh_luck else best_scores
-        self._luck = best_scores - self._reference
+        self._luck = self._sign * (best_scores - self._reference)
         self.mean_optimum = self.tally().add(optima).mean
         self.best_play = None if fresh_luck else self.tally().add(best_scores).mean
 
@@ -35,20 +35,21 @@ class Gaps:
     def by_deal(self, scores: Tally, others: Tally | None = None) -> Tally:
         """The gap on each deal, or that less another agent's, from scores in a `tally`."""
         reference = others or self.tally().add(self._reference[: scores.count])
-        excess = self.tally().add(scores.by_deal() - reference.by_deal())
+        excess = self.tally().add(self._sign * (scores.by_deal() - reference.by_deal()))
         luck = self.tally().add(self._luck[: scores.count])
         return controlled(excess, luck, usual_slope=0.0 if others else 1.0)
 
     def mix(self, parts: Sequence[tuple[float, Tally]]) -> Tally:
         """A weighted sum of agents' gaps on each deal."""
         best = self.tally().add(self._reference).by_deal()
-        excess = sum(weight * (scores.by_deal() - best) for weight, scores in parts)
+        excess = self._sign * sum(weight * (scores.by_deal() - best) for weight, scores in parts)
         return controlled(self.tally().add(np.asarray(excess)), self.tally().add(self._luck), 0.0)
 
     def columns(self, episodes: np.ndarray, scores: np.ndarray) -> dict[str, np.ndarray]:
         """Each episode's optimum and gap. Its luck is left in."""
         places = np.where(episodes < len(self._optima), episodes, episodes % self._setting.deals)
-        return {"optimum": self._optima[places], "gap": scores - self._reference[places]}
+        gaps = self._sign * (scores - self._reference[places])
+        return {"optimum": self._optima[places], "gap": gaps}
 
     def doubts(self, agent: str, gap: Estimate) -> Iterator[str]:
         if gap.ci95 and gap.mean + _CLEARLY * (gap.ci95[1] - gap.mean) < -1e-9:
@@ -60,6 +61,6 @@ class Gaps:
 
 
 def gaps_of(setting: Setting) -> Gaps | None:
-    source = describe(setting.game).best_play
-    known = source and load_object(source)(setting.game, setting.env_seed, setting.episodes)
+    oracle = plugin_of(setting.game).oracle()
+    known = oracle and oracle.best_play(setting.game, setting.env_seed, setting.episodes)
     return Gaps(setting, *known) if known else None

@@ -14,7 +14,7 @@ from golf_envs.agents.loading import game_of
 from golf_envs.envs.base import BaseEnv
 from golf_envs.envs.parallel import ParallelTable
 from golf_envs.evaluation.matches.playing import side_count
-from golf_envs.games.registry import describe
+from golf_envs.games.registry import plugin_of
 
 _LIBRARIES = {"golf_envs", "gymnasium", "pettingzoo", "stable_baselines3", "sb3_contrib"}
 # These only check calls, keep records or move the mask. Names, since not all are installed.
@@ -122,9 +122,9 @@ def _wrapper_notes(wrapper: Any) -> list[str]:
         return [_left_out(name)]
     if base is gymnasium.wrappers.TimeLimit:
         game, limit = game_of(wrapper), wrapper._max_episode_steps
-        if not (most_moves := describe(game).most_moves):
+        if not (most_moves := plugin_of(game).most_moves(game)):
             return [f"{name}, of {limit:,} steps, was left out: every game was played to its end."]
-        if limit < most_moves(game):
+        if limit < most_moves:
             raise _refusal(name)
     elif base.__name__ not in _HARMLESS and not base.__module__.startswith("golf_envs."):
         raise _refusal(name)

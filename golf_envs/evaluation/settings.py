@@ -20,11 +20,11 @@ from golf_envs.evaluation.statistics import Tally
 from golf_envs.evaluation.suites import Suite, read_suite, shipped_suites
 from golf_envs.games.registry import (
     DEFAULT_GAME,
-    describe,
     find_game,
     game_name,
     game_names,
     make_game,
+    plugin_of,
     with_options,
 )
 
@@ -69,25 +69,25 @@ class Setting:
     def summary(self) -> dict[str, Any]:
         """The fields that every report starts with."""
         return {
-            "game": describe(self.game).name,
+            "game": plugin_of(self.game).name,
             "title": self._title(),
             "options": self.game.options,
             "seed": self.seed,
             "env_seed": self.env_seed,
             "episodes": self.episodes,
             "deals": self.deals,
-            "metric": describe(self.game).metric,
+            "metric": plugin_of(self.game).metric,
         }
 
     def _title(self) -> str:
-        description = describe(self.game)
-        usual = make_game(description.name).options | dict(description.listed_deal_options)
+        plugin = plugin_of(self.game)
+        usual = make_game(plugin.name).options | dict(plugin.listed_deal_options)
         options = ", ".join(
             f"{key}={value if isinstance(value, str | int) else _brief(value)}"
             for key, value in self.game.options.items()
             if key in _ALWAYS_IN_TITLE or value != usual.get(key)
         )
-        title = f"{description.title} ({options}), seed {self.seed}"
+        title = f"{plugin.title} ({options}), seed {self.seed}"
         if self.suite is None:
             return title
         part = "" if self.episodes == self.suite.episodes else "Part of "
@@ -120,8 +120,8 @@ def open_setting(
         fields = read_env(target)
         game = fields.pop("game")
     elif name := game_name(target):
-        description, preset = find_game(name)
-        usual = description.benchmark_options
+        plugin, preset = find_game(name)
+        usual = plugin.benchmark_options
         game = make_game(name, **({} if usual.keys() & {*preset, *options} else usual), **options)
     else:
         return _from_suite(target, options, seed, episodes)
@@ -131,7 +131,7 @@ def open_setting(
 
 def _dealt_in_order(game: Game, given: Mapping[str, Any]) -> Game:
     """A list of deals is played through, where an env would draw from it at random."""
-    wanted = describe(game).listed_deal_options if "deals" in game.options else {}
+    wanted = plugin_of(game).listed_deal_options if "deals" in game.options else {}
     for name, value in wanted.items():
         if name in given and game.options.get(name) != value:
             raise ValueError(f"a benchmark plays a list of deals in order; leave {name} out")
@@ -147,9 +147,9 @@ def home_of(spec: str, game: str | None, options: Mapping[str, Any]) -> tuple[st
         return card.game, rules_in(card.training.env) | dict(options)
     if game is not None and (not game_name(game) or find_game(game)[0].name != card.family):
         return game, dict(options)
-    description, preset = find_game(game or card.game)
+    plugin, preset = find_game(game or card.game)
     built_for = card.needs | preset
-    if description.for_several:
+    if plugin.for_several:
         built_for.pop("players", None)
     return game or card.game, built_for | dict(options)
 

@@ -1,1 +1,1 @@
-"""The benchmark's protocol: tasks, a record of one training run, and comparisons of such records."""
+"""The benchmark's protocol: tasks, the record of a training run, and comparisons."""

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import permutations
 from math import hypot
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -88,7 +89,7 @@ def compare(
     return comparison
 
 
-def _labelled(methods: object) -> Mapping[str, object]:
+def _labelled(methods: Any) -> Mapping[str, Any]:
     if isinstance(methods, Mapping):
         named = {str(label): folders for label, folders in methods.items()}
     else:
@@ -135,11 +136,11 @@ def _notes_on(label: str, runs: Sequence[Run], tasks: Sequence[str]) -> Iterator
         if not scores:
             yield f"{label} has no finished run of {task}, and so no overall figure."
         elif len(scores) == 1:
-            yield f"{label} has one seed on {task}, so its intervals and p-values leave out the variation between seeds."
+            yield f"{label} has one seed on {task}, so its intervals leave out how seeds vary."
         elif len(scores) < SEEDS:
             yield f"{label} has {len(scores)} seeds on {task}, and the protocol asks for {SEEDS}."
         if len(set(scores)) < len(scores):
-            yield f"{label} has identical runs on {task}, so its intervals may understate the variation between seeds."
+            yield f"{label} has identical runs on {task}, which narrow its intervals."
 
 
 class _Entry:
@@ -187,7 +188,7 @@ class _Entry:
         )
 
     def share_closed(self, yardstick: "_Entry") -> tuple[float, float]:
-        """With its margin, by the delta method: a ratio of means varies as this sum by deal does."""
+        """With its margin, by the delta method: a ratio of means varies as this sum does."""
         whole = yardstick.row.mean
         left = self.row.mean / whole
         mixed = self._gaps.mix([(1.0, self._scores), (-left, yardstick._scores)])

@@ -1,6 +1,7 @@
 """A comparison's learning curves."""
 
 from itertools import cycle
+from statistics import fmean
 from typing import Any
 
 import numpy as np
@@ -64,9 +65,9 @@ def draw_comparison(figures: Figures) -> Figure:
 
 def _draw(axes: Axes, row: MethodRow, clock: int, colour: str, marker: str) -> Any:
     """A track has its dashes. A method that does not train is a level line."""
-    style = {"color": colour, "linestyle": DASHES[list(BUDGETS).index(row.track)]}
+    style: dict[str, Any] = {"color": colour, "linestyle": DASHES[list(BUDGETS).index(row.track)]}
     if not row.steps:
-        return axes.axhline(np.mean([curve[-1][2] for curve in row.curves]), linewidth=1, **style)
+        return axes.axhline(fmean(curve[-1][2] for curve in row.curves), linewidth=1, **style)
     band = over_seeds([np.array(curve)[:, [clock, 2]] for curve in row.curves], "ci95")
     axes.fill_between(band.x, band.low, band.high, color=colour, alpha=0.2, linewidth=0)
     width = 1.1 if row.is_reference else 2.2

@@ -227,9 +227,11 @@ class Experiment:
             notes.append(f"It lost {forfeits:,} of {suite.episodes:,} episodes by an illegal move.")
         if agent.given and not is_within(track_for(agent.given), self.track):
             notes.append(f"It was given {agent.given}, which its track does not allow.")
-        means = (float(results[name].mean()) for name in ("value", "won"))
+        score, win_rate = (float(results[name].mean()) for name in ("value", "won"))
         self._set_clocks(stopped)
-        return Measurement(gap.mean, gap.ci95, *means, forfeits, notes), results["score"].tolist()
+        return Measurement(gap.mean, gap.ci95, score, win_rate, forfeits, notes), results[
+            "score"
+        ].tolist()
 
 
 def track_for(given: str) -> Track:

@@ -28,6 +28,7 @@ class Logs:
         if undone := found[len(self.rows) :]:
             earlier = read_numbers(folder / UNDONE) if (folder / UNDONE).exists() else []
             write_file(folder / UNDONE, _table([], earlier + undone))
+        self._size = 0
         self._rewrite()
         stale = list(folder.glob("tensorboard/events.out.tfevents.*." + "[0-9]" * 6))
         # A TensorBoard that is running forgets all that it had, and then reads the rows kept.

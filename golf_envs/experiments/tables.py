@@ -38,7 +38,7 @@ def _of_task(figures: Figures, task: str) -> Iterator[ReportTable]:
             for row in rows
         ],
         [
-            f"Lower is better. The 95% intervals cover the seeds and the {suite.deals:,} test deals.",
+            f"Lower is better. The 95% intervals cover seeds and the {suite.deals:,} test deals.",
             *["* A shipped reference."] * any(row.is_reference for row in rows),
             *[_BY_TRACK] * (len({row.track for row in rows}) > 1),
         ],

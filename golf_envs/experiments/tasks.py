@@ -10,7 +10,7 @@ from golf_envs.core.checks import one_of
 from golf_envs.evaluation.gaps import Gaps, gaps_of
 from golf_envs.evaluation.matches.playing import play_rotations
 from golf_envs.evaluation.settings import Setting, open_setting
-from golf_envs.games.registry import GAMES, describe
+from golf_envs.games.registry import GAMES, plugin_of
 
 Track = Literal["plain", "features", "simulator", "open"]
 
@@ -32,7 +32,7 @@ class Task:
     def __init__(self, name: str, validation: str) -> None:
         self.name, self._validation = name, validation
         self.test = open_setting(name, {}, None, None)
-        self.env_id = next(iter(describe(self.test.game).gymnasium_ids))
+        self.env_id = next(iter(GAMES[plugin_of(self.test.game).name].gymnasium_ids))
         self.options: dict[str, Any] = {
             key: value for key, value in self.test.game.options.items() if key not in _CHOOSE_DEALS
         }

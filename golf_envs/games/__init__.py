@@ -1,1 +1,1 @@
-"""One description a game, and the registry through which shared code finds them."""
+"""A folder a game, and the registry through which shared code finds them."""

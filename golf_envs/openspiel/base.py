@@ -8,7 +8,7 @@ import numpy as np
 import pyspiel
 
 from golf_envs.core.game import Game
-from golf_envs.games.registry import chance_of, with_options
+from golf_envs.games.registry import plugin_of, with_options
 
 CHANCE, TERMINAL = int(pyspiel.PlayerId.CHANCE), int(pyspiel.PlayerId.TERMINAL)
 NO_CARD = -1
@@ -62,7 +62,7 @@ class SpielGame(pyspiel.Game):
         self.game = with_options(game, {"observation": "codes", "recall": recall})
         """Named as an env's is, so that `make_agent` and `evaluate` take this for an env."""
         self._plain = with_options(self.game, {"recall": "counts"})
-        self._chance = chance_of(self.game)
+        self._chance = plugin_of(self.game).chance(self.game)
         nothing = (0.0,) * players
         names = tuple(f"player {player}" for player in range(players))
         self.root = self._dealing(Node(game.start(0, 0).tobytes(), nothing, nothing, names))

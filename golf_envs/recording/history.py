@@ -12,7 +12,7 @@ from golf_envs.agents.seated import SeatedAgent
 from golf_envs.core.checks import known_options, shown, whole_number
 from golf_envs.core.game import Game
 from golf_envs.core.streams import MAX_SEED
-from golf_envs.games.registry import describe, make_game, with_options
+from golf_envs.games.registry import make_game, plugin_of, with_options
 
 HUMAN = "human"
 """The player of a seat that no agent has."""
@@ -52,7 +52,7 @@ class History:
         players: Sequence[str] | None = None,
     ) -> None:
         self.game = make_game(name, **(options or {}))
-        self.name = describe(self.game).name
+        self.name = plugin_of(self.game).name
         self.seed = whole_number("seed", seed, 0, MAX_SEED)
         self.episode = whole_number("episode", episode, 0, 2**62)
         self.set_up = dict(set_up or {})
@@ -117,7 +117,7 @@ class History:
 
     @cached_property
     def _open_game(self) -> Game:
-        return with_options(self.game, describe(self.game).revealing_options)
+        return with_options(self.game, plugin_of(self.game).revealing_options)
 
     def ask(self, agent: Agent) -> Move:
         """Let an agent make the next move. Its random choices depend on the deal and move alone."""

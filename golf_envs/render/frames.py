@@ -4,8 +4,7 @@ import numpy as np
 
 from golf_envs.core.checks import require_extra
 from golf_envs.core.game import Game
-from golf_envs.core.importing import load_object
-from golf_envs.games.registry import describe
+from golf_envs.games.registry import plugin_of
 
 RENDER_FPS = 3
 
@@ -13,6 +12,4 @@ RENDER_FPS = 3
 def picture(game: Game, state: np.void, seat: int, reveal: bool = False) -> np.ndarray:
     """The table as the seat sees it, as an RGB array. `reveal` adds the hidden cards."""
     require_extra("render")
-    if (painter := describe(game).picture) is None:
-        raise ValueError(f"{game.name} has no pictures; use render_mode='ansi'")
-    return load_object(painter)(game, state, seat, reveal)
+    return plugin_of(game).picture(game, state, seat, reveal)

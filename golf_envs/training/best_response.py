@@ -10,7 +10,7 @@ from golf_envs.agents.cards import shipped_cards
 from golf_envs.core.game import Form, Game
 from golf_envs.core.schemas import FormatVersion, Schema, read_yaml, write_yaml
 from golf_envs.evaluation.matches.digests import digest_of
-from golf_envs.games.registry import describe
+from golf_envs.games.registry import plugin_of
 from golf_envs.training.api import resume, train
 from golf_envs.training.config import Config
 from golf_envs.training.run_folder import CONFIG
@@ -50,7 +50,7 @@ def train_response(
     progress: Callable[[float, float], None],
 ) -> tuple[Path, int]:
     """Start in the folder, or go on from it. Returns the response's run folder and its budget."""
-    description, run = describe(game), folder / RESPONSE
+    plugin, run = plugin_of(game), folder / RESPONSE
     env = {name: value for name, value in game.options.items() if name not in Form._fields}
     digest = digest_of(agent, package="") or uuid.uuid4().hex  # What cannot be read never matches.
     target = Target(agent=agent.name, files=digest, env=env, seed=seed)
@@ -75,6 +75,8 @@ def train_response(
                 f"{folder}: is not empty, and holds no response; choose another folder"
             )
         write_yaml(target, folder / TARGET)
-        settings |= {"game": description.name, "env": env, "seed": seed} | _own_network(game)
-        train(str(description.response_config), settings, out=run, **shared)
+        settings |= {"game": plugin.name, "env": env, "seed": seed} | _own_network(game)
+        exploitable = plugin.exploitable()
+        assert exploitable
+        train(exploitable.response_config, settings, out=run, **shared)
     return run, read_yaml(Config, run / CONFIG).model.total_timesteps

@@ -13,7 +13,7 @@ from golf_envs.core.game import Game
 from golf_envs.core.importing import load_object, names_code
 from golf_envs.core.schemas import FormatVersion, Schema, at_key, lower_keys
 from golf_envs.experiments.tasks import Track, checked_task_name, open_task
-from golf_envs.games.registry import describe, find_game
+from golf_envs.games.registry import find_game, plugin_of
 from golf_envs.training.algorithm import Algorithm, Schedule, Scheduled
 from golf_envs.training.dqn import Dqn
 from golf_envs.training.policies import Recipe
@@ -144,7 +144,7 @@ class Config(Schema):
             return given
         with at_key("task"):
             task = open_task(checked_task_name(str(values["task"])))
-        return {"game": describe(task.test.game).name} | values
+        return {"game": plugin_of(task.test.game).name} | values
 
     @model_validator(mode="after")
     def _parts_agree(self) -> Self:
@@ -161,10 +161,10 @@ class Config(Schema):
         # Stored configs of solo games all name `heuristic`, which was once the default.
         if not game.default_opponent and self.opponents not in (None, ["heuristic"]):
             raise ValueError(f"{game.title} is played alone: remove 'opponents:'")
-        if self.imitation and self.imitation.every_top and not game.every_top:
+        if self.imitation and self.imitation.every_top and not game.teacher():
             raise ValueError(f"{game.title} has no every_top: remove it")
         if self.imitation and self.imitation.is_exact:
-            if not game.exact_demonstrations:
+            if not game.teacher():
                 raise ValueError(f"{game.title} has no exact_labels: name an agent as the teacher")
             if self.env.get("deals") or self.env.get("open_stock"):
                 raise ValueError("exact_labels takes no deals or open_stock in env; see first_deal")

@@ -18,12 +18,12 @@ from golf_envs.core.files import read_text, shipped
 from golf_envs.core.game import Form, Game
 from golf_envs.core.importing import load_object, names_code
 from golf_envs.core.schemas import line_of, parse_yaml, validate
-from golf_envs.games.registry import describe, make_game
+from golf_envs.games.registry import make_game, plugin_of
 from golf_envs.training.callbacks import open_callback
 from golf_envs.training.config import DEFAULT_HIDDEN, GIVEN_IN_PYTHON, Config
+from golf_envs.training.fine_tuning import starting_point
 from golf_envs.training.on_task import task_options, track_of
 from golf_envs.training.policies import build_policy, load_weights
-from golf_envs.training.policy_agents import starting_point
 
 Keys = Sequence[str | int]
 
@@ -218,7 +218,7 @@ def resolved(config: Config) -> Config:
         env["deals"] = config.env["deals"]
     network = config.network if names_code(config.network) else config.network.lower()
     hidden = config.policy.hidden or DEFAULT_HIDDEN
-    opponent = describe(game).default_opponent if game.players > 1 else None
+    opponent = plugin_of(game).default_opponent if game.players > 1 else None
     judge = {"opponent": opponent and (config.evaluation.opponent or opponent)}
     spelt_out = {
         "env": env,

@@ -18,12 +18,12 @@ from golf_envs.agents.networks.weights import read_tensors, write_tensors
 from golf_envs.agents.provenance import FIRST_LABELLED_DEAL
 from golf_envs.agents.seated import SeatedAgent
 from golf_envs.core.game import Game, take
-from golf_envs.core.importing import load_object
+from golf_envs.core.protocols import Teacher
 from golf_envs.core.schemas import FormatVersion, Schema
 from golf_envs.core.streams import derive_seed
 from golf_envs.envs.engine import WAIT, SingleAgentEngine, make_engine
 from golf_envs.evaluation.matches.habits import warn_if_ordered
-from golf_envs.games.registry import describe
+from golf_envs.games.registry import plugin_of
 from golf_envs.training.config import Imitation
 from golf_envs.training.opponents import seating
 from golf_envs.training.stage import Stream, Trainee
@@ -64,9 +64,15 @@ def joined(parts: list[Demonstrations]) -> Demonstrations:
     return {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
 
 
+def _teacher_of(game: Game) -> Teacher[Any]:
+    teacher = plugin_of(game).teacher()
+    assert teacher, "the config has been checked"
+    return teacher
+
+
 def _label_part(trainee: Trainee, imitation: Imitation, part: int, deals: int) -> Demonstrations:
     first = (imitation.first_deal or FIRST_LABELLED_DEAL) + part * _PART_DEALS
-    return load_object(str(describe(trainee.game).exact_demonstrations))(
+    return _teacher_of(trainee.game).exact_demonstrations(
         trainee.game,
         range(first, first + deals),
         per_deal=imitation.per_deal or _PER_DEAL,
@@ -143,7 +149,7 @@ def _ask(
     """The teacher's view of a share of another player's choices."""
     draws = generator.random(len(views)) / imitation.share
     if imitation.every_top:
-        sample = load_object(str(describe(game).every_top))
+        sample = _teacher_of(game).every_top
         views, masks, rows = sample(game, views, games["masks"], draws)
         seen = _in_form(game, views)
     else:

@@ -5,7 +5,7 @@ from golf_envs.core.game import Form, Game
 from golf_envs.core.importing import names_code
 from golf_envs.experiments.experiment import track_for
 from golf_envs.experiments.tasks import Track, is_within, open_task
-from golf_envs.games.registry import describe, find_game
+from golf_envs.games.registry import find_game, plugin_of
 from golf_envs.training.config import Config, Evaluation
 
 _LEARNERS_CHOICE = (*Form._fields, "reward")
@@ -14,7 +14,7 @@ _LEARNERS_CHOICE = (*Form._fields, "reward")
 def task_options(config: Config, name: str) -> dict[str, object]:
     """The config's env options, with the task's."""
     task = open_task(name)
-    if find_game(config.game)[0] is not describe(task.test.game):
+    if find_game(config.game)[0] is not plugin_of(task.test.game):
         raise ValueError(f"{name} is not a task of {config.game}; change or remove 'game:'")
     for key, value in config.env.items():
         if key not in _LEARNERS_CHOICE and str(value).lower() != str(task.options.get(key)).lower():

@@ -13,6 +13,7 @@ from torch import Tensor, nn
 
 from golf_envs.agents.networks.base import Network
 from golf_envs.core.game import Game
+from golf_envs.games import moved  # noqa: F401 - a zip names a policy first, then its network.
 from golf_envs.training.arithmetic import TorchArithmetic
 
 Recipe = tuple[type[BasePolicy], dict[str, Any]]

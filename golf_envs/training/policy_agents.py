@@ -1,19 +1,15 @@
 """Torch policies as agents."""
 
 import os
-from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 from stable_baselines3.common.policies import BasePolicy
 
-from golf_envs.agents.loading import make_agent
 from golf_envs.agents.networks.weights import WeightsHeader, read_tensors
-from golf_envs.agents.specs import AgentSpec
-from golf_envs.agents.trained import Trained
 from golf_envs.core.game import Game
 from golf_envs.core.importing import load_object, names_code, source_files
-from golf_envs.training.policies import build_policy, load_weights, weights_of
+from golf_envs.training.policies import build_policy, load_weights
 from golf_envs.training.sb3_agents import SB3Agent
 
 
@@ -48,15 +44,3 @@ class CustomPolicyAgent(SB3Agent):
         load_weights(built, tensors, weights)
         super().__init__(game, seed, built, game.form._asdict(), sample, trained_here=True)
         self.files = (Path(weights).absolute(), *source_files(policy))
-
-
-def starting_point(name: str, game: Game) -> tuple[Mapping[str, Any], WeightsHeader | None]:
-    """A trained agent's weights, with their header if it has a built-in network."""
-    spec = AgentSpec.parse(name)
-    is_card = not (names_code(spec.reference) or spec.is_sb3_model)
-    agent = make_agent(name, game, **{"any_format": True} if is_card else {})
-    if isinstance(agent, Trained):
-        return agent.arithmetic.weights, agent.header
-    if isinstance(agent, SB3Agent):
-        return weights_of(agent.policy), None
-    raise ValueError(f"{name} has no weights; name a trained agent, such as ppo or a run folder")

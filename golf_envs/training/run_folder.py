@@ -134,7 +134,7 @@ class RunFolder:
             return ["game"]
         if was is None or was.env is None or was.validation is None:
             return [f"env.{name}" for name in card.misfits(self._games["training"])]
-        changed = {}
+        changed: dict[str, str] = {}
         for use, key, env in (
             ("validation", "evaluation.env", was.validation.env),
             ("training", "env", was.env),
@@ -212,7 +212,7 @@ class RunFolder:
     def write_card(self, played: Game, steps: int, seconds: float, result: str) -> None:
         config, game = self.config, find_game(self.config.game)[0]
         custom, depends_on = names_code(config.network), list(game.trained_for)
-        if config.network not in game.networks:  # It reads the whole observation.
+        if config.network not in dict(game.networks()):  # It reads the whole observation.
             depends_on += game.revealing_options
         card = AgentCard(
             name=self.path.resolve().name,

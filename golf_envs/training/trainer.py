@@ -7,10 +7,10 @@ from typing import Any
 import torch
 
 from golf_envs.training.checkpoints import Checkpoint, Tensors, load_optimizer, optimizer_tensors
+from golf_envs.training.fine_tuning import starting_point
 from golf_envs.training.imitation import imitate
 from golf_envs.training.journals import TaskJournal, open_journal
 from golf_envs.training.policies import load_weights, weights_of
-from golf_envs.training.policy_agents import starting_point
 from golf_envs.training.reinforcement import reinforce
 from golf_envs.training.run_folder import RunFolder
 from golf_envs.training.stage import Stage, Trainee, Update

@@ -7,10 +7,9 @@ from golf_envs.agents.base import Agent
 from golf_envs.agents.loading import make_agent
 from golf_envs.agents.provenance import FIRST_LABELLED_DEAL
 from golf_envs.core.game import Game
-from golf_envs.core.importing import load_object
 from golf_envs.core.streams import derive_seed
 from golf_envs.evaluation.matches.playing import one_a_side, play_rotations
-from golf_envs.games.registry import describe, make_game
+from golf_envs.games.registry import make_game, plugin_of
 from golf_envs.training.config import Config
 
 VALIDATION_SEED = derive_seed("validation")
@@ -18,7 +17,7 @@ VALIDATION_SEED = derive_seed("validation")
 
 def lower_is_better(game: Game) -> bool:
     """Validation gives the game's metric, or the win rate where wins are what is paid."""
-    return describe(game).lower_is_better and game.options.get("reward") != "win"
+    return plugin_of(game).lower_is_better and game.options.get("reward") != "win"
 
 
 class Validation:
@@ -29,7 +28,7 @@ class Validation:
         opponents = opponents or ([named] if named else [])
         self._opponents = [make_agent(each, self._game) for each in opponents]
         self._lower_is_better = lower_is_better(self._game)
-        self._plays_to_win = describe(self._game).lower_is_better and not self._lower_is_better
+        self._plays_to_win = plugin_of(self._game).lower_is_better and not self._lower_is_better
         self._listed = set(self._game.options.get("deals", ()))
         met = set(make_game(config.game, **config.env).options.get("deals", ()))
         if self._listed and (taught := config.imitation) and taught.is_exact:
@@ -37,9 +36,9 @@ class Validation:
             met.update(range(first, first + taught.episodes))
         self.trained_on = len(self._listed & met)
         """How many of its deals the run also learns from."""
-        source, self._best_play = describe(self._game).best_mean_score, None
-        if source and self._lower_is_better:
-            self._best_play = load_object(source)(self._game, VALIDATION_SEED, self._episodes)
+        oracle = plugin_of(self._game).oracle() if self._lower_is_better else None
+        known = oracle and oracle.best_play(self._game, VALIDATION_SEED, self._episodes)
+        self._best_play = float(known.scores.mean()) if known else None
 
     def play(self, agent: Agent) -> dict[str, float]:
         game = self._game

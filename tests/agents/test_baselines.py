@@ -8,9 +8,9 @@ import pytest
 from golf_envs import make_agent
 from golf_envs.core.game import take, whole
 from golf_envs.core.streams import move_keys
-from golf_envs.kargo.game import Kargo
-from golf_envs.kargo.state import DRAW_RULES
-from golf_envs.solitaire.game import Golf
+from golf_envs.games.golf.rules.game import Golf
+from golf_envs.games.kargo.rules.game import Kargo
+from golf_envs.games.kargo.rules.state import DRAW_RULES
 from tests.kargo.test_rules import Hole
 from tests.tables import ANY_HOLE, KARGO_FORMATS, label
 

@@ -3,10 +3,10 @@ import numpy as np
 import pytest
 
 from golf_envs import make_agent, optimal_values, solve
-from golf_envs.solitaire.augmentation import with_every_top
-from golf_envs.solitaire.game import Golf
-from golf_envs.solitaire.rules import RULE_SETS
-from golf_envs.solitaire.solvers import hidden_stock
+from golf_envs.games.golf.rules.augmentation import with_every_top
+from golf_envs.games.golf.rules.game import Golf
+from golf_envs.games.golf.rules.rules import RULE_SETS
+from golf_envs.games.golf.solvers import hidden_stock
 from tests.reference.golf import DRAW
 from tests.reference.golf_search import board_text, small_board
 

@@ -6,8 +6,8 @@ from scipy import stats
 
 from golf_envs import make_agent
 from golf_envs.core.game import take
-from golf_envs.kargo.game import Kargo
-from golf_envs.solitaire.game import Golf
+from golf_envs.games.golf.rules.game import Golf
+from golf_envs.games.kargo.rules.game import Kargo
 from tests.tables import KARGO_FORMATS, label, random_actions
 
 GOLF_AGENTS = ["random", "greedy", "longest_run", "king_aware"]

@@ -10,8 +10,9 @@ import pytest
 
 from golf_envs import optimal_values, solve
 from golf_envs.cli.main import main
-from golf_envs.evaluation.golf import solving
-from golf_envs.solitaire.deals import deal_numbers, numbered_deal
+from golf_envs.core.deal_lists import deal_numbers
+from golf_envs.games.golf.analysis import solving
+from golf_envs.games.golf.rules.deals import numbered_deal
 from tests.reference.golf import DRAW
 from tests.reference.golf_search import board_text, replay, small_board
 

@@ -3,8 +3,8 @@ import pytest
 
 from golf_envs.cli import warm_up
 from golf_envs.cli.main import main
-from golf_envs.envs import kargo_engine
-from golf_envs.kargo import chance, history
+from golf_envs.games.kargo import engine as kargo_engine
+from golf_envs.games.kargo.rules import chance, history
 
 
 def test_it_compiles_the_envs_and_the_simulator(capsys):

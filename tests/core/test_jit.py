@@ -66,7 +66,7 @@ for env, names in (
 
 def test_the_interpreter_plays_just_as_the_compiled_code_does(capsys):
     replay = """
-from golf_envs.solitaire import rounds
+from golf_envs.games.golf.rules import rounds
 from tests.envs.test_playthroughs import GAMES, test_the_playthrough_is_unchanged
 assert type(rounds.step_all).__name__ == "function"
 for name in GAMES:
@@ -81,14 +81,14 @@ def test_editing_a_rule_leaves_no_stale_caller(tmp_path):
     shutil.copytree(ROOT / "golf_envs", package, ignore=shutil.ignore_patterns("__pycache__"))
     code = """
 import numpy as np
-from golf_envs.solitaire import rounds
+from golf_envs.games.golf.rules import rounds
 scores, states = np.zeros((1, 1), int), np.zeros(1, rounds.ROUND)
 rounds.results_all(states, np.zeros(1, rounds.SETTING), scores, np.zeros((1, 1), bool))
 print(scores[0, 0], len(rounds.results_all.stats.cache_hits))
 """
     assert run(code, tmp_path) == ["0", "0"]
     assert run(code, tmp_path) == ["0", "1"]
-    rules = package / "solitaire" / "rules.py"
+    rules = package / "games" / "golf" / "rules" / "rules.py"
     rules.write_text(rules.read_text().replace('return int(hole["cards_left"])', "return 77"))
     assert run(code, tmp_path) == ["77", "0"]
 

@@ -3,7 +3,7 @@ from typing import Annotated, TypedDict
 import numpy as np
 
 from golf_envs.core.records import Int8, Int16s, dtype_of
-from golf_envs.solitaire.state import LAYOUT, View
+from golf_envs.games.golf.rules.state import LAYOUT, View
 
 
 def test_a_record_is_stored_as_the_struct_that_it_declares():

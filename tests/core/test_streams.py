@@ -5,7 +5,7 @@ import numpy as np
 from scipy import stats
 
 from golf_envs.core.streams import derive_seed, fresh_seed, random_bits, shuffle
-from golf_envs.solitaire.game import Golf
+from golf_envs.games.golf.rules.game import Golf
 
 
 @numba.njit

@@ -10,8 +10,8 @@ from gymnasium.utils.env_checker import check_env
 from pettingzoo.test import api_test
 
 from golf_envs.core.game import take
+from golf_envs.games.kargo.rules.state import most_moves
 from golf_envs.games.registry import make_game, with_options
-from golf_envs.kargo.state import most_moves
 from tests.tables import ANY_HOLE, assert_same, golf, kargo, kargo_table, label, random_actions
 
 CROWDED = {

@@ -12,7 +12,7 @@ from scipy import stats
 
 from golf_envs import Simulator, make_agent
 from golf_envs.envs.aec import TurnBasedEnv
-from golf_envs.kargo import chance
+from golf_envs.games.kargo.rules import chance
 from tests.tables import ANY_HOLE, assert_same, golf, label, random_actions
 
 GAMES = [

@@ -2,13 +2,15 @@ import numpy as np
 import pytest
 
 from golf_envs import evaluate, make_agent, optimal_values
-from golf_envs.evaluation.golf.best_play import SUITE_SEED, best_play, play_best
+from golf_envs.core.streams import derive_seed
 from golf_envs.evaluation.matches.playing import play_deals
 from golf_envs.evaluation.settings import open_setting
-from golf_envs.solitaire.game import Golf
-from golf_envs.solitaire.solvers import exact
+from golf_envs.games.golf.analysis.best_play import best_play, play_best
+from golf_envs.games.golf.rules.game import Golf
+from golf_envs.games.golf.solvers import exact
 
 SMALL = {"columns": 4, "depth": 3, "stock_size": 8}
+SUITE_SEED = derive_seed("evaluation", 1004)
 LISTED = {"shuffle_stock": True, "deal_order": "listed"}
 
 

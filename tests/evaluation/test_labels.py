@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 
 from golf_envs import exact_labels, optimal_values
-from golf_envs.solitaire.board import Board
-from golf_envs.solitaire.game import Golf
-from golf_envs.solitaire.state import LAYOUT
+from golf_envs.games.golf.rules.board import Board
+from golf_envs.games.golf.rules.game import Golf
+from golf_envs.games.golf.rules.state import LAYOUT
 
 SMALL = {"columns": 4, "depth": 3, "stock_size": 8}
 

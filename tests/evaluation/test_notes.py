@@ -8,11 +8,11 @@ import pytest
 
 from golf_envs import evaluate, make_agent, tournament
 from golf_envs.evaluation import ratings
-from golf_envs.evaluation.golf import regret
-from golf_envs.evaluation.golf.best_play import most_solved
 from golf_envs.evaluation.reports.printing import read_results
+from golf_envs.games.golf.analysis import regret
+from golf_envs.games.golf.analysis.best_play import most_solved
+from golf_envs.games.golf.solvers.exact import TooLarge
 from golf_envs.games.registry import make_game
-from golf_envs.solitaire.solvers.exact import TooLarge
 
 SMALL = {"columns": 4, "depth": 3, "stock_size": 6}
 
@@ -90,7 +90,7 @@ def test_what_a_figure_lacks_is_said(agent, options, words):
 
 
 def test_the_episodes_that_a_note_advises_do_give_a_gap(monkeypatch):
-    monkeypatch.setattr("golf_envs.evaluation.golf.best_play.SOLVING_SECONDS", 0.02)
+    monkeypatch.setattr("golf_envs.games.golf.analysis.best_play.SOLVING_SECONDS", 0.02)
     most = most_solved(make_game("golf", **SMALL))
     assert f"at most {most} episodes" in evaluate("greedy", episodes=most + 1, **SMALL).notes[0]
     report = evaluate("greedy", episodes=most, **SMALL)

@@ -5,9 +5,9 @@ import numpy as np
 import pytest
 
 import golf_envs
-from golf_envs.evaluation.golf import move_costs
 from golf_envs.evaluation.reports.printing import read_results
-from golf_envs.solitaire.solvers.exact import TooLarge
+from golf_envs.games.golf.analysis import move_costs
+from golf_envs.games.golf.solvers.exact import TooLarge
 from tests.reference.golf import GolfHole
 from tests.reference.golf_search import Search
 

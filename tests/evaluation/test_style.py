@@ -7,7 +7,7 @@ import pytest
 
 from golf_envs import KargoAEC, evaluate, make_agent, tournament
 from golf_envs.core.streams import move_keys
-from golf_envs.kargo.cards import HOLED
+from golf_envs.games.kargo.rules.cards import HOLED
 
 HAZARDS = ("missed putt", "bunker", "rough", "stream", "lost ball", "out of bounds", "stymie")
 

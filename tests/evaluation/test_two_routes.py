@@ -6,11 +6,11 @@ import numpy as np
 import pytest
 
 from golf_envs import evaluate
-from golf_envs.evaluation.golf.best_play import mean_optimum
-from golf_envs.evaluation.golf.solving import SolveSettings, solve_deals, summary
+from golf_envs.games.golf.analysis.best_play import best_play
+from golf_envs.games.golf.analysis.solving import SolveSettings, solve_deals, summary
+from golf_envs.games.golf.rules.size import Size
+from golf_envs.games.golf.solvers.goal import Goal
 from golf_envs.games.registry import make_game
-from golf_envs.solitaire.size import Size
-from golf_envs.solitaire.solvers.goal import Goal
 
 GOLF = {
     "rules": ["strict", "queens_on_kings", "wrap"],
@@ -68,7 +68,9 @@ def test_the_optimum_line_of_a_chosen_list_is_what_optimal_scores_on_it():
     options = {"rules": "wrap", "columns": 4, "depth": 3, "stock_size": 8}
     report = evaluate("optimal", deals=winnable(options, 200), **options)
     game = make_game("golf", **report.options)
-    assert mean_optimum(game, report.env_seed, report.episodes) == pytest.approx(report.mean)
+    assert best_play(game, report.env_seed, report.episodes).scores.mean() == pytest.approx(
+        report.mean
+    )
     assert report.mean < report.optimum - 0.1
     assert "best play's on the listed deals' own stock orders" in str(report)
 

@@ -5,10 +5,10 @@ import pytest
 
 import golf_envs
 from golf_envs.core.game import take
-from golf_envs.kargo.arranging import hand_of, pile_of
-from golf_envs.kargo.courses import booklet_courses
-from golf_envs.kargo.game import Kargo
-from golf_envs.kargo.state import DRAW_RULES, REPLYING
+from golf_envs.games.kargo.rules.arranging import hand_of, pile_of
+from golf_envs.games.kargo.rules.courses import booklet_courses
+from golf_envs.games.kargo.rules.game import Kargo
+from golf_envs.games.kargo.rules.state import DRAW_RULES, REPLYING
 from tests.reference.kargo import KargoHole
 from tests.tables import (
     ANY_HOLE,

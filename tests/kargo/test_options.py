@@ -8,8 +8,8 @@ import numpy as np
 import pytest
 
 import golf_envs
-from golf_envs.kargo.courses import booklet_courses, open_course
-from golf_envs.kargo.packs import open_pack
+from golf_envs.games.kargo.rules.courses import booklet_courses, open_course
+from golf_envs.games.kargo.rules.packs import open_pack
 from tests.reference.kargo import CLUB_YARDS, OTHER_CARDS
 from tests.tables import KARGO_FORMATS, any_legal, is_over, kargo, kargo_table, mutations
 

@@ -5,7 +5,7 @@ from collections import Counter
 import numpy as np
 import pytest
 
-from golf_envs.kargo.cards import LIES
+from golf_envs.games.kargo.rules.cards import LIES
 from tests.reference.kargo import PACK
 from tests.tables import kargo_table
 

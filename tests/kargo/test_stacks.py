@@ -2,7 +2,7 @@ from collections import Counter
 
 import pytest
 
-from golf_envs.kargo.stacks import stacks_of
+from golf_envs.games.kargo.rules.stacks import stacks_of
 from tests.recording.games import FORMATS, kargo_hand, played
 
 

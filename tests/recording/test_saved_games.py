@@ -6,10 +6,10 @@ from pathlib import Path
 import pytest
 from ruamel.yaml import YAML
 
-from golf_envs.kargo.packs import standard_pack
+from golf_envs.games.golf.rules.deals import numbered_deal
+from golf_envs.games.kargo.rules.packs import standard_pack
 from golf_envs.recording import History, load_game, save_game
 from golf_envs.recording.saved_games import MAX_CHARACTERS, game_text
-from golf_envs.solitaire.deals import numbered_deal
 from tests.recording.games import FORMATS, kargo_hand, played
 
 SAMPLES = Path(__file__).parents[1] / "samples"

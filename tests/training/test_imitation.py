@@ -3,9 +3,9 @@ import pytest
 from safetensors.numpy import load_file
 
 from golf_envs import make_agent
+from golf_envs.games.golf.rules.augmentation import with_every_top
+from golf_envs.games.golf.rules.rules import RULE_SETS
 from golf_envs.games.registry import make_game
-from golf_envs.solitaire.augmentation import with_every_top
-from golf_envs.solitaire.rules import RULE_SETS
 from golf_envs.training.demonstrations import _values
 from tests.reference.golf import RANKS, GolfHole
 from tests.reference.golf_search import board_text

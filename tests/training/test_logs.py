@@ -2,9 +2,9 @@ import errno
 from pathlib import Path
 
 import pytest
+from golf_envs.training.logs import Logs
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
-from golf_envs.training.logs import Logs
 from tests.training import tiny
 
 

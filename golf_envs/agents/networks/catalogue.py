@@ -1,27 +1,20 @@
-"""The built-in networks by name. Each one's code loads only when it is used."""
+"""The built-in networks by name."""
 
 from collections.abc import Sequence
 
 from golf_envs.agents.networks.base import Network
+from golf_envs.agents.networks.mlp import Lstm, Mlp
 from golf_envs.core.checks import one_of
 from golf_envs.core.game import Game
-from golf_envs.core.importing import load_object
-from golf_envs.games.registry import GAMES, find_game
-
-_OF_ANY_GAME = {
-    "mlp": "golf_envs.agents.networks.mlp:Mlp",
-    "lstm": "golf_envs.agents.networks.mlp:Lstm",
-}
-
-
-def networks_of(family: str) -> dict[str, str]:
-    return {**GAMES[family].networks, **_OF_ANY_GAME}
+from golf_envs.games.registry import find_game, plugin_of
 
 
 def default_network(game: str) -> str:
-    return next(iter(networks_of(find_game(game)[0].family)))
+    return next((name for name, _ in find_game(game)[0].networks()), "mlp")
 
 
 def make_network(name: str, game: Game, hidden: Sequence[int]) -> Network:
-    choices = networks_of(game.name)
-    return load_object(choices[one_of(f"{game.name} network", name, choices)])(game, hidden)
+    choices: dict[str, type[Network]] = {"mlp": Mlp, "lstm": Lstm}
+    if name not in choices:
+        choices = dict(plugin_of(game).networks()) | choices
+    return choices[one_of(f"{game.name} network", name, choices)](game, hidden)

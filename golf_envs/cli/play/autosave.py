@@ -37,7 +37,7 @@ class Autosave:
         if self.update() or (self._history.moves and self._write_last_game()):
             verb, flag = ("Replay", " --replay") if self._history.over else ("Continue", "")
             self._screen.say(f"{verb} it with:")
-            print(f"  golf-envs play {quoted(self._file)}{flag}")
+            print(f"  golf-envs play {quoted(str(self._file))}{flag}")
 
     def _write_last_game(self) -> bool:
         folder = Path(typer.get_app_dir("golf-envs"))

@@ -7,9 +7,8 @@ from contextlib import suppress
 import numpy as np
 from rich.text import Text
 
-from golf_envs.cli.play.guide import Guide
 from golf_envs.cli.terminal import console
-from golf_envs.core.importing import load_object
+from golf_envs.games.registry import plugin_of
 from golf_envs.recording.history import HUMAN, History, Move
 
 _STYLES = {
@@ -18,16 +17,12 @@ _STYLES = {
     r"\AHole .*": "bold",
 }
 _WIPE_SCROLLBACK = "\x1b[3J"
-_GUIDES = {
-    "golf": "golf_envs.cli.play.golf_guide:GolfGuide",
-    "kargo": "golf_envs.cli.play.kargo_guide:KargoGuide",
-}
 
 
 class Screen:
     def __init__(self, history: History, reveal: bool) -> None:
         self.history, self.reveal = history, reveal
-        self.guide: Guide = load_object(_GUIDES[history.game.name])(history)
+        self.guide = plugin_of(history.game).guide(history)
         self._console = console()
         if isinstance(sys.stdout, io.TextIOWrapper):
             sys.stdout.reconfigure(errors="replace")  # Not every encoding has the suits.

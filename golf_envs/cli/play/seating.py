@@ -8,12 +8,9 @@ from golf_envs.agents.base import Agent
 from golf_envs.agents.specs import AgentSpec, split_specs
 from golf_envs.cli.options import parse_settings
 from golf_envs.core.checks import shown, suggest
-from golf_envs.core.files import read_text
-from golf_envs.core.importing import load_object
 from golf_envs.games.registry import find_game, game_name, game_names
 from golf_envs.recording.history import HUMAN, History
 from golf_envs.recording.saved_games import load_game
-from golf_envs.solitaire.board import parse_board
 
 
 def saved_game_path(argument: str) -> Path | None:
@@ -47,7 +44,7 @@ def new_game(
     partner: str | None = None,
 ) -> History:
     """Unless `players` names every seat, `first` has seat 0, and `opponents` have the rest."""
-    description, preset = find_game(name)
+    plugin, preset = find_game(name)
     options = preset | parse_settings(settings)
     seats, rivals = _seats(players, opponents), _names(opponents)
     if partner and (seats or not options.get("partners")):
@@ -55,7 +52,7 @@ def new_game(
             "--partner needs --set partners=own_ball or alternate, and no named --players"
         )
     if partner:  # Partners sit opposite each other.
-        left, right = _one_each(rivals or [description.default_opponent or ""], 2)
+        left, right = _one_each(rivals or [plugin.default_opponent or ""], 2)
         rivals = [left, *_one_each(_names(partner), 1), right]
     count = len(seats) if seats else int(players) if players else None
     if count is not None and options.setdefault("players", count) != count:
@@ -64,21 +61,20 @@ def new_game(
         options.setdefault("players", 4)
     elif rivals:
         options.setdefault("players", len(rivals) + 1)
-    if description.for_several and options.get("players", 1) != 1:
-        description = find_game(description.for_several)[0]
-    elif description.for_several:
+    if plugin.for_several and options.get("players", 1) != 1:
+        plugin = find_game(plugin.for_several)[0]
+    elif plugin.for_several:
         options.pop("players", None)
 
-    set_up: dict[str, Any] = {}
-    if deal is not None:
-        set_up["deal"] = deal
+    given = {"deal": deal, "board": board}
+    set_up: dict[str, Any] = {key: value for key, value in given.items() if value is not None}
+    if set_up and not set(set_up) <= set(plugin.game_class.set_up_options):
+        raise ValueError(f"--deal and --board are not for {plugin.title}; use --seed")
     if board is not None:
-        set_up["board"] = parse_board(read_text(board), board).text()
-    if set_up and not set(set_up) <= set(load_object(description.game_class).set_up_options):
-        raise ValueError(f"--deal and --board are not for {description.title}; use --seed")
-    history = History(description.name, options, seed=seed, set_up=set_up)
+        set_up["board"] = plugin.read_board(board)
+    history = History(plugin.name, options, seed=seed, set_up=set_up)
     places = history.game.players - 1
-    usual = [description.default_opponent or ""] * places
+    usual = [plugin.default_opponent or ""] * places
     others = _one_each(rivals, places) if rivals else usual
     history.players = seats or [first, *others]
     return history

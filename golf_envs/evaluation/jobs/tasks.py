@@ -5,11 +5,13 @@ from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+import numpy as np
+
 from golf_envs import __version__
-from golf_envs.core.importing import load_object
 from golf_envs.evaluation.matches.players import Player
 from golf_envs.evaluation.matches.playing import Played, play_rotations, result_record
-from golf_envs.games.registry import describe
+from golf_envs.evaluation.results import Regret
+from golf_envs.games.registry import plugin_of
 
 BLOCK = 2**14
 """Deals whose results are held, and added up, at once."""
@@ -48,6 +50,14 @@ class Task(ABC):
         return 2 ** (max(int(most), 1).bit_length() - 1)
 
 
+class Regrets(Task):
+    """Values each move of its players."""
+
+    @abstractmethod
+    def figures(self, results: np.ndarray, players: Sequence[Player]) -> Regret | None:
+        """For one agent, or one method's training seeds, if they were measured."""
+
+
 @dataclass(frozen=True)
 class Part:
     """All that a worker is sent."""
@@ -70,7 +80,8 @@ class Matchup(Task):
 
     def play(self, deals: range, batch_size: int) -> Played:
         game = self.players[0].game
-        if self.players[0].is_best_bound and (play_bound := describe(game).play_bound):
-            return load_object(play_bound)(game, self.seed, deals)
+        oracle = self.players[0].is_best_bound and plugin_of(game).oracle()
+        if oracle and (played := oracle.play_bound(game, self.seed, deals)):
+            return played
         lineup = [player.open() for player in self.players]
         return play_rotations(game, lineup, self.seed, deals, batch_size, self.seat)

@@ -15,7 +15,6 @@ import numpy as np
 from golf_envs.agents.answers import notes_of
 from golf_envs.agents.base import Agent
 from golf_envs.core.checks import shown, whole_number
-from golf_envs.core.importing import load_object
 from golf_envs.evaluation.gaps import Gaps
 from golf_envs.evaluation.jobs.folder import Folder
 from golf_envs.evaluation.jobs.guarding import guarded
@@ -29,7 +28,7 @@ from golf_envs.evaluation.matches.players import Player, forget_agents
 from golf_envs.evaluation.matches.playing import BATCH_SIZE, Played
 from golf_envs.evaluation.results import Report
 from golf_envs.evaluation.settings import Setting
-from golf_envs.games.registry import describe
+from golf_envs.games.registry import plugin_of
 
 WORTH_SHARING_SECONDS = 5.0
 """Less work than this is done before new processes would have started."""
@@ -152,8 +151,8 @@ class Work:
     def _notes(self) -> Iterator[str]:
         setting = self.setting
         yield from setting.notes
-        if source := describe(setting.game).deal_notes:
-            yield from load_object(source)(setting.game, setting.episodes)
+        if oracle := plugin_of(setting.game).oracle():
+            yield from oracle.notes(setting.game, setting.episodes)
         # After the games, so that the trial cannot change them.
         for player, agent in self._on_trial:
             games = min(setting.episodes, TRIAL_GAMES)

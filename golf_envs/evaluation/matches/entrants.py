@@ -13,7 +13,7 @@ from golf_envs.core.game import Form, Game
 from golf_envs.evaluation.curves import LOG, VALIDATION, measured_in, read_log
 from golf_envs.evaluation.matches.players import Player
 from golf_envs.evaluation.results import Curve
-from golf_envs.games.registry import GAMES, describe
+from golf_envs.games.registry import GAMES, plugin_of
 
 MAX_AGENTS = 64
 CURVE_POINTS = 400
@@ -26,7 +26,7 @@ def quick_agents(game: Game, trained: bool = True) -> list[str]:
     """The shipped agents that fit the game's options and need no long search."""
     cards = shipped_cards(game.name).values() if trained else ()
     networks = {card.name for card in cards if card.weights and not card.misfits(game)}
-    return [*describe(game).baselines, *sorted(networks)]
+    return [*plugin_of(game).baselines, *sorted(networks)]
 
 
 def own_card(spec: str | os.PathLike[str]) -> AgentCard | None:

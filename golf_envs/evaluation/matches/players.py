@@ -17,10 +17,9 @@ from golf_envs.agents.base import Agent
 from golf_envs.agents.loading import make_agent
 from golf_envs.agents.specs import AgentSpec
 from golf_envs.core.game import Game
-from golf_envs.core.importing import load_object
 from golf_envs.evaluation.matches.digests import digest_of
 from golf_envs.evaluation.matches.playing import play_games, side_count
-from golf_envs.games.registry import describe, with_options
+from golf_envs.games.registry import plugin_of, with_options
 
 AGENTS_KEPT = 1024
 TRIAL_GAMES = 4
@@ -39,12 +38,13 @@ class Player:
         agent = self.open()
         if not isinstance(spec, str | os.PathLike | type):
             self.spec = agent  # A model holds its envs and logs, which cannot go to a worker.
-        self.cost, description = agent.cost, describe(game)
+        self.cost, plugin = agent.cost, plugin_of(game)
         self.form, self.given = agent.game.form, agent.given
-        best_knowing_all = description.agent_kinds.get(description.bound_agent or "")
-        self.is_best_bound = bool(best_knowing_all and type(agent) is load_object(best_knowing_all))
-        self.is_optimal = isinstance(spec, str) and spec == description.optimal_agent
-        revealing = description.revealing_options if agent.needs_open_stock else {}
+        oracle = plugin.oracle()
+        bound = oracle and agent.needs_open_stock and oracle.bound_agent
+        self.is_best_bound = bool(bound and type(agent) is dict(plugin.agents())[bound])
+        self.is_optimal = bool(oracle and isinstance(spec, str) and spec == oracle.optimal_agent)
+        revealing = plugin.revealing_options if agent.needs_open_stock else {}
         self.game = with_options(game, revealing)
         self.is_bound = self.game is not game
         if self.is_bound and game.players > 1:

@@ -10,10 +10,9 @@ from golf_envs.agents.base import Agent
 from golf_envs.agents.seated import SeatedAgent
 from golf_envs.core.checks import whole_number
 from golf_envs.core.game import Game, take, whole
-from golf_envs.core.importing import load_object
 from golf_envs.core.streams import MAX_SEED
 from golf_envs.evaluation.matches.faults import FAULTS_KEPT, Fault, replay_fault
-from golf_envs.games.registry import describe
+from golf_envs.games.registry import plugin_of
 
 BATCH_SIZE = 2048
 MAX_EPISODES = 10**9
@@ -32,8 +31,8 @@ RESULT = np.dtype(
 
 def style_measures(game: Game) -> Mapping[str, bool]:
     """The game's measures of how it was played, and whether each is a share of the holes."""
-    counter = describe(game).style_counter
-    return load_object(counter).is_share if counter else {}
+    counter = plugin_of(game).style_counter()
+    return counter.is_share if counter else {}
 
 
 def result_record(game: Game) -> np.dtype:
@@ -44,7 +43,7 @@ def value_span(game: Game) -> float:
     """About how far apart two games' values can lie, judged by the worst, which is a forfeit."""
     states = game.start(0, 0)
     rewards = game.step(states, np.array([len(game.action_names)], np.int64))
-    if describe(game).metric == "score":
+    if plugin_of(game).metric == "score":
         return float(game.results(states)[0].max())
     return 2 * max(float(np.abs(rewards).max()) / game.holes, 1.0)
 
@@ -160,8 +159,8 @@ class _Batch:
             mover: SeatedAgent(agents[mover], game, len(seating)) for mover in np.unique(seating)
         }
         self.seated = seating if seating.shape[1] == game.players else seating[:, game.sides]
-        counter = describe(game).style_counter
-        self.style = load_object(counter)(game, len(seating)) if counter else None
+        counter = plugin_of(game).style_counter()
+        self.style = counter(game, len(seating)) if counter else None
         self.history: list[tuple[np.ndarray, np.ndarray]] = []
         self.bad_answers: dict[int, int | BaseException] = {}
 
@@ -241,7 +240,7 @@ class _Batch:
         game, sides = self.game, side_count(self.game)
         first_seats = [game.sides.index(side) for side in range(sides)]
         scores, wins = game.results(finals)
-        values = scores if describe(game).metric == "score" else rewards / game.holes
+        values = scores if plugin_of(game).metric == "score" else rewards / game.holes
         movers = np.take(game.sides, finals["to_move"], mode="clip")
         results = np.empty((len(finals), sides), result_record(game))
         if self.style:

@@ -127,7 +127,7 @@ def draw_results(report: Report) -> Figure:
         side.tick_params(axis="y", length=0)
     if has_gaps or report.metric == "reward a hole":
         axes.axvline(0, color="black", linewidth=0.8)
-    measure = "gap to the optimum, in cards" if has_gaps else report.metric
+    measure: str = "gap to the optimum, in cards" if has_gaps else report.metric
     if isinstance(report, Benchmark) and report.best_play is not None:
         measure = "gap to best play on these stock orders"
     axes.set(xlabel=f"{measure} (95% interval)", ylim=(-0.6, len(rows) - 0.4))

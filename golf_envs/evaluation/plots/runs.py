@@ -9,7 +9,6 @@ import numpy as np
 
 from golf_envs.agents.provenance import deal_ranges
 from golf_envs.core.checks import shown
-from golf_envs.core.importing import load_object
 from golf_envs.core.streams import derive_seed
 from golf_envs.evaluation.curves import (
     LOG,
@@ -43,17 +42,17 @@ def panel_of(run: Run, y: str) -> Panel | None:
     """None for a run that does not say what it measured."""
     if (measured := run.measured) is None:
         return None if run.column.lower() == y.strip().lower() else Panel("", run.column)
-    description, options = find_game(measured.game)[0], measured.options
-    usual = make_game(description.name, **description.benchmark_options).options
+    plugin, options = find_game(measured.game)[0], measured.options
+    usual = make_game(plugin.name, **plugin.benchmark_options).options
     parts = [
         f"{name}={_brief(name, value)}"
         for name, value in options.items()
         if value != usual.get(name)
     ]
     against = [f"against {', '.join(measured.opponents)}"] if measured.opponents else []
-    measure = description.metric + " (lower is better)" * description.lower_is_better
+    measure = plugin.metric + " (lower is better)" * plugin.lower_is_better
     measure = "win rate" if options.get("reward") == "win" else measure
-    title = ", ".join([description.title, *parts, *against])
+    title = ", ".join([plugin.title, *parts, *against])
     return Panel(title, measure if run.column == VALIDATION else run.column, repr(options))
 
 
@@ -72,18 +71,16 @@ def optimum_of(runs: list[Run]) -> tuple[float, str] | None:
 
 
 def _optimum(measured: Measured) -> tuple[float, str] | None:
-    description, options = find_game(measured.game)[0], measured.options
+    plugin, options = find_game(measured.game)[0], measured.options
     if options.get("reward") == "win" or isinstance(options.get("deals"), str):
         return None
-    asked = (make_game(measured.game, **options), derive_seed("validation"), measured.episodes)
-    sources = {
-        "optimum": description.best_mean_score,
-        "optimum of other deals": description.optimum,
-    }
-    for name, source in sources.items():
-        if source and (value := load_object(source)(*asked)) is not None:
-            return value, name
-    return None
+    game, oracle = make_game(measured.game, **options), plugin.oracle()
+    if oracle and (
+        known := oracle.best_play(game, derive_seed("validation"), measured.episodes or 1)
+    ):
+        return float(known.scores.mean()), "optimum"
+    usual = oracle.usual_optimum(game) if oracle else None
+    return None if usual is None else (usual, "optimum of other deals")
 
 
 def notes_on(methods: Mapping[str, list[Run]], x: str, y: str) -> list[str]:

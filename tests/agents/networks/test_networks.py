@@ -17,8 +17,8 @@ from golf_envs.agents.networks.moves import MoveStore
 from golf_envs.agents.networks.weights import WeightsHeader, read_tensors, write_tensors
 from golf_envs.agents.trained import Trained
 from golf_envs.core.files import shipped
+from golf_envs.games.golf.rules.runs import DIGITS
 from golf_envs.games.registry import make_game
-from golf_envs.solitaire.runs import DIGITS
 from golf_envs.training.arithmetic import TorchArithmetic
 from golf_envs.training.config import Config
 from golf_envs.training.policies import build_policy, load_weights

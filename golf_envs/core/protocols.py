@@ -1,0 +1,96 @@
+"""What a game may offer beyond its rules. Its `Plugin` hands these to shared code."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Protocol, TypeVar
+
+import numpy as np
+
+from golf_envs.core.game import Game
+
+if TYPE_CHECKING:
+    from golf_envs.evaluation.jobs.tasks import Regrets
+    from golf_envs.evaluation.matches.players import Player
+    from golf_envs.evaluation.matches.playing import Played
+    from golf_envs.evaluation.settings import Setting
+
+GameT = TypeVar("GameT", bound=Game, contravariant=True)
+
+
+class BestPlay(NamedTuple):
+    """For an env seed's first episodes. They may stop short once every deal has come round."""
+
+    optima: np.ndarray
+    scores: np.ndarray
+    fresh_luck: bool
+    """The stocks are shuffled, so the scores average the optima, however the deals were chosen."""
+
+
+class Oracle(Protocol[GameT]):
+    """What is known of best play. With `best_play` alone, a report has gaps."""
+
+    optimal_agent: str | None = None
+    """The shipped agent that plays so."""
+    bound_agent: str | None = None
+    """The kind of agent that plays best with the hidden cards known."""
+
+    def best_play(self, game: GameT, seed: int, episodes: int) -> BestPlay | None:
+        """None if it would take long."""
+
+    def usual_optimum(self, game: GameT) -> float | None:
+        """The mean on other deals of this game, for a plot where `best_play` has none."""
+        return None
+
+    def notes(self, game: GameT, episodes: int) -> Iterable[str]:
+        """What a report must say of these deals."""
+        return ()
+
+    def play_bound(self, game: GameT, seed: int, deals: range) -> "Played | None":
+        """The games of `bound_agent`, if there is a faster way to them than asking it."""
+        return None
+
+    def regrets(
+        self, setting: "Setting", players: "Sequence[Player]", holes: int | None
+    ) -> "Regrets | None":
+        """The work of valuing each of the players' moves in so many holes."""
+        return None
+
+
+class Teacher(Protocol[GameT]):
+    """Positions to imitate, besides those of an agent's own games."""
+
+    def exact_demonstrations(
+        self, game: GameT, deals: range, **arguments: Any
+    ) -> dict[str, np.ndarray]:
+        """Positions labelled by solving these deals. The arguments are those of `exact_labels`."""
+
+    def every_top(
+        self, game: GameT, observations: np.ndarray, masks: np.ndarray, draws: np.ndarray
+    ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """A sample, each with every card of its pile on top: observations, masks and rows."""
+
+
+class Exploitable(Protocol[GameT]):
+    """A game whose players can thwart one another."""
+
+    response_config: str
+    """The shipped config that trains a best response."""
+
+    def all_deals(self, game: GameT, limit: int) -> tuple[np.ndarray, np.ndarray] | None:
+        """Each opening state and its chance, or None if there are more than `limit`."""
+
+    def story(self, game: GameT, state: np.void) -> str:
+        """The position in words, as the seat to move knows it."""
+
+
+class StyleCounter(Protocol):
+    """Steps a benchmark's games, and counts how they were played."""
+
+    is_share: ClassVar[Mapping[str, bool]]
+    """Each measure is a share of the holes, or else a side's own count for a hole."""
+    totals: np.ndarray
+    """By game, side and measure."""
+
+    def __init__(self, game: Any, games: int) -> None: ...
+
+    def step(self, states: np.ndarray, rows: np.ndarray, actions: np.ndarray) -> np.ndarray:
+        """`Game.step`. `rows` says which games these are."""

@@ -1,0 +1,1 @@
+"""Golf solitaire, alone and as a match."""

@@ -1,0 +1,76 @@
+"""Kargo, as shared code sees it."""
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from golf_envs.core.chance import Chance
+from golf_envs.core.plugin import Plugin
+from golf_envs.core.protocols import Exploitable, StyleCounter
+from golf_envs.games.kargo.rules.game import Kargo
+
+if TYPE_CHECKING:
+    from golf_envs.agents.base import Agent
+    from golf_envs.agents.networks.base import Network
+    from golf_envs.cli.play.guide import Guide
+    from golf_envs.envs.engine import SingleAgentEngine
+    from golf_envs.recording.history import History
+
+
+class KargoPlugin(Plugin[Kargo]):
+    name, title, game_class = "kargo", "Kargo", Kargo
+    baselines = ("random", "greedy", "heuristic")
+    baseline = default_opponent = "heuristic"
+    file_options = ("cards", "course")
+    trained_for = ("players", "partners", "scoring", "cards", "draw", "hand_size")
+    later_options = {"draw": "free", "hand_size": None}
+    benchmark_options = {"holes": 1, "course": "random", "first_hole": "random"}
+    drive_options = benchmark_options | {"holes": 3}
+
+    def engine(self) -> "type[SingleAgentEngine]":
+        from golf_envs.games.kargo.engine import KargoEngine
+
+        return KargoEngine
+
+    def chance(self, game: Kargo) -> Chance:
+        from golf_envs.games.kargo.rules.chance import KargoChance
+
+        return KargoChance(game)
+
+    def agents(self) -> "Iterator[tuple[str, type[Agent]]]":
+        from golf_envs.games.kargo.agents.heuristics import Greedy, Heuristic, Passive
+
+        yield from (("passive", Passive), ("greedy", Greedy), ("heuristic", Heuristic))
+        from golf_envs.games.kargo.agents.search import Ismcts
+        from golf_envs.games.kargo.agents.table import TablePolicy
+
+        yield from (("ismcts", Ismcts), ("table", TablePolicy))
+
+    def networks(self) -> "Iterator[tuple[str, type[Network]]]":
+        from golf_envs.games.kargo.agents.routes_network import Routes
+
+        yield "routes", Routes
+
+    def exploitable(self) -> Exploitable[Kargo]:
+        from golf_envs.games.kargo.analysis.exploitable import ExploitableKargo
+
+        return ExploitableKargo()
+
+    def style_counter(self) -> type[StyleCounter]:
+        from golf_envs.games.kargo.analysis.style import KargoStyle
+
+        return KargoStyle
+
+    def picture(self, game: Kargo, state: np.void, seat: int, reveal: bool) -> np.ndarray:
+        from golf_envs.games.kargo.render.picture import table_picture
+
+        return table_picture(game, state, seat, reveal)
+
+    def guide(self, history: "History") -> "Guide":
+        from golf_envs.games.kargo.terminal import KargoGuide
+
+        return KargoGuide(history)
+
+    def register_in_openspiel(self) -> None:
+        import golf_envs.games.kargo.openspiel  # noqa: F401
