@@ -12,8 +12,8 @@ DRAW = 7
 
 
 class Expectimax:
-    def __init__(self, playouts: int) -> None:
-        self.sim = golf_envs.Simulator("GolfSolitaire-v0")
+    def __init__(self, sim: golf_envs.Simulator, playouts: int) -> None:
+        self.sim = sim
         self.playouts, self.policy = playouts, golf_envs.make_agent("king_aware", self.sim)
 
     def act(self, observations: np.ndarray, masks: np.ndarray, keys: np.ndarray) -> np.ndarray:
@@ -62,13 +62,12 @@ class Expectimax:
         return totals / self.playouts
 
 
-def main(playouts: int = 1, episodes: int = 300):
-    agents = {"expectimax": Expectimax(playouts), "king_aware": "king_aware"}
-    report = golf_envs.evaluate(
-        agents, "golf-strict-v1", episodes=episodes, baseline="king_aware", bound_episodes=0
-    )
-    print(report)
-    return report
+def main(task: str = "golf-small-v1", out: str = "runs/chance_search", playouts: int = 1):
+    run = golf_envs.Experiment(f"{out}/{task}", task, track="simulator")
+    agent = Expectimax(golf_envs.Simulator(run.env_id, **run.options), playouts)
+    result = run.test(0, agent)  # It does not train, so it has taken no steps.
+    print("test:", result)
+    return result
 
 
 if __name__ == "__main__":

@@ -34,13 +34,21 @@ class ActorCritic(nn.Module):
         return self(torch.as_tensor(observations), torch.as_tensor(masks))[0].argmax(dim=1)
 
 
-def main(steps: int = 5_000_000, num_envs: int = 512, seed: int = 0, episodes: int = 10_000):
+def main(
+    task: str = "golf-small-v1",
+    seed: int = 0,
+    out: str = "runs/masked_ppo",
+    steps: int = 2_000_000,
+    num_envs: int = 512,
+):
+    run = golf_envs.Experiment(f"{out}/{task}/seed-{seed}", task, track="plain")
     torch.manual_seed(seed)
     envs = gym.make_vec(
-        "golf_envs:GolfSolitaire-v0", num_envs, observation="floats", on_illegal="raise"
+        run.env_id, num_envs, observation="floats", on_illegal="raise", **run.options
     )
     inputs, choices = envs.single_observation_space.shape[0], envs.single_action_space.n
     network = ActorCritic(inputs, choices)
+    agent = golf_envs.make_agent(network, envs)  # It is shown floats, as these envs give.
     optimiser = torch.optim.Adam(network.parameters(), LEARNING_RATE, eps=1e-5)
 
     shape = (ROLLOUT, num_envs)
@@ -54,7 +62,6 @@ def main(steps: int = 5_000_000, num_envs: int = 512, seed: int = 0, episodes: i
     updates = max(1, steps // (ROLLOUT * num_envs))
     for update in range(updates):
         optimiser.param_groups[0]["lr"] = LEARNING_RATE * (1 - update / updates)
-        scores = []
         with torch.no_grad():
             for t in range(ROLLOUT):
                 observations[t] = torch.as_tensor(observation)
@@ -65,7 +72,6 @@ def main(steps: int = 5_000_000, num_envs: int = 512, seed: int = 0, episodes: i
                 observation, reward, terminated, _, info = envs.step(actions[t].numpy())
                 rewards[t] = torch.as_tensor(reward * REWARD_SCALE)
                 goes_on[t] = torch.as_tensor(~terminated)  # Episodes are never truncated.
-                scores.extend(info["score"][terminated])
             values[-1] = network(*map(torch.as_tensor, (observation, info["action_mask"])))[1]
 
         advantage = torch.zeros(num_envs)
@@ -88,15 +94,13 @@ def main(steps: int = 5_000_000, num_envs: int = 512, seed: int = 0, episodes: i
             loss.mean().backward()
             nn.utils.clip_grad_norm_(network.parameters(), 0.5)
             optimiser.step()
-        if update % 20 == 19:
-            print(f"update {update + 1} of {updates}: {np.mean(scores):.2f} cards left")
+        taken = (update + 1) * ROLLOUT * num_envs
+        if update % 20 == 0 or update == updates - 1:
+            print(f"{taken:>9,} steps:", run.validate(taken, agent, loss=loss.mean()))
 
-    agents = {"masked_ppo": golf_envs.make_agent(network, envs), "greedy": "greedy"}
-    report = golf_envs.evaluate(
-        agents, "golf-strict-v1", episodes=episodes, baseline="greedy", bound_episodes=0
-    )
-    print(report)
-    return report
+    result = run.test(taken, agent)
+    print("test:", result)
+    return result
 
 
 if __name__ == "__main__":

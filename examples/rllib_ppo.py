@@ -12,8 +12,10 @@ import typer
 import golf_envs
 
 
-def make_env(_config: object = None) -> gym.Env:
-    env = gym.make("golf_envs:GolfSolitaire-v0", observation="floats", on_illegal="raise")
+def make_env(options: dict) -> gym.Env:
+    env = gym.make(
+        "golf_envs:GolfSolitaire-v0", observation="floats", on_illegal="raise", **options
+    )
     env = gym.wrappers.TransformReward(env, lambda reward: 0.1 * reward)  # A hole pays up to 35.
     return golf_envs.MaskInObservation(env, key="observations")
 
@@ -27,7 +29,8 @@ def keep_ray_local(home: str) -> None:
     Path(home, "ray_bootstrap_config.yaml").write_text("{}")
 
 
-def train(steps: int, seed: int) -> torch.nn.Module:
+def train(options: dict, steps: int, seed: int) -> tuple[torch.nn.Module, int]:
+    """The network, and the steps that it took."""
     import ray
     from ray.rllib.algorithms.ppo import PPOConfig
     from ray.rllib.core.rl_module.rl_module import RLModuleSpec
@@ -38,7 +41,7 @@ def train(steps: int, seed: int) -> torch.nn.Module:
     network = {"fcnet_hiddens": [128, 64], "fcnet_activation": "relu", "vf_share_layers": True}
     config = (
         PPOConfig()
-        .environment("golf")
+        .environment("golf", env_config=options)
         .env_runners(num_env_runners=0, num_envs_per_env_runner=32)
         .rl_module(rl_module_spec=RLModuleSpec(ActionMaskingTorchRLModule, model_config=network))
         .training(lr=1e-3, gamma=1.0, lambda_=0.8, use_kl_loss=False, entropy_coeff=0.01)
@@ -47,28 +50,28 @@ def train(steps: int, seed: int) -> torch.nn.Module:
     )
     algorithm = config.build_algo()
     for _ in range(max(1, steps // config.train_batch_size_per_learner)):
-        algorithm.train()
+        taken = algorithm.train()["num_env_steps_sampled_lifetime"]
     module = algorithm.get_module()
     algorithm.stop()
     ray.shutdown()
-    return module
+    return module, taken
 
 
-def main(steps: int = 100_000, seed: int = 0, episodes: int = 10_000):
+def main(
+    task: str = "golf-small-v1", seed: int = 0, out: str = "runs/rllib_ppo", steps: int = 100_000
+):
+    run = golf_envs.Experiment(f"{out}/{task}/seed-{seed}", task, track="plain")
     with tempfile.TemporaryDirectory() as home:
         keep_ray_local(home)
-        module = train(steps, seed)
+        module, taken = train(run.options, steps, seed)
 
         def act(observations: np.ndarray, masks: np.ndarray, keys: np.ndarray) -> torch.Tensor:
             seen = {"observations": torch.tensor(observations), "action_mask": torch.tensor(masks)}
             return module.forward_inference({"obs": seen})["action_dist_inputs"].argmax(dim=1)
 
-        agents = {"rllib_ppo": golf_envs.make_agent(act, make_env().unwrapped), "greedy": "greedy"}
-        report = golf_envs.evaluate(
-            agents, "golf-strict-v1", episodes=episodes, baseline="greedy", bound_episodes=0
-        )
-    print(report)
-    return report
+        result = run.test(taken, golf_envs.make_agent(act, make_env(run.options).unwrapped))
+    print("test:", result)
+    return result
 
 
 if __name__ == "__main__":

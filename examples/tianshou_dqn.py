@@ -17,9 +17,9 @@ import golf_envs
 NUM_ENVS = 32
 
 
-def make_env() -> gym.Env:
+def make_env(run: golf_envs.Experiment) -> gym.Env:
     """Tianshou's Q-learning looks for observations of the form {"obs", "mask"}."""
-    env = gym.make("golf_envs:GolfSolitaire-v0", observation="floats", on_illegal="raise")
+    env = gym.make(run.env_id, observation="floats", on_illegal="raise", **run.options)
     masks = gym.spaces.MultiBinary(int(env.action_space.n))
     return gym.wrappers.TransformObservation(
         env,
@@ -28,10 +28,13 @@ def make_env() -> gym.Env:
     )
 
 
-def main(steps: int = 20_000, seed: int = 0, episodes: int = 10_000):
+def main(
+    task: str = "golf-small-v1", seed: int = 0, out: str = "runs/tianshou_dqn", steps: int = 20_000
+):
+    run = golf_envs.Experiment(f"{out}/{task}/seed-{seed}", task, track="plain")
     torch.manual_seed(seed)
     np.random.seed(seed)
-    env, envs = make_env(), DummyVectorEnv([make_env] * NUM_ENVS)
+    env, envs = make_env(run), DummyVectorEnv([lambda: make_env(run)] * NUM_ENVS)
     envs.seed(np.random.SeedSequence(seed).generate_state(NUM_ENVS).tolist())
     network = Net(
         state_shape=env.observation_space["obs"].shape,
@@ -65,12 +68,10 @@ def main(steps: int = 20_000, seed: int = 0, episodes: int = 10_000):
     def act(observations: np.ndarray, masks: np.ndarray, keys: np.ndarray) -> np.ndarray:
         return policy(Batch(obs=Batch(obs=observations, mask=masks), info={})).act
 
-    agents = {"tianshou_dqn": golf_envs.make_agent(act, env.unwrapped), "greedy": "greedy"}
-    report = golf_envs.evaluate(
-        agents, "golf-strict-v1", episodes=episodes, baseline="greedy", bound_episodes=0
-    )
-    print(report)
-    return report
+    agent = golf_envs.make_agent(act, env.unwrapped)
+    result = run.test(collector.collect_step, agent)
+    print("test:", result)
+    return result
 
 
 if __name__ == "__main__":

@@ -37,10 +37,7 @@ def train(env: EnvBase, seen: tuple, group: tuple, steps: int, batch_size: int) 
     loss = ClipPPOLoss(actor, TensorDictModule(critic, [seen], [key["value"]]), reduction="none")
     loss.set_keys(**{name: key[name] for name in names})
     optimiser = torch.optim.Adam(loss.parameters(), lr=2e-3)
-    sizes = {
-        "frames_per_batch": batch_size,
-        "total_frames": max(1, steps // batch_size) * batch_size,
-    }
+    sizes = {"frames_per_batch": batch_size, "total_frames": steps}
     for batch in Collector(env, actor, **sizes, auto_register_policy_transforms=False):
         with torch.no_grad():
             loss.value_estimator(batch)
@@ -58,22 +55,27 @@ def main(
     steps: int = 100_000,
     batch_size: int = 4096,
     seed: int = 0,
-    episodes: int = 10_000,
+    task: str = "golf-small-v1",
+    out: str = "runs/torchrl_ppo",
+    episodes: int = 5000,
 ):
+    """TASK and OUT are for Golf, and EPISODES for Kargo."""
     torch.manual_seed(seed)
+    steps = max(1, steps // batch_size) * batch_size
     if game == "golf":
+        run = golf_envs.Experiment(f"{out}/{task}/seed-{seed}", task, track="plain")
         # GymWrapper makes one unmasked step as it is built, so on_illegal cannot be "raise".
         env = gym.make_vec(
-            "golf_envs:GolfSolitaire-v0", 128, observation="floats", autoreset_mode="SameStep"
+            run.env_id, 128, observation="floats", autoreset_mode="SameStep", **run.options
         )
         wrapped = GymWrapper(env, categorical_action_encoding=True)
-        seen, group, suite = ("observation",), (), "golf-strict-v1"
+        seen, group = ("observation",), ()
     else:
         env = golf_envs.KargoAEC(
             draw="no_stalling", observation="floats", on_illegal="raise", **ONE_RANDOM_HOLE
         )
         wrapped = PettingZooWrapper(env, use_mask=True, group_map={"seats": env.possible_agents})
-        seen, group, suite = ("seats", "observation", "observation"), ("seats",), "kargo-2p-v2"
+        seen, group = ("seats", "observation", "observation"), ("seats",)
     wrapped.set_seed(int(np.random.SeedSequence(seed).generate_state(1)[0]))
     network = train(wrapped, seen, group, steps, batch_size)
 
@@ -81,12 +83,14 @@ def main(
     def act(observations: np.ndarray, masks: np.ndarray, keys: np.ndarray) -> np.ndarray:
         return np.where(masks, network(torch.as_tensor(observations)), -np.inf).argmax(axis=1)
 
-    agents = {"torchrl_ppo": golf_envs.make_agent(act, env), "greedy": "greedy"}
-    report = golf_envs.evaluate(
-        agents, suite, episodes=episodes, baseline="greedy", bound_episodes=0
-    )
-    print(report)
-    return report
+    agent = golf_envs.make_agent(act, env)
+    if game == "golf":
+        result = run.test(steps, agent)
+    else:
+        agents = {"torchrl_ppo": agent, "greedy": "greedy"}
+        result = golf_envs.evaluate(agents, "kargo-2p-v2", episodes=episodes, baseline="greedy")
+    print(result)
+    return result
 
 
 if __name__ == "__main__":

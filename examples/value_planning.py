@@ -129,7 +129,7 @@ def main(
     steps: int = 20_000_000,
     learning_rate: float = 3e-3,
 ):
-    run = golf_envs.Experiment(f"{out}/seed-{seed}", task, track="simulator")
+    run = golf_envs.Experiment(f"{out}/{task}/seed-{seed}", task, track="simulator")
     agent, taken = train(run, steps, seed, learning_rate)
     result = run.test(taken, agent)
     print("test:", result)

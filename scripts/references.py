@@ -1,7 +1,8 @@
 """Remake the reference results that `compare` puts beside a method.
 
-It takes about three hours of CPU time. Run it again after an interruption, and it goes on. Several
-copies can run at once, and share the work.
+It makes those that the folder `references` lacks, so remove that to make them all, which takes about
+three hours of CPU time. Run it again after an interruption, and it goes on. Several copies can run
+at once, and share the work.
 """
 
 import runpy
@@ -20,7 +21,7 @@ from golf_envs.core.files import shipped, write_file
 from golf_envs.evaluation.curves import LOG
 from golf_envs.experiments.experiment import GAP
 from golf_envs.experiments.logs import read_numbers
-from golf_envs.experiments.record import RECORD
+from golf_envs.experiments.record import RECORD, Record
 from golf_envs.experiments.tasks import BUDGETS, SEEDS, task_names
 from golf_envs.training.api import finish
 from golf_envs.training.config_files import find_config, open_config
@@ -73,32 +74,24 @@ METHODS: dict[str, tuple[Callable[..., None], float]] = {
 """Each with the learning rate that it has by default."""
 
 
-def finished(folder: Path, work: Callable[[Path], None]) -> bool:
-    """Do the work, unless it is done. False if another copy of this script is at it."""
+def make(folder: Path, to: Path, work: Callable[[Path], None]) -> bool:
+    """Work in one folder and ship to the other. False if another copy of this script is at it."""
     folder.mkdir(parents=True, exist_ok=True)
-    done = folder.with_name(f"{folder.name}.done")
-    with suppress(Timeout), FileLock(done.with_suffix(".lock"), blocking=False):
-        if not done.exists():
+    with suppress(Timeout), FileLock(folder.with_name(f"{folder.name}.lock"), blocking=False):
+        if not (to / LOG).exists():
             print(folder, flush=True)
             work(folder)
-            done.touch()
-    return done.exists()
+            ship(folder, to)
+    return (to / LOG).exists()
 
 
 def tuned_rate(name: str, work: Path, out: Path) -> float | None:
     train, usual = METHODS[name]
-    trials = {
-        usual * factor: work / name / "tuning" / f"trial-{index}"
-        for index, factor in enumerate(RATE_FACTORS)
-    }
     trial = partial(train, task=TUNING_TASK, seed=TUNING_SEED, share=TUNING_SHARE, test=False)
-    if not min(finished(folder, partial(trial, rate=rate)) for rate, folder in trials.items()):
+    rates = {Path(name, "tuning", f"{usual * each:.2g}"): usual * each for each in RATE_FACTORS}
+    if not min(make(work / run, out / run, partial(trial, rate=rates[run])) for run in rates):
         return None
-    gaps = {rate: float(read_numbers(folder / LOG)[-1][GAP]) for rate, folder in trials.items()}
-    (out / name).mkdir(parents=True, exist_ok=True)
-    rows = "".join(f"{rate:.3g},{gap}\n" for rate, gap in gaps.items())
-    write_file(out / name / "tuning.csv", f"learning_rate,validation_gap\n{rows}")
-    return min(gaps, key=gaps.__getitem__)
+    return rates[min(rates, key=lambda run: float(read_numbers(out / run / LOG)[-1][GAP]))]
 
 
 def test_heuristic(name: str, task: str, folder: Path) -> None:
@@ -111,7 +104,8 @@ def test_heuristic(name: str, task: str, folder: Path) -> None:
 def ship(folder: Path, to: Path) -> None:
     """Results and validations only. CPU seconds stand for seconds, so that load does not count."""
     to.mkdir(parents=True, exist_ok=True)
-    shutil.copy(folder / RECORD, to)
+    if Record.read(folder).tests:
+        shutil.copy(folder / RECORD, to)
     rows = [
         f"{row['steps']},{row['cpu_seconds']},{row[GAP]}\n"
         for row in read_numbers(folder / LOG)
@@ -138,8 +132,7 @@ def main(
                 for seed in range(SEEDS)
             }
     for run in sorted(runs, key=lambda run: list(task_names()).index(run.parts[1])):
-        if finished(work / run, runs[run]):
-            ship(work / run, out / run)
+        make(work / run, out / run, runs[run])
 
 
 if __name__ == "__main__":

@@ -1,6 +1,7 @@
 """The examples run, use public names only, and compute what they say that they do."""
 
 import ast
+from dataclasses import replace
 from functools import cache
 from importlib.util import module_from_spec, spec_from_file_location
 from pathlib import Path
@@ -10,6 +11,8 @@ import pytest
 import torch
 
 import golf_envs
+from golf_envs.experiments.record import Record
+from golf_envs.experiments.tasks import open_task
 
 ROOT = Path(__file__).parents[1]
 EXAMPLES = sorted((ROOT / "examples").glob("*.py"))
@@ -64,10 +67,8 @@ def test_a_private_name_is_found(line):
 @pytest.mark.parametrize(
     ("name", "options"),
     [
-        ("masked_ppo", {"steps": 512, "num_envs": 8}),
         ("self_play", {"updates": 2, "tables": 8}),
         ("self_play", {"updates": 1, "tables": 4, "players": 3}),
-        ("torchrl_ppo", {"steps": 256, "batch_size": 256}),
         ("torchrl_ppo", {"game": "kargo", "steps": 30, "batch_size": 30}),
     ],
 )
@@ -106,7 +107,7 @@ def test_self_play_credits_each_move_with_its_own_seats_result(monkeypatch):
 
 
 def test_expectimax_weighs_each_draw_by_its_chance():
-    search = example("chance_search").Expectimax(playouts=1)
+    search = example("chance_search").Expectimax(golf_envs.Simulator("golf"), playouts=1)
 
     def values(talon, top, *columns):
         lines = [f"Talon: {talon}", f"Foundations: {top}", *columns, *[":"] * (7 - len(columns))]
@@ -120,7 +121,33 @@ def test_expectimax_weighs_each_draw_by_its_chance():
     assert values("2C 2D KS", "9S", "5H")[7] == pytest.approx((2 + 2 + 13) / 3)
 
 
-def test_expectimax_is_measured_and_plays_legally():
-    report = example("chance_search").main(episodes=2)
-    assert not report.faults
-    assert np.isfinite(report["expectimax"].difference.mean)
+@pytest.mark.parametrize(
+    ("name", "options", "track"),
+    [
+        ("masked_ppo", {"steps": 512, "num_envs": 8}, "plain"),
+        ("torchrl_ppo", {"steps": 256, "batch_size": 256}, "plain"),
+        ("chance_search", {}, "simulator"),
+        ("value_planning", {"steps": 15_000}, "simulator"),
+    ],
+)
+def test_a_golf_example_reports_through_an_experiment(name, options, track, tmp_path, monkeypatch):
+    task = open_task("golf-small-v1")
+    for suite in ("test", "validation"):  # A few episodes of each.
+        monkeypatch.setattr(task, suite, replace(getattr(task, suite), episodes=8))
+    result = example(name).main(out=tmp_path, **options)
+    assert (result.forfeits, result.notes) == (0, [])
+    (folder,) = (path.parent for path in tmp_path.rglob("experiment.json"))
+    record = Record.read(folder)
+    assert (record.track, record.tests[0].mean) == (track, result.mean)
+    assert record.tests[0].steps <= options.get("steps", 0)
+
+
+def test_the_planners_backup_weighs_each_draw_by_its_chance():
+    sim = golf_envs.Simulator("golf")
+    planner = example("value_planning").Planner(sim, lambda cards, counts: counts[..., 2].argmax(1))
+    lines = ["Talon: 2C 2D KS", "Foundations: 4S", "5H 9D", "QC 5D", *[":"] * 5]
+    states = sim.start(1, seed=0, options={"board": "\n".join(lines)})
+    costs = planner.backup(states, sim.observe(states)[1])[0][0]
+    # A position is worth its top card's rank, less one.
+    assert costs[[0, 1, 7]].tolist() == pytest.approx([np.inf, 4, (1 + 1 + 12) / 3])
+    assert sim.steps == 3

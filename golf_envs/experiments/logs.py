@@ -45,7 +45,7 @@ class Logs:
             path.unlink()
 
     def write(self, metrics: Mapping[str, float]) -> None:
-        if self._table.stat().st_size != self._size:
+        if self._table.stat().st_size > self._size:
             raise ValueError(f"{self._table}: another run is writing to it; give each its folder")
         row = {name: f"{value:.6g}" for name, value in metrics.items()}
         row["steps"] = str(metrics["steps"])

@@ -1,29 +1,34 @@
 import errno
+from contextlib import closing
 from pathlib import Path
 
 import pytest
-from golf_envs.training.logs import Logs
+from golf_envs.experiments.logs import Logs
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 from tests.training import tiny
 
 
 def test_a_resume_drops_what_was_logged_after_the_checkpoint(tmp_path):
-    killed = Logs(tmp_path, 0)
+    killed = Logs(tmp_path)
     for steps in (0, 10, 20, 30):
         killed.write({"steps": steps, "eval/mean": 1.0})
-    Logs(tmp_path, 2).write({"steps": 20, "eval/mean": 2.0})
+    killed.close()
+    with closing(Logs(tmp_path, rows=2)) as resumed:
+        resumed.write({"steps": 20, "eval/mean": 2.0})
     board = EventAccumulator(str(tmp_path / "tensorboard")).Reload().Scalars("eval/mean")
     assert [(event.step, event.value) for event in board] == [(0, 1), (10, 1), (20, 2)]
     assert tiny.column(tmp_path, "eval/mean") == [1, 1, 2]
 
 
 def test_tensorboard_has_all_of_the_table_after_a_resume(tmp_path):
-    first = Logs(tmp_path, 0)
+    first = Logs(tmp_path)
     first.write({"steps": 0, "eval/mean": 9.0})
     for epoch in (1, 2):
         first.write({"steps": 0, "imitation/epoch": epoch, "eval/mean": 9.0 - epoch})
-    Logs(tmp_path, 3).write({"steps": 10, "eval/mean": 5.0, "mine/own": 0.5})
+    first.close()
+    with closing(Logs(tmp_path, rows=3)) as resumed:
+        resumed.write({"steps": 10, "eval/mean": 5.0, "mine/own": 0.5})
     board = EventAccumulator(str(tmp_path / "tensorboard")).Reload()
     curves = {
         tag: [(event.step, event.value) for event in board.Scalars(tag)]
@@ -46,10 +51,8 @@ def test_a_log_that_a_spreadsheet_has_mangled_is_refused_and_kept(tmp_path):
 
 
 @pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs a device that is always full")
-@pytest.mark.parametrize("pattern", ["progress.csv", "tensorboard/*"])
-def test_a_full_disk_is_an_error_that_names_the_log(tmp_path, pattern):
-    logs = Logs(tmp_path, 0)
-    (path,) = tmp_path.glob(pattern)
+def test_a_full_disk_is_an_error_that_names_the_log(tmp_path):
+    logs, path = Logs(tmp_path, ["steps", "eval/mean"]), tmp_path / "progress.csv"
     path.unlink()
     path.symlink_to("/dev/full")
     with pytest.raises(OSError, match=path.name) as failure:
