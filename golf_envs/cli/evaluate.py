@@ -4,11 +4,11 @@ from typing import Annotated, Any
 
 import typer
 
+import golf_envs
 from golf_envs.cli import reporting
-from golf_envs.cli.options import parse_settings
+from golf_envs.cli.options import Cluster, Jobs, Json, Settings, parse_settings
 
 
-@reporting.sharing(reporting.Rivals, reporting.Playing)
 def command(
     agent: Annotated[
         str,
@@ -29,7 +29,21 @@ def command(
         bool,
         typer.Option("--regret-live", help="The same as --regret."),
     ] = False,
-    **shared: Any,
+    opponents: reporting.Opponents = None,
+    partner: reporting.Partner = None,
+    baseline: reporting.Baseline = None,
+    bound_episodes: reporting.BoundEpisodes = None,
+    regret: reporting.Regret = False,
+    regret_holes: reporting.RegretHoles = None,
+    episodes: reporting.Episodes = None,
+    seed: reporting.Seed = None,
+    settings: Settings = None,
+    jobs: Jobs = None,
+    cluster: Cluster = None,
+    batch_size: reporting.BatchSize = None,
+    time_limit: reporting.TimeLimit = None,
+    out: reporting.Out = None,
+    as_json: Json = False,
 ) -> None:
     """Measure one agent, in the game and format that it was built for.
 
@@ -39,20 +53,22 @@ def command(
       golf-envs evaluate my_agent.py:choose --regret
       golf-envs evaluate heuristic --set players=4 --opponents greedy
     """
+    shared = dict(locals())
     from golf_envs.agents.specs import split_label
-    from golf_envs.evaluation.api import evaluate
     from golf_envs.evaluation.settings import home_of
 
-    as_json, out = shared.pop("as_json"), shared["out"]
-    guessed = game is None
-    game, options = home_of(split_label(agent)[1], game, parse_settings(shared.pop("settings")))
+    for name in ("agent", "game", "regret_live", "settings", "as_json"):
+        del shared[name]
     shared["regret"] |= regret_live
+    home, options = home_of(split_label(agent)[1], game, parse_settings(settings))
     try:
-        report = reporting.run(evaluate, reporting.one_name(agent), game, options, **shared)
+        report = reporting.run(
+            golf_envs.evaluate, reporting.one_name(agent), home, options, **shared
+        )
     except ValueError as error:
-        if guessed and (options or shared["opponents"] or shared["partner"]):
+        if game is None and (options or opponents or partner):
             raise ValueError(
-                f"{error} (the game was taken to be {game}; --game names it)"
+                f"{error} (the game was taken to be {home}; --game names it)"
             ) from error
         raise
     reporting.show(report, as_json, out, **_regret_a_hole(report))

@@ -6,10 +6,10 @@ import os
 import signal
 import sys
 import traceback
-from inspect import Parameter, Signature, signature
 from typing import Annotated, Any
 
 import typer
+from typer.core import TyperCommand
 
 from golf_envs import __version__
 from golf_envs.cli import (
@@ -46,7 +46,6 @@ COMMANDS = (
     warm_up,
 )
 _log = logging.getLogger("golf_envs")
-_Debug = Annotated[bool, typer.Option("--debug", help="Show errors with their full tracebacks.")]
 
 
 def _show_version(asked: bool) -> None:
@@ -66,19 +65,26 @@ def _overview(
     """
 
 
-def _with_debug(command: Any) -> Any:
-    def run(debug: bool, **arguments: Any) -> None:
-        _log.setLevel(logging.DEBUG if debug else logging.NOTSET)
+_Debug = Annotated[bool, typer.Option("--debug", help="Show errors with their full tracebacks.")]
+_COMMON = typer.Typer(add_completion=False)
+
+
+@_COMMON.command()
+def _common(debug: _Debug = False) -> None:
+    """The options that every command takes."""
+
+
+class _Command(TyperCommand):
+    def __init__(self, *arguments: Any, **options: Any) -> None:
+        super().__init__(*arguments, **options)
+        self.params += typer.main.get_command(_COMMON).params
+
+    def invoke(self, context: Any) -> Any:
+        _log.setLevel(logging.DEBUG if context.params.pop("debug") else logging.NOTSET)
         try:
-            command(**arguments)
+            return super().invoke(context)
         except SystemExit as error:  # Commands end by `typer.Exit`, so this is the user's code.
             raise ValueError("your code called sys.exit(); --debug shows where") from error
-
-    flag = Parameter("debug", Parameter.KEYWORD_ONLY, default=False, annotation=_Debug)
-    parameters = Signature([*signature(command).parameters.values(), flag])
-    vars(run)["__signature__"], run.__annotations__ = parameters, {}
-    run.__doc__ = command.__doc__
-    return run
 
 
 def build_app() -> typer.Typer:
@@ -92,7 +98,7 @@ def build_app() -> typer.Typer:
     )
     for module in COMMANDS:
         name = module.__name__.rpartition(".")[2].replace("_", "-")
-        app.command(name)(_with_debug(module.command))
+        app.command(name, cls=_Command)(module.command)
     return app
 
 

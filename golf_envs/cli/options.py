@@ -6,6 +6,11 @@ from typing import Annotated, Any
 
 import typer
 
+
+def number(meaning: str) -> Any:
+    return typer.Option(metavar="N", help=meaning)
+
+
 Json = Annotated[bool, typer.Option("--json", help="Print JSON in place of tables.")]
 Jobs = Annotated[
     int | None,

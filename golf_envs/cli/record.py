@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from golf_envs.cli.options import Settings, parse_settings
+from golf_envs.cli.options import Settings, number, parse_settings
 from golf_envs.cli.play.options import BoardFile, Deal, Opponents, Partner, Reveal
 from golf_envs.cli.terminal import progress_bar
 from golf_envs.games.registry import GAMES, make_game
@@ -40,19 +40,17 @@ def command(
     ] = None,
     opponents: Opponents = None,
     episodes: Annotated[
-        int | None, typer.Option(metavar="N", help=f"Games in the dataset.  [default: {_EPISODES}]")
+        int | None, number(f"Games in the dataset.  [default: {_EPISODES}]")
     ] = None,
-    seed: Annotated[
-        int | None, typer.Option(metavar="N", help="Fixes the deals.  [default: 0]")
-    ] = None,
+    seed: Annotated[int | None, number("Fixes the deals.  [default: 0]")] = None,
     deal: Deal = None,
     board: BoardFile = None,
     settings: Settings = None,
     replay: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Animate this saved game, with no AGENT.")
     ] = None,
-    seat: Annotated[int, typer.Option(metavar="N", help="Whose view the animation has.")] = 0,
-    fps: Annotated[float, typer.Option(metavar="N", help="The animation's moves a second.")] = 2,
+    seat: Annotated[int, number("Whose view the animation has.")] = 0,
+    fps: Annotated[float, number("The animation's moves a second.")] = 2,
     reveal: Reveal = False,
     partner: Partner = None,
 ) -> None:

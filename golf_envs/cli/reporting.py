@@ -5,112 +5,68 @@ import logging
 import sys
 from collections.abc import Callable, Iterable
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, NamedTuple
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from golf_envs.cli.options import Cluster, Jobs, Json, Settings, labelled_paths, parse_settings
+from golf_envs.cli.options import labelled_paths, number, parse_settings
 from golf_envs.cli.terminal import console, print_json, progress_bar, stdout_to_stderr
 
 if TYPE_CHECKING:
     from golf_envs.evaluation.reports.printing import Report
 
-
-class Several(NamedTuple):
-    agents: Annotated[
-        list[str] | None,
-        typer.Option(
-            metavar="A,B,...",
-            help="Names, agent cards, run folders, my_file.py:function or package.module:Class; "
-            "name@option=value sets an option, and label=name a label, under which several are "
-            "one method's seeds.  [default: the quick shipped agents]",
-        ),
-    ] = None
-    load: Annotated[
-        Path | None,
-        typer.Option(metavar="FILE", help="Play nothing, and show this results.json instead."),
-    ] = None
-
-
-class Rivals(NamedTuple):
-    opponents: Annotated[
-        list[str] | None,
-        typer.Option(
-            metavar="A,...",
-            help="One agent for all other sides, or one for each.  "
-            "[default: heuristic in Kargo, longest_run in a Golf match]",
-        ),
-    ] = None
-    partner: Annotated[
-        str | None,
-        typer.Option(metavar="AGENT", help="Plays beside each agent.  [default: a copy of it]"),
-    ] = None
-    baseline: Annotated[
-        str | None,
-        typer.Option(metavar="AGENT", help="Measure paired differences from it."),
-    ] = None
-    bound_episodes: Annotated[
-        int | None,
-        typer.Option(
-            metavar="N", help="Golf deals to solve for the known-stock bound.  [default: 500 holes]"
-        ),
-    ] = None
-    regret: Annotated[
-        bool,
-        typer.Option("--regret", help="Golf: add the cards given away, and the costliest moves."),
-    ] = False
-    regret_holes: Annotated[
-        int | None,
-        typer.Option(
-            metavar="N",
-            help="Holes to solve for regret, at seconds each.  [default: the listed deals, or 20]",
-        ),
-    ] = None
-
-
-class Playing(NamedTuple):
-    episodes: Annotated[
-        int | None, typer.Option(metavar="N", help="Deals.  [default: 2000, or the suite's]")
-    ] = None
-    seed: Annotated[
-        int | None, typer.Option(metavar="N", help="Chooses the deals.  [default: 0]")
-    ] = None
-    settings: Settings = None
-    jobs: Jobs = None
-    cluster: Cluster = None
-    batch_size: Annotated[
-        int | None,
-        typer.Option(metavar="N", help="Games played in step.  [default: 2048]"),
-    ] = None
-    time_limit: Annotated[
-        float | None,
-        typer.Option(
-            metavar="SECONDS", help="Stop if an agent takes longer over a batch of moves."
-        ),
-    ] = None
-    out: Annotated[
-        Path | None,
-        typer.Option(
-            metavar="FOLDER",
-            help="Write the reports and a CSV of the games here. An interrupted run resumes.",
-        ),
-    ] = None
-    as_json: Json = False
-
-
-def sharing(*groups: type) -> Callable[[Any], Any]:
-    """Give a command the options of these groups, after its own, through `**shared`."""
-
-    def decorate(command: Any) -> Any:
-        options: dict[str, inspect.Parameter] = {}
-        for source in (command, *groups):
-            for name, option in inspect.signature(source).parameters.items():
-                options.setdefault(name, option)
-        del options["shared"]
-        command.__signature__ = inspect.Signature(list(options.values()))
-        return command
-
-    return decorate
+Agents = Annotated[
+    list[str] | None,
+    typer.Option(
+        metavar="A,B,...",
+        help="Names, agent cards, run folders, my_file.py:function or package.module:Class; "
+        "name@option=value sets an option, and label=name a label, under which several are "
+        "one method's seeds.  [default: the quick shipped agents]",
+    ),
+]
+Load = Annotated[
+    Path | None,
+    typer.Option(metavar="FILE", help="Play nothing, and show this results.json instead."),
+]
+Opponents = Annotated[
+    list[str] | None,
+    typer.Option(
+        metavar="A,...",
+        help="One agent for all other sides, or one for each.  "
+        "[default: heuristic in Kargo, longest_run in a Golf match]",
+    ),
+]
+Partner = Annotated[
+    str | None,
+    typer.Option(metavar="AGENT", help="Plays beside each agent.  [default: a copy of it]"),
+]
+Baseline = Annotated[
+    str | None, typer.Option(metavar="AGENT", help="Measure paired differences from it.")
+]
+BoundEpisodes = Annotated[
+    int | None, number("Golf deals to solve for the known-stock bound.  [default: 500 holes]")
+]
+Regret = Annotated[
+    bool, typer.Option("--regret", help="Golf: add the cards given away, and the costliest moves.")
+]
+RegretHoles = Annotated[
+    int | None,
+    number("Holes to solve for regret, at seconds each.  [default: the listed deals, or 20]"),
+]
+Episodes = Annotated[int | None, number("Deals.  [default: 2000, or the suite's]")]
+Seed = Annotated[int | None, number("Chooses the deals.  [default: 0]")]
+BatchSize = Annotated[int | None, number("Games played in step.  [default: 2048]")]
+TimeLimit = Annotated[
+    float | None,
+    typer.Option(metavar="SECONDS", help="Stop if an agent takes longer over a batch of moves."),
+]
+Out = Annotated[
+    Path | None,
+    typer.Option(
+        metavar="FOLDER",
+        help="Write the reports and a CSV of the games here. An interrupted run resumes.",
+    ),
+]
 
 
 def names(listed: Iterable[str] | None) -> list[str] | dict[str, Any] | None:
@@ -141,9 +97,6 @@ def run(
 ) -> "Report":
     """Call `evaluate` or `tournament` under a progress bar."""
     options = settings if isinstance(settings, dict) else parse_settings(settings)
-    for name in options.keys() & inspect.signature(function).parameters.keys():
-        advice = f"use --{name.replace('_', '-')}" if name in arguments else "see --help"
-        raise ValueError(f"{name} is not an env option; {advice}")
     if arguments.get("batch_size") is None:
         arguments.pop("batch_size", None)
     if (holes := arguments.pop("regret_holes", None)) is not None:
@@ -153,8 +106,23 @@ def run(
     arguments |= {
         name: one_name(arguments[name]) for name in arguments.keys() & {"baseline", "partner"}
     }
+    return call("Playing", function, agents, env, options, **arguments)
+
+
+def call(
+    title: str,
+    function: Callable[..., Any],
+    agents: Any,
+    env: Any,
+    options: dict[str, Any],
+    **arguments: Any,
+) -> Any:
+    """Call a function that takes env options, reports its progress, and can resume from `out`."""
+    for name in options.keys() & inspect.signature(function).parameters.keys():
+        advice = f"use --{name.replace('_', '-')}" if name in arguments else "see --help"
+        raise ValueError(f"{name} is not an env option; {advice}")
     try:
-        with progress_bar("Playing") as update, stdout_to_stderr():
+        with progress_bar(title) as update, stdout_to_stderr():
             return function(agents, env, progress=update, **arguments, **options)
     except KeyboardInterrupt:
         resumable = arguments.get("out") is not None

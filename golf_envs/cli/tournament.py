@@ -1,14 +1,14 @@
 """`golf-envs tournament`."""
 
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
 import golf_envs
 from golf_envs.cli import reporting
+from golf_envs.cli.options import Cluster, Jobs, Json, Settings, number
 
 
-@reporting.sharing(reporting.Several, reporting.Playing)
 def command(
     game: Annotated[
         str | None,
@@ -22,17 +22,22 @@ def command(
         str, typer.Option("--format", metavar="FORMAT", help="round_robin or drive.")
     ] = "round_robin",
     episodes: Annotated[
-        int | None,
-        typer.Option(metavar="N", help="Deals for each pair, or drives to hold.  [default: 1000]"),
+        int | None, number("Deals for each pair, or drives to hold.  [default: 1000]")
     ] = None,
     tables: Annotated[
-        int | None,
-        typer.Option(metavar="N", help="A drive's tables.  [default: the fewest that are fair]"),
+        int | None, number("A drive's tables.  [default: the fewest that are fair]")
     ] = None,
-    rounds: Annotated[
-        int | None, typer.Option(metavar="N", help="A drive's rounds.  [default: 6]")
-    ] = None,
-    **shared: Any,
+    rounds: Annotated[int | None, number("A drive's rounds.  [default: 6]")] = None,
+    agents: reporting.Agents = None,
+    load: reporting.Load = None,
+    seed: reporting.Seed = None,
+    settings: Settings = None,
+    jobs: Jobs = None,
+    cluster: Cluster = None,
+    batch_size: reporting.BatchSize = None,
+    time_limit: reporting.TimeLimit = None,
+    out: reporting.Out = None,
+    as_json: Json = False,
 ) -> None:
     """Play agents against each other: a rated round robin, or a Kargo Drive.
 
@@ -42,5 +47,4 @@ def command(
       golf-envs tournament kargo --format drive --set players=4 --set partners=alternate
       golf-envs tournament golf --set scoring=holes --out results
     """
-    shared.update(format=format, episodes=episodes, tables=tables, rounds=rounds)
-    reporting.report_on(golf_envs.tournament, game, **shared)
+    reporting.report_on(golf_envs.tournament, **locals())

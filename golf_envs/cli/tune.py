@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from golf_envs.cli.options import Json, parse_settings
+from golf_envs.cli.options import Json, number, parse_settings
 from golf_envs.cli.terminal import print_json, progress_bar
 from golf_envs.cli.train import ConfigSettings, Trust
 from golf_envs.core.checks import require_extra
@@ -18,9 +18,7 @@ def command(
         str, typer.Argument(metavar="CONFIG", help="A config with a 'tune:' section.")
     ],
     settings: ConfigSettings = None,
-    trials: Annotated[
-        int | None, typer.Option(metavar="N", help="Finished trials that the study should reach.")
-    ] = None,
+    trials: Annotated[int | None, number("Finished trials that the study should reach.")] = None,
     out: Annotated[
         Path | None, typer.Option(metavar="FOLDER", help="For the runs.  [default: studies/NAME]")
     ] = None,

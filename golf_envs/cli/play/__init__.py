@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from golf_envs.cli.options import Settings
+from golf_envs.cli.options import Settings, number
 from golf_envs.cli.play.options import BoardFile, Deal, Opponents, Partner, Reveal
 
 
@@ -21,9 +21,7 @@ def command(
         ),
     ] = None,
     opponents: Opponents = None,
-    seed: Annotated[
-        int | None, typer.Option(metavar="N", help="Fixes the deals.  [default: a new one]")
-    ] = None,
+    seed: Annotated[int | None, number("Fixes the deals.  [default: a new one]")] = None,
     deal: Deal = None,
     board: BoardFile = None,
     settings: Settings = None,

@@ -5,6 +5,8 @@ from typing import Annotated
 
 import typer
 
+from golf_envs.cli.options import number
+
 Partner = Annotated[
     str | None, typer.Option(metavar="WHO", help="In a game with partners: who sits opposite.")
 ]
@@ -16,7 +18,7 @@ Opponents = Annotated[
         "[default: heuristic in Kargo, longest_run in Golf]",
     ),
 ]
-Deal = Annotated[int | None, typer.Option(metavar="N", help="Golf: start with PySolFC's deal N.")]
+Deal = Annotated[int | None, number("Golf: start with PySolFC's deal N.")]
 BoardFile = Annotated[
     Path | None, typer.Option("--board", metavar="FILE", help="Golf: start with this board text.")
 ]

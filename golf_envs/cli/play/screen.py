@@ -1,6 +1,5 @@
 """Showing a game in the terminal, and reading a line from it."""
 
-import io
 import sys
 from contextlib import suppress
 
@@ -24,8 +23,6 @@ class Screen:
         self.history, self.reveal = history, reveal
         self.guide = plugin_of(history.game).guide(history)
         self._console = console()
-        if isinstance(sys.stdout, io.TextIOWrapper):
-            sys.stdout.reconfigure(errors="replace")  # Not every encoding has the suits.
         if sys.stdin.isatty():
             with suppress(ImportError):  # It gives `input` line editing, which Windows has anyway.
                 import readline  # noqa: F401
