@@ -50,6 +50,11 @@ def shown(value: Any) -> str:
     return text if len(text) <= 60 else text[:57] + "..."
 
 
+def printable(text: str) -> str:
+    """Control characters spelled out, so that a name cannot steer a terminal or break a row."""
+    return "".join(letter if letter.isprintable() else repr(letter)[1:-1] for letter in text)
+
+
 def suggest(word: str, valid: Iterable[str]) -> str:
     """The end of an error about an unknown name: the nearest valid one, and the others."""
     names = list(valid)

@@ -19,7 +19,7 @@ from pydantic_core import ErrorDetails, PydanticCustomError
 from ruamel.yaml import YAML, events, nodes
 from ruamel.yaml.error import MarkedYAMLError
 
-from golf_envs.core.checks import shown, suggest
+from golf_envs.core.checks import printable, shown, suggest
 from golf_envs.core.files import read_text, write_file
 
 MAX_DEPTH = 20
@@ -111,11 +111,11 @@ def parse_yaml(text: str, source: object) -> Any:
         return _yaml().load(text)
     except MarkedYAMLError as error:
         mark = error.problem_mark or error.context_mark
-        problem = _printable(str(error.problem).split(" with value")[0])
+        problem = printable(str(error.problem).split(" with value")[0])
         raise ValueError(f"{source}, line {mark.line + 1}: not valid YAML: {problem}") from None
     # The library lets all manner of built-in errors through for odd tags, dates and escapes.
     except Exception as error:
-        reason = _printable(" ".join(str(error).split())[:200])
+        reason = printable(" ".join(str(error).split())[:200])
         raise ValueError(f"{source}: not usable YAML: {reason}") from None
 
 
@@ -159,12 +159,7 @@ def _describe(error: ErrorDetails, source: object, text: str) -> str:
     problem = error["msg"].removeprefix("Value error, ")
     if problem.startswith("Input should"):
         problem = f"{problem.removeprefix('Input ')}, not {shown(error['input'])}"
-    return _printable(": ".join(filter(None, (place, ".".join(map(str, keys)), problem))))
-
-
-def _printable(message: str) -> str:
-    """A file's words, quoted in an error, must not reach a terminal as control codes."""
-    return "".join(c if c.isprintable() else repr(c)[1:-1] for c in message)
+    return printable(": ".join(filter(None, (place, ".".join(map(str, keys)), problem))))
 
 
 def line_of(text: str, keys: Sequence[str | int]) -> int | None:

@@ -46,7 +46,10 @@ def _spread_rows(places: np.ndarray, gradients: np.ndarray, table: np.ndarray) -
 
 
 class _OneHotLinear(torch.autograd.Function):
-    """Touches only the weights of inputs that are 1: a twelfth of them in Golf."""
+    """Touches only the weights of inputs that are 1: a twelfth of them in Golf.
+
+    Torch's `embedding_bag` is as quick forward on a CPU, but three to six times slower backward.
+    """
 
     @staticmethod
     def forward(context: Any, weight: Tensor, bias: Tensor, places: np.ndarray) -> Tensor:

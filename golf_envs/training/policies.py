@@ -37,6 +37,7 @@ class NetworkOwner(nn.Module):
 
     network: Network
     precision: str
+    optimizer_kwargs: dict[str, Any]
 
     def _get_constructor_parameters(self) -> dict[str, Any]:
         """What SB3's `policy.save` stores, for `load`."""
@@ -55,6 +56,13 @@ class NetworkModule(NetworkOwner):
             if name.endswith("_0_weight") and self.network.one_hot:
                 values = values.T.contiguous().T  # Each input's weights lie together.
             self.register_parameter(name, nn.Parameter(values))
+
+    def _build(self, lr_schedule: Any) -> None:
+        """Where SB3's actor-critic policies make their layers."""
+        self.add_weights()
+        self.optimizer = torch.optim.Adam(
+            self.parameters(), lr_schedule(1), **self.optimizer_kwargs
+        )
 
     @property
     def arithmetic(self) -> TorchArithmetic:

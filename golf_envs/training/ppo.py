@@ -25,12 +25,6 @@ class NetworkPolicy(NetworkModule, MaskableActorCriticPolicy):
         self._latest: tuple[np.ndarray, Moves] | None = None
         super().__init__(*args, **with_adam_defaults(kwargs))
 
-    def _build(self, lr_schedule: Any) -> None:
-        self.add_weights()
-        self.optimizer = torch.optim.Adam(
-            self.parameters(), lr_schedule(1), **self.optimizer_kwargs
-        )
-
     def outputs(self, obs: Any, masks: Any = None) -> tuple[Tensor, Tensor]:
         """Log probabilities and values."""
         if isinstance(obs, Moves) and isinstance(self.network, MoveScorer):

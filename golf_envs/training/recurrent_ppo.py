@@ -23,16 +23,10 @@ class RecurrentNetworkPolicy(NetworkModule, RecurrentActorCriticPolicy):
     def __init__(self, *args: Any, network: Lstm, precision: str, **kwargs: Any) -> None:
         self.network, self.precision = network, precision
         ActorCriticPolicy.__init__(self, *args, **with_adam_defaults(kwargs))
+        self.action_net = nn.Identity()  # Where the model applies the masks.
         # SB3 sizes its states by these.
         self.lstm_actor: Any = SimpleNamespace(num_layers=1, hidden_size=network.hidden[0])
         self.lstm_hidden_state_shape = (1, 1, network.hidden[0])
-
-    def _build(self, lr_schedule: Any) -> None:
-        self.add_weights()
-        self.action_net = nn.Identity()  # Where the model applies the masks.
-        self.optimizer = torch.optim.Adam(
-            self.parameters(), lr_schedule(1), **self.optimizer_kwargs
-        )
 
     def _outputs(self, obs: Tensor, states: Any, episode_starts: Tensor) -> tuple[Any, Any, Any]:
         """The buffer cuts sequences where episodes start, so only a first step can be one."""

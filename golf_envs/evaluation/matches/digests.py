@@ -1,7 +1,8 @@
 """A digest of a user's agent as it stands in memory: its code, and all that the code can reach.
 
 Files alone cannot say that an agent is unchanged, since it may be wrapped, import its neighbours
-or load weights. The pickler does the walking, and what it writes is only ever hashed.
+or load weights. A version stated by the user is forgotten after the next edit, and a few trial
+games can miss a small change. The pickler does the walking, and what it writes is only hashed.
 """
 
 import hashlib

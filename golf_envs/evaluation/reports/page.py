@@ -5,11 +5,11 @@ from typing import Any
 
 import jinja2
 
+from golf_envs.core.checks import printable
 from golf_envs.evaluation.reports.charts import COLOURS, Axis, histograms, tick_label
 from golf_envs.evaluation.reports.tables import (
     cross_table,
     figure,
-    printable,
     printable_lines,
     regrets_of,
     sharpest,

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+from golf_envs.core.checks import printable
 from golf_envs.evaluation.results import (
     AgentResult,
     Benchmark,
@@ -34,11 +35,6 @@ class ReportTable:
         self.title = printable(self.title)
         for texts in (self.header, self.notes, *self.rows):
             texts[:] = map(printable, texts)
-
-
-def printable(text: str) -> str:
-    """Control characters spelled out, so that a name cannot steer a terminal or break a row."""
-    return "".join(letter if letter.isprintable() else repr(letter)[1:-1] for letter in text)
 
 
 def printable_lines(text: str) -> str:

@@ -12,9 +12,9 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
+from golf_envs.core.checks import printable
 from golf_envs.evaluation.reports.tables import (
     ReportTable,
-    printable,
     printable_lines,
     regrets_of,
     tables_of,
