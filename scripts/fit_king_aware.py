@@ -5,7 +5,7 @@ import typer
 from scipy.optimize import differential_evolution
 
 from golf_envs.core.streams import derive_seed
-from golf_envs.evaluation.matches.playing import play_deals
+from golf_envs.evaluation.matches.playing import play_rotations
 from golf_envs.games.golf.agents.heuristics import COSTS, KingAware
 from golf_envs.games.golf.rules.game import Golf
 from golf_envs.games.registry import make_game
@@ -18,7 +18,8 @@ def main(deals: int = 3000, generations: int = 20) -> None:
 
     def cards_left(costs: np.ndarray, stream: int = 0, episodes: int = deals) -> float:
         agent.costs = np.array(costs)
-        return play_deals(game, agent, derive_seed("training", stream), episodes).values.mean()
+        played = play_rotations(game, [agent], derive_seed("training", stream), range(episodes))
+        return played.results["value"].mean()
 
     bounds = [(0, 3), (0, 3), (0, 1), (0, 0.15), (0, 3), (0, 1), (0, 1), (0, 1)]
     fit = differential_evolution(

@@ -23,7 +23,7 @@ from golf_envs import make_agent, optimal_values, solve
 from golf_envs.core.files import write_file
 from golf_envs.core.streams import derive_seed
 from golf_envs.evaluation.jobs.pools import run_parts
-from golf_envs.evaluation.matches.playing import play_deals
+from golf_envs.evaluation.matches.playing import play_rotations
 from golf_envs.games.golf.analysis import solving
 from golf_envs.games.golf.analysis.best_play import solved_deals
 from golf_envs.games.golf.rules.board import Board
@@ -185,12 +185,13 @@ def agents(names: list[str], episodes: int = 500) -> None:
     bound = np.array([solve_board(board, goal).score for board in boards])
     for name in names:
         agent = make_agent(name, game)
-        play_deals(game, agent, derive_seed("validation", 0), 2)
+        play_rotations(game, [agent], derive_seed("validation", 0), range(2))
         start = time.process_time()
-        played = play_deals(game, agent, seed, episodes)
+        played = play_rotations(game, [agent], seed, range(episodes)).results.ravel()
+        values, wins = played["value"], played["won"]
         seconds = (time.process_time() - start) / episodes
-        print(f"{name}: {_mean(played.values)}, wins {_share(played.wins)}, {seconds:.2g} s a game")
-        print(f"  above the best score with the stock known: {_mean(played.values - bound)}")
+        print(f"{name}: {_mean(values)}, wins {_share(wins)}, {seconds:.2g} s a game")
+        print(f"  above the best score with the stock known: {_mean(values - bound)}")
 
 
 def _mean(samples: np.ndarray) -> str:

@@ -45,20 +45,17 @@ def as_actions(agent: Agent, answer: Any, count: int) -> np.ndarray:
     return actions.astype(np.int64).reshape(-1)
 
 
-def require_legal(
-    agent: Agent,
-    actions: np.ndarray,
-    masks: np.ndarray,
-    place: Callable[[int], str] = lambda row: "",
-) -> np.ndarray:
-    """The actions, if all are legal. `place` describes a row."""
-    inside = actions.clip(0, masks.shape[1] - 1)
-    for row in np.flatnonzero((actions != inside) | (masks[np.arange(len(masks)), inside] == 0)):
-        raise ValueError(
-            f"agent {agent.name!r} chose the illegal action {actions[row]}; it must keep to the "
-            f"mask, which allows {np.flatnonzero(masks[row]).tolist()}. {place(int(row))}".rstrip()
-        )
-    return actions
+def illegal_rows(actions: np.ndarray, masks: np.ndarray) -> np.ndarray:
+    """Of int64 actions. Viewed as unsigned, a negative one is out of range too."""
+    allowed = masks.take(np.arange(0, masks.size, masks.shape[1]) + actions, mode="clip")
+    return np.flatnonzero((allowed == 0) | (actions.view(np.uint64) >= masks.shape[1]))
+
+
+def illegal_move(agent: Agent, action: int, mask: np.ndarray, place: str = "") -> ValueError:
+    return ValueError(
+        f"agent {agent.name!r} chose the illegal action {action}; it must keep to the mask, "
+        f"which allows {np.flatnonzero(mask).tolist()}. {place}".rstrip()
+    )
 
 
 def as_memory(agent: Agent, memory: Any, first: Any, count: int) -> Any:

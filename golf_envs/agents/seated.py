@@ -1,18 +1,45 @@
-"""Asking an agent for its moves: benchmarks, opponents' seats and recordings all do it here."""
+"""Asking agents for their moves, and taking them through a batch of games."""
 
 import copy
 import time
+from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache
 from typing import Any
 
 import numpy as np
 
-from golf_envs.agents.answers import as_actions, as_memory, in_batches
+from golf_envs.agents.answers import as_actions, as_memory, batch_limit, illegal_move, illegal_rows
 from golf_envs.agents.base import Agent, has_memory
 from golf_envs.core.checks import shown
-from golf_envs.core.game import Form, Game
+from golf_envs.core.game import Form, Game, take, whole
 from golf_envs.core.streams import move_keys
 from golf_envs.games.registry import with_options
+
+Policy = Callable[[np.ndarray, np.ndarray], np.ndarray]
+"""From states, and which games of the batch they are, to actions."""
+
+
+def rollout(
+    states: np.ndarray, policies: Sequence[Policy], seating: np.ndarray | None = None
+) -> Iterator[tuple[np.ndarray, np.ndarray, np.ndarray]]:
+    """Yield the games still in play, as rows, states and chosen actions, until none is left.
+
+    The caller steps the yielded states in place, and `states` ends up with the final ones.
+    With several policies, `seating` has an index into them for each game and seat.
+    """
+    rows, live = np.arange(len(states)), states
+    while len(rows):
+        if seating is None or len(policies) == 1:
+            actions = policies[0](live, rows)
+        else:
+            actions, movers = np.empty(len(rows), np.int64), seating[rows, live["to_move"]]
+            for mover, policy in enumerate(policies):
+                if len(own := np.flatnonzero(movers == mover)):
+                    actions[own] = policy(take(live, own), rows[own])
+        yield rows, live, actions
+        if (over := live["over"]).any():
+            whole(states)[rows[over]] = whole(live)[over]
+            rows, live = rows[~over], take(live, np.flatnonzero(~over))
 
 
 @lru_cache(maxsize=64)
@@ -28,28 +55,35 @@ class SeatedAgent:
         if agent.env_game is not None:
             self.agent = copy.copy(agent)
             self.agent.env_game = None
-        self.seconds = 0.0
-        """CPU time that the agent has spent choosing."""
+        self.seconds, self.decisions = 0.0, 0
+        """CPU time that the agent has spent choosing, and the moves that it chose."""
         self.memory = self._initial_memory(games * game.players) if has_memory(agent) else None
 
-    def act(self, states: np.ndarray, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """Its actions, perhaps illegal, and the masks. `rows` says which games these are."""
+    def act(self, states: np.ndarray, rows: np.ndarray) -> np.ndarray:
+        """A `Policy`. An illegal action goes to `on_illegal`."""
+        agent, limit, actions = self.agent, batch_limit(self.agent), np.empty(len(rows), np.int64)
         observations, masks = self._view.observe(states)
         keys, start = move_keys(states), time.thread_time()
-        own = rows if self.memory is None else rows * self._view.players + states["to_move"]
-        actions = in_batches(self.agent, self._ask, observations, masks, keys, own)
+        for first in range(0, len(rows), limit):
+            part = slice(first, first + limit)
+            question, count = (observations[part], masks[part], keys[part]), len(keys[part])
+            if self.memory is None:
+                actions[part] = as_actions(agent, agent.act(*question), count)
+            else:
+                own = rows[part] * self._view.players + states["to_move"][part]
+                answer, memory = agent.act(*question, self.memory[own])
+                actions[part] = as_actions(agent, answer, count)
+                self.memory[own] = as_memory(agent, memory, self.memory, count)
         self.seconds += time.thread_time() - start
-        return actions, masks
-
-    def _ask(
-        self, observations: np.ndarray, masks: np.ndarray, keys: np.ndarray, own: np.ndarray
-    ) -> np.ndarray:
-        if self.memory is None:
-            return as_actions(self.agent, self.agent.act(observations, masks, keys), len(own))
-        answer, memory = self.agent.act(observations, masks, keys, self.memory[own])
-        actions = as_actions(self.agent, answer, len(own))
-        self.memory[own] = as_memory(self.agent, memory, self.memory, len(own))
+        self.decisions += len(rows)
+        for at in illegal_rows(actions, masks):
+            actions[at] = self.on_illegal(states[at], rows[at], int(actions[at]), masks[at])
         return actions
+
+    def on_illegal(self, state: np.void, row: int, action: int, mask: np.ndarray) -> int:
+        """Raises, unless a subclass has an action to play in its place."""
+        place = f"move {state['moves'] + 1} of episode {state['episode']}, seed {state['seed']}"
+        raise illegal_move(self.agent, action, mask, f"That was {place}.")
 
     def forget(self, rows: np.ndarray) -> None:
         """Give every seat of these games a fresh memory."""

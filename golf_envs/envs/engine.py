@@ -6,7 +6,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from golf_envs.agents.answers import require_legal
 from golf_envs.agents.base import Agent, has_memory
 from golf_envs.agents.loading import make_agent
 from golf_envs.agents.seated import SeatedAgent
@@ -147,9 +146,7 @@ class SingleAgentEngine:
             if len(rows):
                 if agent not in self._seated or self._seated[agent].games != len(states):
                     self._seated[agent] = SeatedAgent(agent, self.game, len(states))
-                actions[rows] = require_legal(
-                    agent, *self._seated[agent].act(take(states, rows), rows)
-                )
+                actions[rows] = self._seated[agent].act(take(states, rows), rows)
         return actions
 
     def _forget_ended(self, states: np.ndarray, actions: np.ndarray) -> None:

@@ -195,4 +195,4 @@ class _AgentBot(pyspiel.Bot):
     def step(self, state: Any) -> int:
         states = _engine_state(self._spiel, state)
         states["key"] = self._keys.random_raw()
-        return int(self._seated.act(states, _ONE_GAME)[0][0])
+        return int(self._seated.act(states, _ONE_GAME)[0])

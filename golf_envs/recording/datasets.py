@@ -18,9 +18,9 @@ from minari.dataset.minari_storage import MinariStorage
 from minari.namespace import create_namespace, list_local_namespaces
 from minari.storage import get_dataset_path
 
-from golf_envs.agents.answers import notes_of, require_legal
+from golf_envs.agents.answers import notes_of
 from golf_envs.agents.base import Agent
-from golf_envs.agents.seated import SeatedAgent
+from golf_envs.agents.seated import SeatedAgent, rollout
 from golf_envs.core.checks import shown, whole_number
 from golf_envs.core.streams import MAX_SEED
 
@@ -133,16 +133,13 @@ def _play_episode(env: gymnasium.Env, agent: Agent, seed: int, episode: int) -> 
     options = {"episode": episode}
     observation, info = env.reset(seed=seed, options=options)
     observations, infos, actions, rewards = [observation], [info], [], []
-    terminated = truncated = False
     table: Any = env.unwrapped
-    seated = SeatedAgent(agent, table.game, 1)
-    while not (terminated or truncated):
-        # The agent is shown the state itself, so nothing that it does can alter what is recorded.
-        states, action = table._states, int(info["action_mask"].argmax())
-        if not states["over"][0]:  # Else the hole ended before its turn, and it can only pass.
-            place = f"That was step {len(observations)} of episode {episode}, seed {seed}."
-            answer = seated.act(states, np.zeros(1, int))
-            action = int(require_legal(agent, *answer, lambda row: place)[0])  # noqa: B023
+    # The agent is shown the state itself, so nothing that it does can alter what is recorded.
+    policy = SeatedAgent(agent, table.game, 1).act
+    if table._states["over"][0]:  # The hole ended before its turn, and it can only pass.
+        policy = lambda states, rows: info["action_mask"].argmax(keepdims=True)  # noqa: E731
+    for _, states, chosen in rollout(table._states.copy(), [policy]):
+        action = int(chosen[0])
         observation, reward, terminated, truncated, info = env.step(action)
         if info["illegal_action"]:
             raise ValueError(f"a wrapper turned action {action} into an illegal one; leave it out")
@@ -150,6 +147,7 @@ def _play_episode(env: gymnasium.Env, agent: Agent, seed: int, episode: int) -> 
         infos.append(info)
         actions.append(action)
         rewards.append(reward)
+        states[:], states["over"] = table._states, terminated or truncated
     return EpisodeBuffer(
         id=episode,
         seed=seed,

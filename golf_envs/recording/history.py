@@ -1,14 +1,14 @@
 """One game as its deal and its moves, from which every position follows."""
 
 from collections.abc import Mapping, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from golf_envs.agents.base import Agent, has_memory
 from golf_envs.agents.loading import make_agent
-from golf_envs.agents.seated import SeatedAgent
+from golf_envs.agents.seated import SeatedAgent, rollout
 from golf_envs.core.checks import known_options, shown, whole_number
 from golf_envs.core.game import Game
 from golf_envs.core.streams import MAX_SEED
@@ -123,24 +123,24 @@ class History:
         """Let an agent make the next move. Its random choices depend on the deal and move alone."""
         if self.over:
             raise ValueError(f"the game is over, so agent {agent.name!r} has no move to make")
-        seat, only_game = self.to_move, np.zeros(1, int)
-        game = self._open_game if agent.needs_open_stock else self.game
-        seated, moves_seen = self._seated.pop((agent, seat), (SeatedAgent(agent, game, 1), 0))
-        for move in self.moves[moves_seen:] if has_memory(agent) else ():
-            if move.seat == seat:  # It joins late, or play was rewound: it sees what it missed.
-                seated.act(move.before, only_game)
-        action = seated.act(self.states, only_game)[0][0]
-        try:
-            move = self.play(action)
-        except ValueError as error:
-            raise ValueError(f"agent {agent.name!r}, move {len(self.moves) + 1}: {error}") from None
-        self._seated[agent, seat] = seated, len(self.moves)
-        return move
+        return self.play(self._choose(agent, self.states, np.zeros(1, int))[0])
 
     def play_out(self, agents: Sequence[Agent]) -> None:
         """Finish the game with one agent a seat."""
-        while not self.over:
-            self.ask(agents[self.to_move])
+        policies = [partial(self._choose, agent) for agent in agents]
+        unfinished, seats = self.states[~self.states["over"]], np.arange(self.game.players)
+        for _, state, actions in rollout(unfinished, policies, seats[None]):
+            state[:] = self.play(actions[0]).after
+
+    def _choose(self, agent: Agent, states: np.ndarray, rows: np.ndarray) -> np.ndarray:
+        seat, game = self.to_move, self._open_game if agent.needs_open_stock else self.game
+        seated, moves_seen = self._seated.pop((agent, seat), (SeatedAgent(agent, game, 1), 0))
+        for move in self.moves[moves_seen:] if has_memory(agent) else ():
+            if move.seat == seat:  # It joins late, or play was rewound: it sees what it missed.
+                seated.act(move.before, rows)
+        actions = seated.act(states, rows)
+        self._seated[agent, seat] = seated, len(self.moves) + 1
+        return actions
 
     def rewind(self, moves: int) -> None:
         """Go back to when that many moves had been made."""

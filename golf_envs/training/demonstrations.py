@@ -9,15 +9,16 @@ from golf_envs.agents.answers import (
     action_values_of,
     as_actions,
     batch_limit,
+    illegal_move,
+    illegal_rows,
     in_batches,
-    require_legal,
 )
 from golf_envs.agents.base import Agent
 from golf_envs.agents.loading import make_agent
 from golf_envs.agents.networks.weights import read_tensors, write_tensors
 from golf_envs.agents.provenance import FIRST_LABELLED_DEAL
-from golf_envs.agents.seated import SeatedAgent
-from golf_envs.core.game import Game, take
+from golf_envs.agents.seated import SeatedAgent, rollout
+from golf_envs.core.game import Game, take, whole
 from golf_envs.core.protocols import Teacher
 from golf_envs.core.schemas import FormatVersion, Schema
 from golf_envs.core.streams import derive_seed
@@ -114,8 +115,9 @@ def _play(
     """Also gives `views`, the observations in the form of `view`."""
     engine.sit_down(states)
     step, moves, rewards = engine.look(states), [], []
-    while len(live := np.flatnonzero(~step.terminated)):
-        now, masks = take(states, live), step.masks[live]
+
+    def choose(now: np.ndarray, live: np.ndarray) -> np.ndarray:
+        masks = step.masks[live]
         seen, views = (each.observe(now, engine.seats(now))[0] for each in (engine.game, view))
         if soft:
             preferences = _values(player.agent, views, masks)
@@ -123,14 +125,17 @@ def _play(
             chosen, asks = masks.argmax(axis=1), np.flatnonzero(masks.sum(axis=1) > 1)
             if player.memory is not None or batch_limit(player.agent) == 1:  # It may count turns.
                 asks = np.flatnonzero(~now["over"])
-            if len(asks):
-                chosen[asks] = player.act(take(now, asks), live[asks])[0]
-            preferences = _only(chosen, masks, player.agent)
-        actions = np.full(len(states), WAIT)
-        actions[live] = preferences.argmax(axis=1)
-        engine.step(states, actions, step)
+            chosen[asks] = player.act(take(now, asks), live[asks])
+            preferences = _only(chosen, masks)
         move = {"observations": seen, "views": views, "masks": masks, "preferences": preferences}
         moves.append((live, move))
+        return preferences.argmax(axis=1)
+
+    for live, now, chosen in rollout(states, [choose]):
+        actions = np.full(len(states), WAIT)  # The engine's opponents remember by row.
+        actions[live] = chosen
+        engine.step(states, actions, step)
+        whole(now)[:] = whole(states)[live]
         rewards.append(step.rewards.copy())
     to_come = np.cumsum(rewards[::-1], axis=0, dtype=np.float32)[::-1]
     return joined(
@@ -166,7 +171,9 @@ def _ask(
             lambda *asked: as_actions(teacher, teacher.act(*asked), len(asked[0])),
             *(views, masks, keys),
         )
-        liked = _only(chosen, masks, teacher)
+        for row in illegal_rows(chosen, masks):
+            raise illegal_move(teacher, chosen[row], masks[row])
+        liked = _only(chosen, masks)
     returns = games["returns"][rows]
     return {"observations": seen, "masks": masks, "preferences": liked, "returns": returns}
 
@@ -189,6 +196,6 @@ def _values(teacher: Any, observations: np.ndarray, masks: np.ndarray) -> np.nda
     return preferences
 
 
-def _only(chosen: np.ndarray, masks: np.ndarray, agent: Agent) -> np.ndarray:
-    taken = require_legal(agent, chosen, masks)[:, None] == np.arange(masks.shape[1])
+def _only(chosen: np.ndarray, masks: np.ndarray) -> np.ndarray:
+    taken = chosen[:, None] == np.arange(masks.shape[1])
     return np.where(taken, np.float32(0), np.float32(-np.inf))

@@ -3,11 +3,11 @@ import pytest
 
 from golf_envs import evaluate, make_agent, optimal_values
 from golf_envs.core.streams import derive_seed
-from golf_envs.evaluation.matches.playing import play_deals
 from golf_envs.evaluation.settings import open_setting
 from golf_envs.games.golf.analysis.best_play import best_play, play_best
 from golf_envs.games.golf.rules.game import Golf
 from golf_envs.games.golf.solvers import exact
+from tests.outcomes import play_deals
 
 SMALL = {"columns": 4, "depth": 3, "stock_size": 8}
 SUITE_SEED = derive_seed("evaluation", 1004)

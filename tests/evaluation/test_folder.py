@@ -41,11 +41,11 @@ def assert_as_if_never_stopped(run, report):
 
 
 def test_an_interrupted_run_plays_only_what_is_left(run, monkeypatch):
-    from golf_envs.evaluation.jobs import work
+    from golf_envs.evaluation.jobs.tasks import Matchup
 
     interrupt(run, 20)
-    played, play_part = [], work.play_part
-    monkeypatch.setattr(work, "play_part", lambda part: played.append(part) or play_part(part))
+    played, play = [], Matchup.play
+    monkeypatch.setattr(Matchup, "play", lambda *part: played.append(part) or play(*part))
     report = run(batch_size=1)
     assert (report.resumed_parts, len(played)) == (20, 12)
     assert_as_if_never_stopped(run, report)

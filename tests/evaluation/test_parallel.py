@@ -101,7 +101,7 @@ def test_a_task_never_changes_once_it_is_handed_out(tmp_path, monkeypatch):
         yield from (function(part) for part, _ in sent)
 
     monkeypatch.setattr(work, "run_parts", spy)
-    evaluate(["random", "greedy"], "golf", episodes=4, bound_episodes=0, out=tmp_path)
+    evaluate(["random", "greedy"], "golf", episodes=4, bound_episodes=0, out=tmp_path, jobs=2)
     assert sent
     assert all(pickle.dumps(part) == before for part, before in sent)
 

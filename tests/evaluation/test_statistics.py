@@ -6,9 +6,9 @@ from scipy import stats
 
 from golf_envs import make_agent
 from golf_envs.evaluation import ratings
-from golf_envs.evaluation.matches.playing import play_deals
 from golf_envs.evaluation.statistics import Tally, across_seeds, controlled
 from golf_envs.games.registry import make_game
+from tests.outcomes import play_deals
 
 TRIALS = 1500  # A true coverage of 95% is then measured to within 1.1 points, 19 times in 20.
 

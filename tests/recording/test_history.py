@@ -48,7 +48,7 @@ def test_rewinding_and_asking_again_gives_the_same_game():
 
 def test_an_agents_illegal_move_is_named():
     history = History("golf", set_up={"deal": 906})
-    with pytest.raises(ValueError, match="move 1: 'column 2' is not a legal move"):
+    with pytest.raises(ValueError, match=r"illegal action 2; .* That was move 1 of"):
         history.ask(history.open_agent(lambda observation, mask: 2))
 
 

@@ -3,9 +3,9 @@ from contextlib import closing
 from pathlib import Path
 
 import pytest
-from golf_envs.experiments.logs import Logs
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
+from golf_envs.experiments.logs import Logs
 from tests.training import tiny
 
 

@@ -64,8 +64,8 @@ def test_a_run_folder_records_the_run(tmp_path):
 
 
 def test_the_run_plays_its_best_weights(tmp_path):
-    from golf_envs.evaluation.matches.playing import play_deals
     from golf_envs.training.validation import VALIDATION_SEED
+    from tests.outcomes import play_deals
 
     run, game = trained(tmp_path, settings={"evaluation.every": 1}), make_game("golf")
     played = play_deals(game, make_agent(run, game), VALIDATION_SEED, 50).values.mean()

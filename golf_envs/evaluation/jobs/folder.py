@@ -1,16 +1,21 @@
 """The output folder: finished parts while work goes on, and the reports once it is done."""
 
+import io
 import os
 from contextlib import suppress
 from itertools import chain, repeat
 from pathlib import Path
+from typing import Any
+from zipfile import BadZipFile
 
 import numpy as np
 from filelock import FileLock, Timeout
+from pydantic import TypeAdapter
 
 from golf_envs.core.files import append_file, replacing, write_file
 from golf_envs.evaluation.gaps import Gaps
-from golf_envs.evaluation.matches.playing import RESULT
+from golf_envs.evaluation.matches.faults import Fault
+from golf_envs.evaluation.matches.playing import RESULT, Played
 from golf_envs.evaluation.reports.page import html_page
 from golf_envs.evaluation.reports.tables import tables_of
 from golf_envs.evaluation.reports.text import csv_text, inert, latex, markdown
@@ -19,6 +24,8 @@ from golf_envs.evaluation.results import Report
 PARTS = ".finished-parts"
 CSV_COLUMNS = ("agent", "against", "episode", "seat", *(RESULT.names or ()), "format")
 CSV_FORMAT = 1
+
+_FAULTS = TypeAdapter(list[Fault])
 
 
 class Folder:
@@ -36,6 +43,19 @@ class Folder:
                 f"{self.path}: another run is writing here; wait for it, or choose another folder"
             ) from None
         write_file(self._episodes, "")
+
+    def save_part(self, name: str, played: Played) -> None:
+        archive, faults = io.BytesIO(), _FAULTS.dump_json(played.faults)
+        np.savez(archive, **vars(played) | dict[str, Any](faults=faults))
+        write_file(self.parts / f"{name}.npz", archive.getvalue())
+
+    def saved_part(self, name: str) -> Played | None:
+        """None if it is missing or damaged, since it can be played again."""
+        with suppress(FileNotFoundError, BadZipFile, EOFError, KeyError, ValueError):
+            arrays = dict(np.load(io.BytesIO((self.parts / f"{name}.npz").read_bytes())))
+            faults = _FAULTS.validate_json(arrays["faults"].item())
+            return Played(**arrays | {"faults": faults, "resumed": True})
+        return None
 
     def add_episodes(
         self,

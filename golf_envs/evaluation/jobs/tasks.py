@@ -69,6 +69,7 @@ class Part:
     time_limit: float | None
     name: str
     """Under which it is saved."""
+    saved: Played | None
 
 
 @dataclass

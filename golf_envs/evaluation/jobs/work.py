@@ -3,8 +3,8 @@
 import os
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, closing
 from dataclasses import dataclass
-from functools import partial
 from itertools import groupby
 from numbers import Real
 from pathlib import Path
@@ -19,7 +19,6 @@ from golf_envs.evaluation.gaps import Gaps
 from golf_envs.evaluation.jobs.folder import Folder
 from golf_envs.evaluation.jobs.guarding import guarded
 from golf_envs.evaluation.jobs.pools import process_count, run_parts
-from golf_envs.evaluation.jobs.resuming import resume
 from golf_envs.evaluation.jobs.tasks import BLOCK, Part, Task
 from golf_envs.evaluation.matches.entrants import Entrants, described, learning_curves
 from golf_envs.evaluation.matches.faults import Fault, earliest
@@ -36,11 +35,13 @@ WORTH_SHARING_SECONDS = 5.0
 ReportT = TypeVar("ReportT", bound=Report)
 
 
-def play_part(part: Part) -> Played:
-    with guarded(part.time_limit):
-        played = part.task.play(part.deals, part.batch_size)
-    played.cold = part.task.players[0].first_use()
-    return played
+def play_part(part: Part) -> tuple[int, range, str, Played]:
+    """Its games, after what names the part. The task stays behind, since it may be large."""
+    if (played := part.saved) is None:
+        with guarded(part.time_limit):
+            played = part.task.play(part.deals, part.batch_size)
+        played.cold = part.task.players[0].first_use()
+    return part.index, part.deals, part.name, played
 
 
 @dataclass
@@ -92,28 +93,29 @@ class Work:
         done, total = 0.0, sum(task.count * task.cost for task in tasks)
         jobs = 1 if self.jobs is None and total < WORTH_SHARING_SECONDS else self.jobs
         self._folder = None if self.out is None else Folder(self.out)
-        play = partial(run_parts, play_part, jobs=jobs, cluster=self.cluster)
         with guarded(self.time_limit):
             names = [task.fingerprint() if self._folder else "" for task in tasks]
-        parts = resume(
-            partial(self._parts, tasks, names), play, self._folder.parts if self._folder else None
-        )
-        try:
-            for number, group in groupby(parts, lambda found: found[0].deals.start // BLOCK):
+        parts = self._parts(tasks, names)
+        with ExitStack() as stack:
+            stack.callback(forget_agents)
+            results: Iterator[tuple[int, range, str, Played]] = map(play_part, parts)
+            if jobs != 1 or self.cluster:
+                pool = run_parts(play_part, parts, jobs=jobs, cluster=self.cluster)
+                results = stack.enter_context(closing(pool))
+            for number, group in groupby(results, lambda found: found[1].start // BLOCK):
                 block: dict[int, list[Played]] = {}
-                for part, played, resumed in group:
-                    block.setdefault(part.index, []).append(played)
+                for index, deals, name, played in group:
+                    if self._folder and not played.resumed:
+                        self._folder.save_part(name, played)
+                    block.setdefault(index, []).append(played)
                     self._faults = earliest([*self._faults, *played.faults])
                     if self.setting.raises and self._faults:
                         raise ValueError(f"this env has on_illegal='raise': {self._faults[0]}")
-                    self._resumed += resumed
-                    done += len(part.deals) * part.task.cost
+                    self._resumed += played.resumed
+                    done += len(deals) * tasks[index].cost
                     if self.progress:
                         self.progress(done, total)
                 yield number * BLOCK, block
-        finally:
-            parts.close()
-            forget_agents()
 
     def _parts(self, tasks: Sequence[Task], names: Sequence[str]) -> Iterator[Part]:
         for first in range(0, max(task.count for task in tasks), BLOCK):
@@ -122,7 +124,8 @@ class Work:
                 for start in range(0, len(deals), size):
                     own = deals[start : start + size]
                     name = f"{names[index]}-{own.start}-{own.stop}"
-                    yield Part(task, index, own, self.batch_size, self.time_limit, name)
+                    saved = self._folder.saved_part(name) if self._folder else None
+                    yield Part(task, index, own, self.batch_size, self.time_limit, name, saved)
 
     def log(
         self,

@@ -7,6 +7,8 @@ from pathlib import Path
 import numpy as np
 from pydantic import BaseModel, Field
 
+from golf_envs.agents.base import Agent
+from golf_envs.agents.seated import SeatedAgent
 from golf_envs.core.game import Game
 
 FAULTS_KEPT = 3
@@ -43,6 +45,42 @@ class Fault(BaseModel):
             f'Replay: env.reset(seed={self.env_seed}, options={{"episode": {self.episode}}}), '
             f"then step through {self.actions}"
         )
+
+
+class Forfeiting(SeatedAgent):
+    """An agent that loses a game in which it raises or breaks the rules, while the rest go on."""
+
+    def __init__(self, agent: Agent, game: Game, games: int) -> None:
+        super().__init__(agent, game, games)
+        self.bad_answers: dict[int, int | BaseException] = {}
+        self._errors = 0
+
+    def act(self, states: np.ndarray, rows: np.ndarray) -> np.ndarray:
+        try:
+            return super().act(states, rows)
+        except (Exception, SystemExit) as raised:
+            error = raised
+        actions, known = np.zeros(1, np.int64), self._errors
+        if len(rows) > 1:
+            actions = np.concatenate([*map(self.act, states[:, None], rows[:, None])])
+            if self._errors > known:
+                return actions
+            error.add_note(  # The error must still be heard of.
+                f"in a batch of {len(rows)} games that began with this one, "
+                "but not when asked again; a batch size of 1 will find the game"
+            )
+        self.bad_answers[rows[0]], self._errors = error, self._errors + 1
+        actions[0] = _forfeit(self._view.observe(states[:1])[1])
+        return actions
+
+    def on_illegal(self, state: np.void, row: int, action: int, mask: np.ndarray) -> int:
+        self.bad_answers[row] = action
+        return action if 0 <= action < len(mask) else _forfeit(mask)  # Games trust the range.
+
+
+def _forfeit(mask: np.ndarray) -> int:
+    """An illegal action. Where all are legal, games refuse the next number."""
+    return int(np.append(mask, 0).argmin())
 
 
 def replay_fault(

@@ -2,7 +2,6 @@
 
 import warnings
 from enum import Enum, auto
-from typing import NamedTuple
 
 import numpy as np
 
@@ -11,9 +10,9 @@ from golf_envs.agents.base import Agent
 from golf_envs.agents.functions import FunctionAgent
 from golf_envs.agents.random import Random
 from golf_envs.agents.seated import SeatedAgent
-from golf_envs.core.game import Game, take, whole
+from golf_envs.core.game import Game, take
 from golf_envs.core.streams import derive_seed
-from golf_envs.evaluation.matches.playing import BATCH_SIZE, Played, play_games
+from golf_envs.evaluation.matches.playing import BATCH_SIZE, watched_games
 
 TRIAL_GAMES = 8
 
@@ -32,30 +31,6 @@ class Habit(Enum):
     """A game played alone repeats, but not among others: it keeps state, or reads other rows."""
     UNREPEATABLE = auto()
     """It has a random generator of its own, or carries something from game to game."""
-
-
-class Moves(NamedTuple):
-    states: np.ndarray
-    actions: np.ndarray
-
-
-def watched_games(
-    game: Game,
-    agents: list[Agent],
-    seating: np.ndarray,
-    seed: int,
-    episodes: np.ndarray,
-    batch_size: int,
-) -> tuple[Moves, Played]:
-    """`play_games`, with every move in the order in which it was made."""
-    moves: list[tuple[np.ndarray, np.ndarray]] = []
-
-    def note(states: np.ndarray, actions: np.ndarray) -> None:
-        moves.append((whole(states).copy(), actions.copy()))
-
-    played = play_games(game, agents, seating, seed, episodes, batch_size, note)
-    packed, actions = map(np.concatenate, zip(*moves, strict=True))
-    return Moves(packed.view(game.record), actions), played
 
 
 def is_users(agent: Agent) -> bool:
@@ -80,7 +55,7 @@ def habit_of(game: Game, agent: Agent, games: int = TRIAL_GAMES) -> Habit:
         seated = SeatedAgent(agent, game, games)
         try:
             return all(
-                (seated.act(take(states, rows), states["episode"][rows])[0] == actions[rows]).all()
+                (seated.act(take(states, rows), states["episode"][rows]) == actions[rows]).all()
                 for rows in batches
             )
         except (Exception, SystemExit):

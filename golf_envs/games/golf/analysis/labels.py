@@ -18,8 +18,8 @@ from golf_envs.core.streams import MAX_SEED, derive_seed
 from golf_envs.evaluation.jobs.pools import run_parts
 from golf_envs.evaluation.matches.habits import habit_notes
 from golf_envs.evaluation.matches.players import Player, forget_agents
+from golf_envs.evaluation.matches.playing import Moves, watched_games
 from golf_envs.games.golf.analysis.best_play import solved_deals
-from golf_envs.games.golf.analysis.visits import Visits, visits_of
 from golf_envs.games.golf.rules.game import Golf, GolfFrom
 from golf_envs.games.golf.rules.size import FULL_SIZE
 from golf_envs.games.golf.rules.state import DRAW
@@ -189,10 +189,10 @@ def _after_draws(player: Player, deal: int, draws: int, seed: int) -> Golf:
     return GolfFrom(game, take(states, [np.argmax(left == max(left[0] - draws, left[-1]))]))
 
 
-def _visits(game: Golf, player: Player, seed: int, episodes: np.ndarray) -> Visits:
-    visits = visits_of(game, player.open(), seed, episodes)
-    if visits.faults:
-        raise ValueError(str(visits.faults[0]))
+def _visits(game: Golf, player: Player, seed: int, episodes: np.ndarray) -> Moves:
+    visits, played = watched_games(game, [player.open()], [0], seed, episodes)
+    if played.faults:
+        raise ValueError(str(played.faults[0]))
     return visits
 
 
@@ -204,7 +204,7 @@ def _choices_met(game: Golf, request: _Request, seed: int) -> np.ndarray:
     size = max(count // (_EARLY_CHOICES if earliest else 2 * _CHOICES_A_HOLE), _FEWEST_EPISODES)
     met = game.start(seed, np.arange(0))
     for first in range(0, _MOST_ROUNDS * size, size):
-        states, actions, _ = _visits(game, request.player, seed, np.arange(first, first + size))
+        states, actions = _visits(game, request.player, seed, np.arange(first, first + size))
         wanted = np.bitwise_count(states["legal"]) > 1
         if request.runs:  # The runs that are left in the middle of one were valued at its start.
             wanted[1:] &= (actions[:-1] == DRAW) | (np.diff(states["episode"]) > 0)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from golf_envs.core.game import take, whole
-from golf_envs.games.golf.analysis.visits import Visits
+from golf_envs.evaluation.matches.playing import Moves
 from golf_envs.games.golf.rules.board import Board
 from golf_envs.games.golf.rules.game import Golf
 from golf_envs.games.golf.rules.state import DRAW
@@ -25,7 +25,7 @@ class MoveCosts(NamedTuple):
     legal: np.ndarray
 
 
-def move_costs(game: Golf, seed: int, plays: Sequence[Visits]) -> list[MoveCosts]:
+def move_costs(game: Golf, seed: int, plays: Sequence[Moves]) -> list[MoveCosts]:
     """For several agents' plays of episodes with the same tableaux, which are solved once."""
     episodes = np.unique(plays[0].states["episode"])
     groups = [_hole_starts(game, seed, episodes), *(whole(play.states) for play in plays)]
@@ -36,7 +36,7 @@ def move_costs(game: Golf, seed: int, plays: Sequence[Visits]) -> list[MoveCosts
     unplayed = wasted.cumsum(axis=1) - wasted
 
     found = []
-    for (met, actions, _), own in zip(plays, values, strict=True):
+    for (met, actions), own in zip(plays, values, strict=True):
         chosen = np.c_[own, np.full(len(own), np.nan)][np.arange(len(own)), actions]
         later = unplayed[episodes.searchsorted(met["episode"]), game.holes_left(met)]
         legal = ~np.isnan(chosen)

@@ -15,12 +15,11 @@ from golf_envs.core.checks import whole_number
 from golf_envs.core.game import take
 from golf_envs.evaluation.jobs.tasks import Regrets
 from golf_envs.evaluation.matches.players import Player
-from golf_envs.evaluation.matches.playing import Played
+from golf_envs.evaluation.matches.playing import Moves, Played, watched_games
 from golf_envs.evaluation.results import Mistake, Regret
 from golf_envs.evaluation.settings import Setting
 from golf_envs.evaluation.statistics import Tally, across_seeds
 from golf_envs.games.golf.analysis.move_costs import MoveCosts, move_costs
-from golf_envs.games.golf.analysis.visits import Visits, visits_of
 from golf_envs.games.golf.rules.board import Board, parse_board
 from golf_envs.games.golf.rules.game import Golf
 from golf_envs.games.golf.rules.text import board_picture, move_name, unseen_text
@@ -111,21 +110,22 @@ class RegretTask(Regrets):
             [np.arange(deal, self.episodes or period, period) for deal in deals]
         )
         plays = [
-            visits_of(self.game, p.open(), self.seed, episodes, batch_size) for p in self.players
+            watched_games(self.game, [p.open()], [0], self.seed, episodes, batch_size)[0]
+            for p in self.players
         ]
         deal_of = [play.states["episode"] % period for play in plays]
         results = np.zeros((len(deals), len(plays)), _DEAL)
         for row, deal in enumerate(deals):
             own = [
-                Visits(take(states, numbers == deal), actions[numbers == deal], [])
-                for (states, actions, _), numbers in zip(plays, deal_of, strict=True)
+                Moves(take(states, numbers == deal), actions[numbers == deal])
+                for (states, actions), numbers in zip(plays, deal_of, strict=True)
             ]
             with suppress(TooLarge):
                 costs = move_costs(self.game, self.seed, own)
                 results[row] = [self._sum_up(*pair) for pair in zip(own, costs, strict=True)]
         return Played(results, np.zeros(0), np.zeros(0), [])  # The games report any faults.
 
-    def _sum_up(self, visits: Visits, moves: MoveCosts) -> tuple:
+    def _sum_up(self, visits: Moves, moves: MoveCosts) -> tuple:
         states, costs, worst = visits.states, moves.costs, int(moves.costs.argmax())
         episodes, is_choice = (states["moves"] == 0).sum(), np.bitwise_count(states["legal"]) > 1
         stock_left, state = states["hole"]["view"]["stock_left"], states[worst]
