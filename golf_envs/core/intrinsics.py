@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 from llvmlite import ir
 from numba import types
+from numba.core import cgutils
 from numba.extending import intrinsic
 
 from golf_envs.core.jit import INTERPRETED
-from golf_envs.core.numba_hooks import cgutils
 
 
 def _lowered_by(lowering: Callable) -> Callable[[Callable], Any]:

@@ -1,6 +1,11 @@
 """Numba decorators, with a disk cache that notices edits to the functions a kernel calls.
 
 `NUMBA_DISABLE_JIT=1` runs everything decorated here as plain Python.
+
+Under a Numba later than `HOOKS_CHECKED_UP_TO`, the private hooks in `numba_hooks` are left out. To
+follow a release, raise that number and run the tests. What stays beyond Numba's public API is
+`njit`'s option `_nrt`, and in `intrinsics` and Golf's `lanes` the helpers that its guide to
+extensions uses: `cgutils`, and the context's `make_array`, `get_constant` and `get_value_type`.
 """
 
 import gc
@@ -10,19 +15,22 @@ import re
 import sys
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cache, partial
+from importlib import import_module
 from pathlib import Path
 from typing import Any, TypeVar, overload
 
 import numba
 
-from golf_envs.core.numba_hooks import (
-    around_compiling,
-    lean_options,
-    stamp_cache,
-    widen_whole_numbers,
-)
+HOOKS_CHECKED_UP_TO = (0, 68)
+
+_HOOKS = "golf_envs.core.numba_hooks"
+
+hooks: Any = None
+if numba.version_info.short <= HOOKS_CHECKED_UP_TO:
+    with suppress(ImportError):
+        hooks = import_module(_HOOKS)
 
 _Function = TypeVar("_Function", bound=Callable)
 
@@ -48,10 +56,13 @@ def compiled(function: Callable | None = None, *, inline: bool = True, **options
     """
     if function is None:
         return partial(compiled, inline=inline, **options)
-    options = lean_options(False, called_from_python=False) | options
-    dispatcher = _jit(function, forceinline=inline, **options)
-    if not INTERPRETED:
-        widen_whole_numbers(dispatcher)
+    options |= {"forceinline": inline, "_nrt": False}
+    if INTERPRETED or not hooks:
+        notes = function.__annotations__
+        wide = {name: numba.int64 for name in notes if notes[name] is int and name != "return"}
+        return _jit(function, locals=wide, **options)
+    dispatcher = _jit(function, **hooks.PART_OPTIONS | options)
+    hooks.widen_whole_numbers(dispatcher)
     return dispatcher
 
 
@@ -63,16 +74,22 @@ def kernel(function: Callable | None = None, *, allocates: bool = False, **optio
     """
     if function is None:
         return partial(kernel, allocates=allocates, **options)
-    dispatcher = _jit(function, **lean_options(allocates, called_from_python=True), **options)
     if INTERPRETED:
-        return dispatcher
-    around_compiling(dispatcher, _compiling())
-    try:
-        dispatcher.enable_caching()
-    except RuntimeError:  # Nowhere is writable, so each process compiles for itself.
-        return dispatcher
+        return function
     # Numba stamps the cache with the kernel's own file alone, and so would miss an edited rule.
-    stamp_cache(dispatcher, (_fingerprint(function.__module__), _CONFIG.BOUNDSCHECK))
+    stamp = f"{_fingerprint(function.__module__)}_{_CONFIG.BOUNDSCHECK}"
+    if hooks:
+        options = hooks.KERNEL_OPTIONS | options
+    else:  # It names a cache's files after the function, so older ones are never opened.
+        function.__qualname__ = f"{function.__name__}_{stamp}"
+    try:
+        dispatcher = _jit(function, _nrt=allocates, cache=True, **options)
+        if hooks:
+            hooks.stamp_cache(dispatcher, stamp)
+    except RuntimeError:  # Nowhere is writable, so each process compiles for itself.
+        dispatcher = _jit(function, _nrt=allocates, **options)
+    if hooks:
+        hooks.around_compiling(dispatcher, _compiling())
     return dispatcher
 
 
@@ -105,7 +122,7 @@ def _jit(function: Callable, **options: Any) -> Any:
 @cache
 def _fingerprint(module: str) -> str:
     """A hash of the module's source and of all that it imports from this package."""
-    reached, waiting = set(), [module]
+    reached, waiting = set(), [module, _HOOKS]
     while waiting:
         name = waiting.pop()
         if name not in reached:
@@ -113,7 +130,7 @@ def _fingerprint(module: str) -> str:
             for parent, names in _IMPORT.findall(_source(name)):
                 children = [parent + b"." + child for child in re.findall(rb"\w+", names)]
                 waiting += [found.decode() for found in (parent, *children)]
-    return hashlib.sha256(b"".join(map(_source, sorted(reached)))).hexdigest()
+    return hashlib.sha256(b"".join(map(_source, sorted(reached)))).hexdigest()[:20]
 
 
 @cache

@@ -1,4 +1,7 @@
-"""Every use of Numba beyond its public API. pyproject.toml bounds its version for their sake."""
+"""Numba's private hooks, which make compiling quicker and its cache sturdier. All are optional.
+
+`jit` imports this only under a Numba that it has been checked with.
+"""
 
 import pickle
 import zlib
@@ -7,20 +10,10 @@ from contextlib import ContextDecorator, suppress
 from copy import copy
 from typing import Any
 
-from numba.core import cgutils, types
+from numba.core import types
 from numba.core.caching import IndexDataCacheFile
 from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler import Compiler
-from numba.core.typing.templates import ConcreteTemplate, infer_global
-
-__all__ = [
-    "around_compiling",
-    "cgutils",
-    "declare_signature",
-    "lean_options",
-    "stamp_cache",
-    "widen_whole_numbers",
-]
 
 
 class _Part(JITCodeLibrary):
@@ -82,12 +75,13 @@ class _CheckedCache(IndexDataCacheFile):
             super().save(key, (zlib.crc32(entry), entry))
 
 
-def lean_options(allocates: bool, called_from_python: bool) -> dict[str, Any]:
-    """Options for `njit` that leave out reference counting and wrappers where none is needed."""
-    options = {"_nrt": allocates, "no_cfunc_wrapper": True}
-    if called_from_python:
-        return options
-    return options | {"no_cpython_wrapper": True, "pipeline_class": _PartCompiler}
+PART_OPTIONS = {
+    "no_cpython_wrapper": True,
+    "no_cfunc_wrapper": True,
+    "pipeline_class": _PartCompiler,
+}
+"""For `njit`, on a function that Python never calls."""
+KERNEL_OPTIONS = {"no_cfunc_wrapper": True}
 
 
 def stamp_cache(dispatcher: Any, stamp: object) -> None:
@@ -115,8 +109,3 @@ def widen_whole_numbers(dispatcher: Any) -> None:
 def around_compiling(dispatcher: Any, context: ContextDecorator) -> None:
     """Run in a context whenever a function is compiled, and not merely read from the cache."""
     dispatcher._compiler.compile = context(dispatcher._compiler.compile)
-
-
-def declare_signature(function: Callable, signature: Any) -> None:
-    """Let compiled code call a Python function, for which `lower_builtin` gives the code."""
-    infer_global(function)(type(function.__name__, (ConcreteTemplate,), {"cases": [signature]}))

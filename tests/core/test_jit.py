@@ -7,6 +7,8 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+import pytest
+
 ROOT = Path(__file__).parents[2]
 
 
@@ -76,10 +78,41 @@ for name in GAMES:
     assert run(replay + PLAYED_BY_AGENTS, NUMBA_DISABLE_JIT="1") == capsys.readouterr().out.split()
 
 
-def test_editing_a_rule_leaves_no_stale_caller(tmp_path):
+NO_HOOKS = {
+    "later Numba": "import numba; numba.version_info = numba.version_info._replace(short=(0, 999))",
+    "missing": "import sys; sys.modules['golf_envs.core.numba_hooks'] = None",
+}
+
+
+@pytest.mark.parametrize("cause", NO_HOOKS)
+def test_kernels_work_without_the_private_hooks(cause, tmp_path, capsys):
+    code = """
+import numpy as np
+from golf_envs.core import jit, streams
+from golf_envs.games.golf.solvers import lanes
+@jit.compiled
+def less(first: int, second: int) -> int:
+    return first - second
+@jit.kernel
+def use(cards, rows):
+    streams.shuffle(cards, len(cards), np.uint64(5))
+    lanes.store(rows, 0, lanes.filled(less(cards[0], np.uint8(200)) >> 40))
+cards, rows = np.arange(9, dtype=np.uint8), lanes.zero_rows(1)
+use(cards, rows)
+print(*cards, *rows[0])
+"""
+    exec(code, {"__name__": "example"})
+    checked = f"{NO_HOOKS[cause]}\n{code}\nassert jit.hooks is None"
+    found = run(checked, NUMBA_CACHE_DIR=str(tmp_path))
+    assert found == capsys.readouterr().out.split()
+    assert found[-1] == "-1"
+
+
+@pytest.mark.parametrize("first", ["", NO_HOOKS["later Numba"]], ids=["hooks", "no hooks"])
+def test_editing_a_rule_leaves_no_stale_caller(tmp_path, first):
     package = tmp_path / "golf_envs"
     shutil.copytree(ROOT / "golf_envs", package, ignore=shutil.ignore_patterns("__pycache__"))
-    code = """
+    code = f"""{first}
 import numpy as np
 from golf_envs.games.golf.rules import rounds
 scores, states = np.zeros((1, 1), int), np.zeros(1, rounds.ROUND)

@@ -9,17 +9,11 @@ import numba
 import numpy as np
 import pytest
 from numba.core.caching import IndexDataCacheFile
-from numba.extending import lower_builtin
 
 from golf_envs.core import jit
-from golf_envs.core.jit import INTERPRETED, compiled, kernel
-from golf_envs.core.numba_hooks import declare_signature, lean_options, stamp_cache
+from golf_envs.core.jit import INTERPRETED, compiled, hooks, kernel
 
-pytestmark = pytest.mark.skipif(INTERPRETED, reason="nothing is compiled")
-
-
-def doubled(number):
-    raise AssertionError("compiled code must not run this")
+pytestmark = pytest.mark.skipif(INTERPRETED or not hooks, reason="the hooks are not in use")
 
 
 def seven():
@@ -31,7 +25,7 @@ def test_numba_still_compares_our_stamp_before_it_trusts_its_cache(tmp_path, mon
 
     def found_in_cache(stamp):
         dispatcher = numba.njit(seven, cache=True)
-        stamp_cache(dispatcher, stamp)
+        hooks.stamp_cache(dispatcher, stamp)
         dispatcher()
         return bool(dispatcher.stats.cache_hits)
 
@@ -41,17 +35,11 @@ def test_numba_still_compares_our_stamp_before_it_trusts_its_cache(tmp_path, mon
 
 def test_numba_still_lets_us_turn_reference_counting_off():
     def counts_references(allocates):
-        same = numba.njit(lambda array: array, **lean_options(allocates, called_from_python=True))
+        same = numba.njit(lambda array: array, _nrt=allocates)
         same(np.zeros(1))
         return same.overloads[same.signatures[0]].target_context.enable_nrt
 
     assert [counts_references(True), counts_references(False)] == [True, False]
-
-
-def test_numba_still_lets_us_give_a_python_function_its_own_machine_code():
-    declare_signature(doubled, numba.int64(numba.int64))
-    lower_builtin(doubled, numba.int64)(lambda _, builder, __, values: builder.add(*values * 2))
-    assert numba.njit(lambda: doubled(21))() == 42
 
 
 @pytest.fixture
@@ -62,7 +50,7 @@ def from_cache(tmp_path, monkeypatch):
 
     def run(stamp=None):
         dispatcher = kernel(seven)
-        stamp_cache(dispatcher, stamp)
+        hooks.stamp_cache(dispatcher, stamp)
         assert dispatcher() == 7
         return bool(dispatcher.stats.cache_hits)
 

@@ -1,4 +1,4 @@
-"""The worth of drawing, in two rows of stocks at once.
+"""The value of drawing, in two rows of stocks at once.
 
 Drawing a lane card leads to another lane of the same row, so a row takes five passes: pass k
 settles the lanes with k such cards. A pass reads only lanes with an even number of cards and writes
@@ -8,7 +8,7 @@ only odd ones, or the reverse. So one vector holds the even lanes of both rows, 
 from typing import TypeAlias
 
 from golf_envs.core.jit import compiled
-from golf_envs.games.golf.solvers.lanes import LANES, Lanes, divided, filled, larger, picker, plus
+from golf_envs.games.golf.solvers.lanes import LANES, Lanes, add, divide, filled, maximum, picker
 
 Pair: TypeAlias = tuple[Lanes, Lanes]
 
@@ -51,18 +51,18 @@ def average(sums: Pair, plays: tuple[Pair, ...], reciprocals: Lanes) -> Pair:
         _odd_lanes(third[0], third[1]),
         _odd_lanes(fourth[0], fourth[1]),
     )
-    even = odd = divided(even_sums, per_even)
+    even = odd = divide(even_sums, per_even)
     for _ in range(2):
-        drawn = _odd_less_first(larger(even, even_plays[0]), filled(0))
-        odd = divided(_add_later_cards(plus(odd_sums, drawn), even, even_plays), per_odd)
-        drawn = _even_less_first(larger(odd, odd_plays[0]), filled(0))
-        even = divided(_add_later_cards(plus(even_sums, drawn), odd, odd_plays), per_even)
+        drawn = _odd_less_first(maximum(even, even_plays[0]), filled(0))
+        odd = divide(_add_later_cards(add(odd_sums, drawn), even, even_plays), per_odd)
+        drawn = _even_less_first(maximum(odd, odd_plays[0]), filled(0))
+        even = divide(_add_later_cards(add(even_sums, drawn), odd, odd_plays), per_even)
     return _first_row(even, odd), _second_row(even, odd)
 
 
 @compiled
 def _add_later_cards(sums: Lanes, stopping: Lanes, plays: tuple[Lanes, ...]) -> Lanes:
-    second = _less_second(larger(stopping, plays[1]), filled(0))
-    third = _less_third(larger(stopping, plays[2]), filled(0))
-    fourth = _less_fourth(larger(stopping, plays[3]), filled(0))
-    return plus(plus(sums, second), plus(third, fourth))
+    second = _less_second(maximum(stopping, plays[1]), filled(0))
+    third = _less_third(maximum(stopping, plays[2]), filled(0))
+    fourth = _less_fourth(maximum(stopping, plays[3]), filled(0))
+    return add(add(sums, second), add(third, fourth))

@@ -1,7 +1,7 @@
 """Best play with the stock hidden: every tableau with every set of unseen cards.
 
-The one figure found for each pair is the worth of stopping there: of drawing, or with no stock
-left of ending the hole. A position's worth is the best such figure among its runs of plays.
+The one figure found for each pair is the value of stopping there: of drawing, or with no stock
+left of ending the hole. A position's value is the best such figure among its runs of plays.
 A whole deal has too many to keep, so a table keeps those that will be asked for first.
 """
 
@@ -73,7 +73,7 @@ class ExactTable:
         return locate(position.unseen, self._stocks)[0] >= self._first_kept
 
     def stopping(self, position: Position) -> int:
-        """The worth of drawing, or of ending the hole, in a position that the table keeps."""
+        """The value of drawing, or of ending the hole, in a position that the table keeps."""
         place, lane = locate(position.unseen, self._stocks)
         number = number_of(position, self._strides)
         marks = int.from_bytes(self._kept.marks[number].astype("<u8").tobytes(), "little")

@@ -34,13 +34,13 @@ class Goal(NamedTuple):
         )
 
     @property
-    def worth(self) -> np.ndarray:
+    def final_values(self) -> np.ndarray:
         """What a finished hole is worth, by cards left and stock left. It is never negative."""
-        return _worth(self.stock_bonus, self.objective)
+        return _final_values(self.stock_bonus, self.objective)
 
-    def in_units(self, worth: Any) -> Any:
-        """Worth as an expected score, or as a chance to win."""
-        return TABLEAU - worth / CARD if self.objective == "score" else worth / WIN
+    def in_units(self, value: Any) -> Any:
+        """A fixed-point value as an expected score, or as a chance to win."""
+        return TABLEAU - value / CARD if self.objective == "score" else value / WIN
 
     def best(self, action_values: np.ndarray) -> Any:
         """The best action of each row of values in units. A tie goes to the first column."""
@@ -66,6 +66,6 @@ def _score_each_ending(holes: np.ndarray, stock_bonus: bool, scores: np.ndarray)
 
 
 @cache
-def _worth(stock_bonus: bool, objective: str) -> np.ndarray:
+def _final_values(stock_bonus: bool, objective: str) -> np.ndarray:
     scores = final_scores(stock_bonus)
     return (TABLEAU - scores) * CARD if objective == "score" else (scores <= 0) * WIN

@@ -63,13 +63,13 @@ class _Hole:
     """A solved table, and the positions so far that its root is known to lead to."""
 
     table: ExactTable
-    worths: dict[Position, list[float]] = field(default_factory=dict)
+    values: dict[Position, list[float]] = field(default_factory=dict)
     stocks: dict[tuple, Counter] = field(default_factory=dict)  # The first met, by tableau.
 
     def leads_to(self, position: Position) -> bool:
         """Whether the position has been met, or follows from one that has by draws alone."""
         stock = self.stocks.get(position.columns, Counter())
-        return position in self.worths or Counter((position.top, *position.unseen)) <= stock
+        return position in self.values or Counter((position.top, *position.unseen)) <= stock
 
 
 class HiddenStockSolver:
@@ -85,7 +85,7 @@ class HiddenStockSolver:
     def solve(self, position: Position) -> OptimalValues:
         goal, values = self.goal, self.action_values(position)
         if np.isnan(values).all():
-            ending = goal.worth[position.cards_left, len(position.unseen)]
+            ending = goal.final_values[position.cards_left, len(position.unseen)]
             return OptimalValues(float(goal.in_units(ending)), values)
         return OptimalValues(float(values[goal.best(values)]), values)
 
@@ -93,12 +93,12 @@ class HiddenStockSolver:
         """In the objective's units, and NaN where illegal."""
         hole = self._kept_hole(position) or _Hole(self._solve(position))
         self._holes.append(hole)
-        if position not in hole.worths:
+        if position not in hole.values:
             runs = value_runs(position, self.goal.rules, hole.table.stopping)
-            hole.worths |= runs
+            hole.values |= runs
             stock = Counter(position.unseen)
             hole.stocks = {stop.columns: stock for stop in runs} | hole.stocks
-        return self.goal.in_units(np.array(hole.worths[position]))
+        return self.goal.in_units(np.array(hole.values[position]))
 
     def _kept_hole(self, position: Position) -> _Hole | None:
         """Take out the hole that the position belongs to. It is no use for a stock not kept."""

@@ -6,15 +6,15 @@ and as generic LLVM vector code, which becomes whatever instructions the machine
 """
 
 from collections.abc import Callable
+from functools import wraps
 from typing import Any, TypeAlias
 
 import numpy as np
 from llvmlite import ir
 from numba import types
-from numba.extending import intrinsic, lower_builtin, models, register_model
+from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 
 from golf_envs.core.jit import INTERPRETED
-from golf_envs.core.numba_hooks import declare_signature
 
 Lanes: TypeAlias = Any
 
@@ -46,7 +46,7 @@ def _compiles(function: Callable, signature: Any) -> Callable:
     """Have compiled code run the decorated LLVM in place of `function`."""
 
     def register(build: Callable) -> Callable:
-        declare_signature(function, signature)
+        type_callable(function)(lambda context: wraps(function)(lambda *kinds: signature))
 
         @lower_builtin(function, *signature.args)
         def lower(context: Any, builder: Any, _: Any, values: Any) -> Any:
@@ -102,45 +102,45 @@ def filled(number: int) -> Lanes:
 _compiles(filled, _lanes(_int))(_spread)
 
 
-def larger(first: Lanes, second: Lanes) -> Lanes:
+def maximum(first: Lanes, second: Lanes) -> Lanes:
     return np.maximum(first, second)
 
 
-@_compiles(larger, _lanes(_lanes, _lanes))
-def _larger(builder: Any, first: Any, second: Any) -> Any:
+@_compiles(maximum, _lanes(_lanes, _lanes))
+def _maximum(builder: Any, first: Any, second: Any) -> Any:
     return builder.select(builder.icmp_signed(">", first, second), first, second)
 
 
-def plus(first: Lanes, second: Lanes) -> Lanes:
+def add(first: Lanes, second: Lanes) -> Lanes:
     return first + second
 
 
-@_compiles(plus, _lanes(_lanes, _lanes))
-def _plus(builder: Any, first: Any, second: Any) -> Any:
+@_compiles(add, _lanes(_lanes, _lanes))
+def _add(builder: Any, first: Any, second: Any) -> Any:
     return builder.add(first, second)
 
 
-def times(lanes: Lanes, number: int) -> Lanes:
+def multiply(lanes: Lanes, number: int) -> Lanes:
     return lanes * number
 
 
-@_compiles(times, _lanes(_lanes, _int))
-def _times(builder: Any, lanes: Any, number: Any) -> Any:
+@_compiles(multiply, _lanes(_lanes, _int))
+def _multiply(builder: Any, lanes: Any, number: Any) -> Any:
     return builder.mul(lanes, _spread(builder, number))
 
 
 def reciprocal(divisor: Any) -> Any:
-    """What `divided` takes for a divisor: 2**31 / divisor, rounded up."""
+    """What `divide` takes for a divisor: 2**31 / divisor, rounded up."""
     return -(-(2**31) // divisor)
 
 
-def divided(lanes: Lanes, reciprocals: Lanes) -> Lanes:
+def divide(lanes: Lanes, reciprocals: Lanes) -> Lanes:
     """Quotients of numbers from 0 to 2**31: exact if they are whole, else off by less than 1."""
     return lanes * (reciprocals & 0xFFFFFFFF) >> 31
 
 
-@_compiles(divided, _lanes(_lanes, _lanes))
-def _divided(builder: Any, lanes: Any, reciprocals: Any) -> Any:
+@_compiles(divide, _lanes(_lanes, _lanes))
+def _divide(builder: Any, lanes: Any, reciprocals: Any) -> Any:
     # Even and odd lanes go separately, since machines multiply 32 bits by 32 into 64.
     low, thirty_two = _PAIRS([0xFFFFFFFF] * _PAIRS.count), _PAIRS([32] * _PAIRS.count)
     pairs = [builder.bitcast(vector, _PAIRS) for vector in (lanes, reciprocals)]

@@ -14,35 +14,35 @@ from golf_envs.games.golf.solvers.stocks import locate_all, stocks_of
 from golf_envs.games.golf.solvers.tableaux import strides_of
 
 
-class RunWorths(NamedTuple):
+class RunValues(NamedTuple):
     """One entry for each run of each position, the empty run too, in order of position."""
 
     rows: np.ndarray
     actions: np.ndarray  # The first.
     tableaux: np.ndarray  # As `runs.tableau_of` numbers them.
-    worths: np.ndarray  # Of stopping where the run ends.
+    values: np.ndarray  # Of stopping where the run ends.
 
 
 def action_values_of(views: np.ndarray, root: Position, goal: Goal, memory_gb: float) -> np.ndarray:
     """As `optimal_values` gives them, one row a view. `root` must be able to lead to each."""
-    return by_action(views, run_worths_of(views, root, goal, memory_gb), goal)
+    return by_action(views, run_values_of(views, root, goal, memory_gb), goal)
 
 
-def run_worths_of(views: np.ndarray, root: Position, goal: Goal, memory_gb: float) -> RunWorths:
+def run_values_of(views: np.ndarray, root: Position, goal: Goal, memory_gb: float) -> RunValues:
     views = np.ascontiguousarray(views)
     places, lanes = locate_all(views["unseen"], stocks_of(root, goal.rules))
     rows, actions, tableaux = _run_ends(views, goal.rules, np.zeros(1, runs.WALK)).T
     heights = np.count_nonzero(views["columns"], axis=2)[rows] - cards_taken(tableaux)
     wanted = heights @ strides_of(root), places[rows]
     stopping = ExactTable(root, goal, memory_gb, wanted).stopping_at(*wanted, lanes[rows])
-    return RunWorths(rows, actions, tableaux, stopping)
+    return RunValues(rows, actions, tableaux, stopping)
 
 
-def by_action(views: np.ndarray, valued: RunWorths, goal: Goal) -> np.ndarray:
-    worths = np.full((len(views), DRAW + 1), np.nan)
-    np.fmax.at(worths, (valued.rows, valued.actions), valued.worths)
-    worths[(views["stock_left"] == 0) | ~views["columns"].any(axis=(1, 2)), DRAW] = np.nan
-    return goal.in_units(worths)
+def by_action(views: np.ndarray, valued: RunValues, goal: Goal) -> np.ndarray:
+    values = np.full((len(views), DRAW + 1), np.nan)
+    np.fmax.at(values, (valued.rows, valued.actions), valued.values)
+    values[(views["stock_left"] == 0) | ~views["columns"].any(axis=(1, 2)), DRAW] = np.nan
+    return goal.in_units(values)
 
 
 def cards_taken(tableaux: np.ndarray) -> np.ndarray:

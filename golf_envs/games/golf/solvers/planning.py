@@ -43,54 +43,54 @@ class Plans:
     def __init__(self, goal: Goal, exact_below: int = EXACT_BELOW) -> None:
         self.goal = goal
         self.exact_below = whole_number("exact_below", exact_below, 0, 10**9)
-        self._worths: OrderedDict[Position, list[float]] = OrderedDict()
+        self._values: OrderedDict[Position, list[float]] = OrderedDict()
 
     def is_exact(self, position: Position) -> bool:
         return count_tableaux(position) * count_stocks(position) < self.exact_below
 
     def action_values(self, position: Position) -> np.ndarray:
         """In the objective's units, and NaN where illegal."""
-        if position not in self._worths:
+        if position not in self._values:
             self.study([position])
-        return self.goal.in_units(np.array(self._worths[position]))
+        return self.goal.in_units(np.array(self._values[position]))
 
     def study(self, positions: Sequence[Position]) -> None:
         """Value positions that differ only in their top card, which lets them share a plan."""
-        new = [position for position in positions if position not in self._worths]
+        new = [position for position in positions if position not in self._values]
         if not new:
             return
-        while len(self._worths) > _POSITIONS_KEPT:
-            self._worths.popitem(last=False)
+        while len(self._values) > _POSITIONS_KEPT:
+            self._values.popitem(last=False)
         exact = self.is_exact(new[0])
         shared = None if exact else plan(new[0], tuple(each.top for each in new), self.goal)
         for position in new:
             stopping = shared or ExactTable(position, self.goal).stopping
             runs = value_runs(position, self.goal.rules, stopping)
             # A run can cross into the exact range, where a fresh look would give other values.
-            self._worths |= {each: runs[each] for each in runs if self.is_exact(each) == exact}
+            self._values |= {each: runs[each] for each in runs if self.is_exact(each) == exact}
 
 
 def plan(root: Position, tops: tuple[int, ...], goal: Goal) -> Callable[[Position], int]:
-    """The estimated worth of stopping wherever plays alone can lead, from any of `tops`."""
+    """The estimated value of stopping wherever plays alone can lead, from any of `tops`."""
     tableaux, stock_left = tableaux_of(root, goal.rules), len(root.unseen)
     copies = Counter(root.unseen)
     piles = [tops, *[tuple(copies)] * stock_left]
     draws, _ = fewest_draws(root, goal.rules, piles, until_clear=False)
-    worths = np.empty(len(draws), np.int32)
+    values = np.empty(len(draws), np.int32)
     _sweep(
         tableaux,
         draws,
         tableaux.neighbours[list(copies)],
         np.array(list(copies.values()), np.int64),
         reciprocal(max(stock_left, 1)),
-        goal.worth,
+        goal.final_values,
         zero_rows(tableaux.slots),
         zero_rows(RANK_ROWS),
         zero_rows(len(copies) + 2),
-        worths,
+        values,
     )
     strides = tableaux.strides.tolist()
-    return lambda position: int(worths[number_of(position, strides)])
+    return lambda position: int(values[number_of(position, strides)])
 
 
 @kernel(allocates=True)
@@ -104,7 +104,7 @@ def _sweep(
     transit: np.ndarray,
     offers: np.ndarray,
     plays: np.ndarray,
-    worths: np.ndarray,
+    values: np.ndarray,
 ) -> None:
     """Lane k is for k cards left in the stock. `unseen` has the neighbours of each unseen rank."""
     stock_left = copies.sum()
@@ -127,12 +127,12 @@ def _sweep(
             weights[np.uint64(useful)] = copies[index]
             idle -= has_play * copies[index]
             useful += has_play
-        stops[0] = worth = endings[tableau["cards_left"], 0]
+        stops[0] = value = endings[tableau["cards_left"], 0]
         for left in range(most_left):
-            total = idle * worth
+            total = idle * value
             for index in range(useful):
-                total += weights[index] * max(worth, plays[index, left])
-            worth = total * one_over_stock >> 31 if number else endings[0, left + 1]
-            stops[left + 1] = worth
-        worths[number] = worth
+                total += weights[index] * max(value, plays[index, left])
+            value = total * one_over_stock >> 31 if number else endings[0, left + 1]
+            stops[left + 1] = value
+        values[number] = value
         hand_on(tableau, tableaux.neighbours, load(plays, len(plays) - 2), offers, transit)

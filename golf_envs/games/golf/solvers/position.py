@@ -50,13 +50,13 @@ class Position(NamedTuple):
 def value_runs(
     start: Position, rules: int, stopping: Callable[[Position], int]
 ) -> dict[Position, list[float]]:
-    """Each action's worth, NaN where illegal, in every position that plays alone can lead to.
+    """Each action's value, NaN where illegal, in every position that plays alone can lead to.
 
-    `stopping` gives the worth of drawing, or of the hole's end where there is nothing to draw.
+    `stopping` gives the value of drawing, or of the hole's end where there is nothing to draw.
     """
-    worths: dict[Position, list[float]] = {}
-    _visit(start, rules, stopping, worths, {})
-    return worths
+    values: dict[Position, list[float]] = {}
+    _visit(start, rules, stopping, values, {})
+    return values
 
 
 # A closure that called itself would be a cycle, and keep `stopping`'s table from being freed.
@@ -64,16 +64,16 @@ def _visit(
     position: Position,
     rules: int,
     stopping: Callable[[Position], int],
-    worths: dict[Position, list[float]],
+    values: dict[Position, list[float]],
     best: dict[Position, int],
 ) -> int:
     if position not in best:
         stop = stopping(position)
         plays = {
-            column: _visit(after, rules, stopping, worths, best)
+            column: _visit(after, rules, stopping, values, best)
             for column, after in position.plays(rules)
         }
-        worths[position] = [plays.get(column, nan) for column in range(COLUMNS)]
-        worths[position].append(stop if position.can_draw else nan)
+        values[position] = [plays.get(column, nan) for column in range(COLUMNS)]
+        values[position].append(stop if position.can_draw else nan)
         best[position] = max([stop, *plays.values()])
     return best[position]

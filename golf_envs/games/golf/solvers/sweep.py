@@ -1,7 +1,7 @@
 """The exact solver's inner loop: one tableau at a time, from the empty one up, with every stock.
 
 A strip is a zero row, then one row of lanes for each live block of a tableau. Solving a tableau
-reads a strip for each play that can be made there, which holds that play's worth, and writes one
+reads a strip for each play that can be made there, which holds that play's value, and writes one
 for each play that leads there. A strip is read once, so its rows are soon used again.
 """
 
@@ -20,13 +20,13 @@ from golf_envs.games.golf.solvers.lanes import (
     LANE_BITS,
     LANES,
     Lanes,
+    add,
     filled,
-    larger,
     load,
-    plus,
+    maximum,
+    multiply,
     reciprocal,
     store,
-    times,
 )
 from golf_envs.games.golf.solvers.reach import WORD_BITS, Reach
 from golf_envs.games.golf.solvers.stocks import Stocks
@@ -37,7 +37,7 @@ _GRAIN = 8  # A strip's rows are a multiple of this.
 _FAR_COLUMN = 3  # From here on, a column's strips wait so long that they leave the cache.
 _TABLEAUX_A_CALL = 20_000  # So that Ctrl-C is heard.
 
-# The first strips never move: one of zeros, the worth of stopping, and one for each top card.
+# The first strips never move: one of zeros, the value of stopping, and one for each top card.
 _ZEROS, _STOPPING, _BY_TOP = range(3)
 
 
@@ -49,7 +49,7 @@ class Strips(NamedTuple):
 
 
 class Kept(NamedTuple):
-    """The worths of stopping that outlast the sweep, in order of tableau and place."""
+    """The values of stopping that outlast the sweep, in order of tableau and place."""
 
     marks: np.ndarray  # By tableau and word, one bit a place.
     starts: np.ndarray  # By tableau: its first row.
@@ -136,13 +136,13 @@ class _Work(NamedTuple):
     lane_ranks: np.ndarray
     drawable: int  # One bit a rank.
     reciprocals: np.ndarray  # By a block's cards: of each lane's stock size.
-    cleared: np.ndarray  # By a block's cards: the worth of an empty tableau.
-    stuck: np.ndarray  # By cards left: the worth of ending with no stock, in lane 0.
+    cleared: np.ndarray  # By a block's cards: the value of an empty tableau.
+    stuck: np.ndarray  # By cards left: the value of ending with no stock, in lane 0.
     places: np.ndarray  # The tableau's live places, in order.
     row_of: np.ndarray  # By place: its row in the tableau's strips, or 0 if it is not live.
     plays: (
         np.ndarray
-    )  # By top card: the start of a strip with the best play's worth, if there is one.
+    )  # By top card: the start of a strip with the best play's value, if there is one.
 
 
 def sweep(
@@ -176,8 +176,8 @@ def _work_space(stocks: Stocks, goal: Goal) -> _Work:
         stocks.lane_ranks,
         sum(1 << rank for rank in {*stocks.ranks.tolist(), *stocks.lane_ranks.tolist()}),
         reciprocal(np.maximum(stock_left, 1)).astype(np.int32),
-        goal.worth[0, stock_left].astype(np.int32),
-        (goal.worth[:, :1] * (_LANE_CARDS == 0)).astype(np.int32),
+        goal.final_values[0, stock_left].astype(np.int32),
+        (goal.final_values[:, :1] * (_LANE_CARDS == 0)).astype(np.int32),
         np.zeros(len(counts), np.uint16),
         np.zeros(len(counts), np.uint16),
         np.zeros(RANK_ROWS, np.int64),
@@ -248,7 +248,7 @@ def _find_best_plays(
             work.plays[top] = best if other else start
             if other:
                 for row in range(strips.sizes[number] + 1):
-                    better = larger(load(rows, other + row), load(rows, start + row))
+                    better = maximum(load(rows, other + row), load(rows, start + row))
                     store(rows, best + row, better)
 
 
@@ -281,21 +281,21 @@ def _value_stopping(
             (load(rows, third + row), load(rows, third + twin)),
             (load(rows, fourth + row), load(rows, fourth + twin)),
         )
-        worth, twin_worth = average((sums, twin_sums), pairs, load(work.reciprocals, cards))
-        store(rows, stopping + row, worth)
-        store(rows, stopping + twin, twin_worth)
+        value, twin_value = average((sums, twin_sums), pairs, load(work.reciprocals, cards))
+        store(rows, stopping + row, value)
+        store(rows, stopping + twin, twin_value)
         row = twin + 1
 
 
 @compiled
 def _sum_draws(rows: np.ndarray, work: _Work, place: int) -> Lanes:
-    """The sum, over the block's own cards, of the worth once that card is drawn."""
+    """The sum, over the block's own cards, of the value once that card is drawn."""
     stopping, sums, kind = _STOPPING * (len(work.cards) + 1), filled(0), np.uint64(0)
     while work.draws[place, kind]["copies"]:
         draw = work.draws[place, kind]
         after = work.row_of[np.uint16(draw["after"])]
         play = load(rows, work.plays[np.uint16(draw["rank"])] + after)
-        sums = plus(sums, times(larger(load(rows, stopping + after), play), draw["copies"]))
+        sums = add(sums, multiply(maximum(load(rows, stopping + after), play), draw["copies"]))
         kind += np.uint64(1)
     return sums
 
@@ -311,5 +311,5 @@ def _copy_out(
         while bits:
             here = work.row_of[np.uint64(word * WORD_BITS + lowest_bit(np.int64(bits)))]
             bits &= bits - np.uint64(1)
-            store(target, row, larger(load(rows, stopping + here), load(rows, plays + here)))
+            store(target, row, maximum(load(rows, stopping + here), load(rows, plays + here)))
             row += 1

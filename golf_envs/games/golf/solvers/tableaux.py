@@ -19,7 +19,7 @@ from golf_envs.core.jit import compiled, kernel
 from golf_envs.core.records import UInt8, UInt8s, UInt16s, dtype_of
 from golf_envs.games.golf.rules.rules import can_play
 from golf_envs.games.golf.rules.state import COLUMNS, DEPTH, RANKS
-from golf_envs.games.golf.solvers.lanes import Lanes, filled, larger, load, store
+from golf_envs.games.golf.solvers.lanes import Lanes, filled, load, maximum, store
 from golf_envs.games.golf.solvers.position import Position
 
 NO_RANK = RANKS + 1  # Pads the lists of neighbours. Rank 0 is no card.
@@ -117,15 +117,15 @@ def neighbours_of(rules: int) -> np.ndarray:
 
 
 @compiled
-def offer(offers: np.ndarray, rank: int, worth: Lanes) -> None:
+def offer(offers: np.ndarray, rank: int, value: Lanes) -> None:
     """Note what playing an exposed card is worth. `offers` keeps the best for each rank."""
-    store(offers, rank, larger(load(offers, rank), worth))
+    store(offers, rank, maximum(load(offers, rank), value))
 
 
 @compiled
 def best_play(offers: np.ndarray, top: Neighbours) -> Lanes:
     """What the best play is worth, or 0 if there is none, given the top card's neighbours."""
-    return larger(load(offers, top["takes"][0]), load(offers, top["takes"][1]))
+    return maximum(load(offers, top["takes"][0]), load(offers, top["takes"][1]))
 
 
 @compiled
@@ -139,6 +139,6 @@ def hand_on(
     """Tell each tableau with one more card what playing that card is worth, and clear `offers`."""
     for column in range(COLUMNS):
         going_on = best_play(offers, neighbours[tableau["last_taken"][column]])
-        store(transit, tableau["slots"][column], larger(stopping, going_on))
+        store(transit, tableau["slots"][column], maximum(stopping, going_on))
     for column in range(COLUMNS):
         store(offers, tableau["exposed"][column], filled(0))
