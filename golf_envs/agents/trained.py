@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from golf_envs.agents.logits import LogitAgent
-from golf_envs.agents.networks.base import Arithmetic
+from golf_envs.agents.networks.base import Backend
 from golf_envs.agents.networks.catalogue import make_network
 from golf_envs.agents.networks.mlp import Lstm
 from golf_envs.agents.networks.weights import WeightsHeader, read_tensors
@@ -37,7 +37,7 @@ class Trained(LogitAgent):
             )
         if not all(np.isfinite(tensor).all() for tensor in tensors.values()):
             raise ValueError(f"{weights}: some weights are not finite; train at a lower rate")
-        self.arithmetic = Arithmetic({name: each.astype(float) for name, each in tensors.items()})
+        self.backend = Backend({name: each.astype(float) for name, each in tensors.items()})
         self.given = self.network.inputs
         if isinstance(self.network, Lstm):
             self.initial_memory = self.network.initial_memory
@@ -47,8 +47,8 @@ class Trained(LogitAgent):
     ) -> tuple[np.ndarray, Any]:
         codes = self.network.read(observations)
         if isinstance(self.network, Lstm):
-            logits, _, memory = self.network.recall(self.arithmetic, codes, memory)
+            logits, _, memory = self.network.step(self.backend, codes, memory)
             return logits, memory.astype(np.float32)
         size = self.network.batch
         batches = (codes[first : first + size] for first in range(0, len(masks), size))
-        return np.vstack([self.network.forward(self.arithmetic, each)[0] for each in batches]), None
+        return np.vstack([self.network.forward(self.backend, each)[0] for each in batches]), None

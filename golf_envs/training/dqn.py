@@ -28,7 +28,7 @@ class QNetwork(NetworkModule, BasePolicy):
         self.add_weights()
 
     def forward(self, obs: Tensor) -> Tensor:
-        logits, values = self.network.forward(self.arithmetic, self.codes(obs))
+        logits, values = self.network.forward(self.backend, self.codes(obs))
         return values[:, None] + logits
 
     def _predict(self, observation: Any, deterministic: bool = True) -> Tensor:

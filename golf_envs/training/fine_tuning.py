@@ -19,7 +19,7 @@ def starting_point(name: str, game: Game) -> tuple[Mapping[str, Any], WeightsHea
     is_card = not (names_code(spec.reference) or spec.is_sb3_model)
     agent = make_agent(name, game, **{"any_format": True} if is_card else {})
     if isinstance(agent, Trained):
-        return agent.arithmetic.weights, agent.header
+        return agent.backend.weights, agent.header
     if isinstance(agent, SB3Agent):
         return weights_of(agent.policy), None
     raise ValueError(f"{name} has no weights; name a trained agent, such as ppo or a run folder")

@@ -58,12 +58,12 @@ def _fit(
             for name in ("masks", "preferences", "returns")
         )
         if isinstance(policy, NetworkPolicy):
-            log_chances, values = policy.outputs(seen, masks)
+            log_probs, values = policy.outputs(seen, masks)
         else:
             seen = seen.to(policy.device)
-            log_chances = policy.get_distribution(seen, masks).distribution.logits
+            log_probs = policy.get_distribution(seen, masks).distribution.logits
             values = policy.predict_values(seen)
-        losses = _losses(log_chances, preferences, imitation.temperature)
+        losses = _losses(log_probs, preferences, imitation.temperature)
         loss = losses.mean() + imitation.vf_coef * (values[:, 0] - returns).square().mean()
         loss.backward()
         torch.nn.utils.clip_grad_norm_(policy.parameters(), _MAX_GRAD_NORM)
@@ -72,7 +72,7 @@ def _fit(
             optimizer.step()
             optimizer.zero_grad()  # At once, so that Adam passes over Muon's weights.
         has_choice = masks.sum(1) > 1
-        chosen = preferences.gather(1, log_chances.argmax(1, keepdim=True))[:, 0]
+        chosen = preferences.gather(1, log_probs.argmax(1, keepdim=True))[:, 0]
         agrees = has_choice & (chosen == preferences.amax(1))
         totals += torch.stack([losses.detach(), agrees, has_choice]).sum(1).cpu()
     total_loss, agreed, choices = totals.tolist()
@@ -89,7 +89,7 @@ def _muon(policy: Any, imitation: Imitation) -> list[torch.optim.Optimizer]:
         return []
     weights = policy.named_parameters()
     hidden = [each for name, each in weights if name.endswith("_weight") and "_out_" not in name]
-    return [Muon(hidden, policy.arithmetic.precision)]
+    return [Muon(hidden, policy.backend.precision)]
 
 
 def _inputs(
@@ -114,14 +114,12 @@ def _inputs(
             yield from pool.map(listed, some)
 
 
-def _losses(
-    log_chances: torch.Tensor, preferences: torch.Tensor, temperature: float
-) -> torch.Tensor:
+def _losses(log_probs: torch.Tensor, preferences: torch.Tensor, temperature: float) -> torch.Tensor:
     if not temperature:
-        return -log_chances.gather(1, preferences.argmax(1, keepdim=True))[:, 0]
+        return -log_probs.gather(1, preferences.argmax(1, keepdim=True))[:, 0]
     # A divergence between policies would teach next to nothing about how bad the bad moves are.
     valued = preferences.isfinite()
     count = valued.sum(1, keepdim=True)
-    gaps = (log_chances - preferences / temperature).where(valued, 0)
+    gaps = (log_probs - preferences / temperature).where(valued, 0)
     errors = (gaps - gaps.sum(1, keepdim=True) / count).where(valued, 0)
     return huber_loss(errors, torch.zeros_like(errors), reduction="none").sum(1)

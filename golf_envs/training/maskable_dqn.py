@@ -9,7 +9,7 @@ from stable_baselines3 import DQN
 from stable_baselines3.common.buffers import DictReplayBuffer, ReplayBuffer
 from torch import Tensor
 
-from golf_envs.training.arithmetic import single_precision
+from golf_envs.training.backend import single_precision
 
 
 class MaskedSamples(NamedTuple):

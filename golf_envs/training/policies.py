@@ -14,7 +14,7 @@ from torch import Tensor, nn
 from golf_envs.agents.networks.base import Network
 from golf_envs.core.game import Game
 from golf_envs.games import moved  # noqa: F401 - a zip names a policy first, then its network.
-from golf_envs.training.arithmetic import TorchArithmetic
+from golf_envs.training.backend import TorchBackend
 
 Recipe = tuple[type[BasePolicy], dict[str, Any]]
 """A policy class and its arguments."""
@@ -65,8 +65,8 @@ class NetworkModule(NetworkOwner):
         )
 
     @property
-    def arithmetic(self) -> TorchArithmetic:
-        return TorchArithmetic(self._parameters, next(self.parameters()).device, self.precision)
+    def backend(self) -> TorchBackend:
+        return TorchBackend(self._parameters, next(self.parameters()).device, self.precision)
 
     def codes(self, observations: Any) -> np.ndarray:
         return self.network.read(observations.cpu().numpy())

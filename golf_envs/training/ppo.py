@@ -28,9 +28,9 @@ class NetworkPolicy(NetworkModule, MaskableActorCriticPolicy):
     def outputs(self, obs: Any, masks: Any = None) -> tuple[Tensor, Tensor]:
         """Log probabilities and values."""
         if isinstance(obs, Moves) and isinstance(self.network, MoveScorer):
-            logits, values = self.network.score(self.arithmetic, obs)
+            logits, values = self.network.score(self.backend, obs)
         else:
-            logits, values = self.network.forward(self.arithmetic, self.codes(obs))
+            logits, values = self.network.forward(self.backend, self.codes(obs))
         return masked_logits(logits, masks).log_softmax(1), values[:, None]
 
     def moves_of(self, observations: np.ndarray) -> Moves:
@@ -46,18 +46,18 @@ class NetworkPolicy(NetworkModule, MaskableActorCriticPolicy):
     ) -> tuple[Tensor, Tensor, Tensor]:
         if isinstance(self.network, MoveScorer):
             obs = self.moves_of(obs.cpu().numpy())
-        log_chances, values = self.outputs(obs, action_masks)
-        noise = 0 if deterministic else torch.rand_like(log_chances).clamp(1e-30).log().neg().log()
-        actions = (log_chances - noise).argmax(1)
-        return actions, values, log_chances.gather(1, actions[:, None])[:, 0]
+        log_probs, values = self.outputs(obs, action_masks)
+        noise = 0 if deterministic else torch.rand_like(log_probs).clamp(1e-30).log().neg().log()
+        actions = (log_probs - noise).argmax(1)
+        return actions, values, log_probs.gather(1, actions[:, None])[:, 0]
 
     def evaluate_actions(
         self, obs: Tensor, actions: Tensor, action_masks: Any = None
     ) -> tuple[Tensor, Tensor, Tensor]:
-        log_chances, values = self.outputs(obs, action_masks)
+        log_probs, values = self.outputs(obs, action_masks)
         # Clamped, because the exponential of a masked logit takes a very slow path.
-        entropy = -(log_chances * log_chances.clamp(-30).exp()).where(log_chances > -30, 0).sum(1)
-        return values, log_chances.gather(1, actions[:, None])[:, 0], entropy
+        entropy = -(log_probs * log_probs.clamp(-30).exp()).where(log_probs > -30, 0).sum(1)
+        return values, log_probs.gather(1, actions[:, None])[:, 0], entropy
 
     def get_distribution(self, obs: Any, action_masks: Any = None) -> Any:
         return self.action_dist.proba_distribution(self.outputs(obs, action_masks)[0])

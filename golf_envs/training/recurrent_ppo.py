@@ -32,7 +32,7 @@ class RecurrentNetworkPolicy(NetworkModule, RecurrentActorCriticPolicy):
         """The buffer cuts sequences where episodes start, so only a first step can be one."""
         memory = torch.cat(tuple(states), 2)[0]
         memory = memory * (1 - episode_starts.view(len(memory), -1)[:, :1])
-        logits, values, memory = self.network.recall(self.arithmetic, self.codes(obs), memory)
+        logits, values, memory = self.network.step(self.backend, self.codes(obs), memory)
         return logits, values[:, None], memory[None].chunk(2, dim=2)
 
     def _distribution(self, logits: Tensor) -> Any:

@@ -85,9 +85,9 @@ def test_the_lstm_recalls_alike_by_steps_in_numpy_and_by_sequences_in_torch(tmp_
         game.step(states, np.full(3, 7))
         seen.append(observations)
         logits.append(scores)
-    start = policy.arithmetic.array(agent.initial_memory(3))
+    start = policy.backend.array(agent.initial_memory(3))
     sequences = np.stack(seen, 1).reshape(15, -1)
-    theirs, _, after = policy.network.recall(policy.arithmetic, sequences, start)
+    theirs, _, after = policy.network.step(policy.backend, sequences, start)
     np.testing.assert_allclose(np.stack(logits, 1).reshape(15, -1), theirs.detach(), atol=1e-5)
     np.testing.assert_allclose(memory, after.detach(), atol=1e-5)
 

@@ -15,7 +15,7 @@ Array: TypeAlias = Any
 Shapes: TypeAlias = dict[str, tuple[int, ...]]
 
 
-class Arithmetic:
+class Backend:
     """The operations in NumPy. Training has a subclass that does the same in torch."""
 
     def __init__(self, weights: Mapping[str, Array]) -> None:
@@ -46,9 +46,9 @@ class Arithmetic:
         """One step. A row of memory is the hidden state, then the cell state."""
         hidden, cell = np.split(memory, 2, axis=1)
         gates = self.linear(f"{layer}_input", inputs) + self.linear(f"{layer}_state", hidden)
-        enters, stays, _, leaves = np.split(np.tanh(gates / 2) / 2 + 0.5, 4, axis=1)
-        cell = stays * cell + enters * np.tanh(np.split(gates, 4, axis=1)[2])
-        hidden = leaves * np.tanh(cell)
+        input_gate, forget_gate, _, output_gate = np.split(np.tanh(gates / 2) / 2 + 0.5, 4, axis=1)
+        cell = forget_gate * cell + input_gate * np.tanh(np.split(gates, 4, axis=1)[2])
+        hidden = output_gate * np.tanh(cell)
         return hidden, np.hstack([hidden, cell])
 
     def numbers(self, values: Array) -> Array:
@@ -81,13 +81,13 @@ class Arithmetic:
     def log(self, values: Array) -> Array:
         return np.log(values)
 
-    def constant(self, values: Array) -> Array:
+    def stop_gradient(self, values: Array) -> Array:
         """The same values, with no gradient through them."""
         return values
 
 
 class Network(ABC):
-    """A network's shape and forward pass. The weights are in the `Arithmetic`."""
+    """A network's shape and forward pass. The weights are in the `Backend`."""
 
     one_hot = False
     """Whether its first layers take one-hot inputs."""
@@ -108,7 +108,7 @@ class Network(ABC):
         """Layers that give outputs have names that end in `out`."""
 
     @abstractmethod
-    def forward(self, arithmetic: Arithmetic, observations: np.ndarray) -> tuple[Array, Array]:
+    def forward(self, backend: Backend, observations: np.ndarray) -> tuple[Array, Array]:
         """Unmasked logits and values, for a batch from `read`."""
 
     def _tower_shapes(self, tower: str, inputs: int, outputs: int) -> Shapes:
@@ -117,12 +117,12 @@ class Network(ABC):
             shapes |= layer_shapes(f"{tower}_{depth}", *sizes)
         return shapes
 
-    def _tower(self, arithmetic: Arithmetic, tower: str, first_layer: Array) -> Array:
+    def _tower(self, backend: Backend, tower: str, first_layer: Array) -> Array:
         """The rest of a tower, from what its first layer gives."""
         values = first_layer
         for depth in range(1, len(self.hidden)):
-            values = arithmetic.hidden(f"{tower}_{depth}", values)
-        return arithmetic.linear(f"{tower}_out", values)
+            values = backend.hidden(f"{tower}_{depth}", values)
+        return backend.linear(f"{tower}_out", values)
 
 
 def layer_shapes(layer: str, inputs: int, outputs: int) -> Shapes:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from golf_envs.agents.networks.base import Arithmetic, Array, Network, Shapes, layer_shapes
+from golf_envs.agents.networks.base import Array, Backend, Network, Shapes, layer_shapes
 from golf_envs.core.game import Game
 
 MATCH_FIELDS = ("score", "hole", "holes_left")
@@ -30,43 +30,43 @@ class Mlp(Network):
         policy = self._tower_shapes("policy", self._width, len(self.game.action_names))
         return policy | self._tower_shapes("value", self._width, 1)
 
-    def forward(self, arithmetic: Arithmetic, observations: np.ndarray) -> tuple[Array, Array]:
+    def forward(self, backend: Backend, observations: np.ndarray) -> tuple[Array, Array]:
         logits, values = (
-            self._tower(arithmetic, tower, self._first_layer(arithmetic, tower, observations))
+            self._tower(backend, tower, self._first_layer(backend, tower, observations))
             for tower in ("policy", "value")
         )
         return logits, values[:, 0]
 
-    def _first_layer(self, arithmetic: Arithmetic, tower: str, codes: np.ndarray) -> Array:
+    def _first_layer(self, backend: Backend, tower: str, codes: np.ndarray) -> Array:
         if self.one_hot:
-            return arithmetic.one_hot_hidden(f"{tower}_0", codes[:, self._kept] + self._offsets)
+            return backend.one_hot_hidden(f"{tower}_0", codes[:, self._kept] + self._offsets)
         floats = self.game.layout.floats(codes)[:, self._kept]
-        return arithmetic.hidden(f"{tower}_0", arithmetic.array(floats))
+        return backend.hidden(f"{tower}_0", backend.array(floats))
 
 
 class Lstm(Mlp):
-    """`Mlp`, with an LSTM that reads both first layers and adds what it recalls to each."""
+    """`Mlp`, with an LSTM that reads both first layers and adds its output to each."""
 
     def shapes(self) -> Shapes:
         units = self.hidden[0]
         gates = layer_shapes("lstm_input", 2 * units, 4 * units)
         return super().shapes() | gates | layer_shapes("lstm_state", units, 4 * units)
 
-    def forward(self, arithmetic: Arithmetic, observations: np.ndarray) -> tuple[Array, Array]:
+    def forward(self, backend: Backend, observations: np.ndarray) -> tuple[Array, Array]:
         """At an episode's first move."""
-        memory = arithmetic.array(self.initial_memory(len(observations)))
-        return self.recall(arithmetic, observations, memory)[:2]
+        memory = backend.array(self.initial_memory(len(observations)))
+        return self.step(backend, observations, memory)[:2]
 
     def initial_memory(self, rows: int) -> np.ndarray:
         return np.zeros((rows, 2 * self.hidden[0]), np.float32)
 
-    def recall(
-        self, arithmetic: Arithmetic, observations: np.ndarray, memory: Array
+    def step(
+        self, backend: Backend, observations: np.ndarray, memory: Array
     ) -> tuple[Array, Array, Array]:
         """Logits, values and the next memory. In training a row of memory leads a sequence."""
         policy, value = (
-            self._first_layer(arithmetic, tower, observations) for tower in ("policy", "value")
+            self._first_layer(backend, tower, observations) for tower in ("policy", "value")
         )
-        recalled, memory = arithmetic.lstm("lstm", arithmetic.join(policy, value), memory)
-        logits = self._tower(arithmetic, "policy", policy + recalled)
-        return logits, self._tower(arithmetic, "value", value + recalled)[:, 0], memory
+        output, memory = backend.lstm("lstm", backend.join(policy, value), memory)
+        logits = self._tower(backend, "policy", policy + output)
+        return logits, self._tower(backend, "value", value + output)[:, 0], memory

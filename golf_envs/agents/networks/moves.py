@@ -6,7 +6,7 @@ from typing import ClassVar, NamedTuple
 
 import numpy as np
 
-from golf_envs.agents.networks.base import Arithmetic, Array, Network, Shapes, layer_shapes
+from golf_envs.agents.networks.base import Array, Backend, Network, Shapes, layer_shapes
 from golf_envs.core.game import Game
 from golf_envs.core.intrinsics import lowest_bit
 from golf_envs.core.jit import compiled, kernel
@@ -131,27 +131,27 @@ class MoveScorer(Network):
         table[count:] = 0
         return Moves(table, rows[:count], actions[:count])
 
-    def forward(self, arithmetic: Arithmetic, observations: np.ndarray) -> tuple[Array, Array]:
-        return self.score(arithmetic, self.moves(observations))
+    def forward(self, backend: Backend, observations: np.ndarray) -> tuple[Array, Array]:
+        return self.score(backend, self.moves(observations))
 
-    def score(self, arithmetic: Arithmetic, moves: Moves) -> tuple[Array, Array]:
+    def score(self, backend: Backend, moves: Moves) -> tuple[Array, Array]:
         count, width = int(moves.rows.max(initial=-1)) + 1, len(self.game.action_names)
         started, firsts = moves.starts()
         features, rows, started, cells = map(
-            arithmetic.array,
+            backend.array,
             (moves.features, moves.rows, started, moves.rows[started] * width + firsts),
         )
-        direct = arithmetic.linear("direct_out", features[:, :DIRECT])
-        outputs = (self._outputs(arithmetic, features) + direct)[: len(rows)]
-        chances = arithmetic.softmax_by_row(outputs[:, 0], rows, count)
-        values = arithmetic.sum_by_row(arithmetic.constant(chances) * outputs[:, 1], rows, count)
-        pool = arithmetic.max_by_row if self.best_move_counts else arithmetic.sum_by_row
-        by_action = pool(chances[started], cells, count * width)
-        return arithmetic.log(by_action.reshape(count, width) + _NEVER), values
+        direct = backend.linear("direct_out", features[:, :DIRECT])
+        outputs = (self._outputs(backend, features) + direct)[: len(rows)]
+        probs = backend.softmax_by_row(outputs[:, 0], rows, count)
+        values = backend.sum_by_row(backend.stop_gradient(probs) * outputs[:, 1], rows, count)
+        pool = backend.max_by_row if self.best_move_counts else backend.sum_by_row
+        by_action = pool(probs[started], cells, count * width)
+        return backend.log(by_action.reshape(count, width) + _NEVER), values
 
-    def _outputs(self, arithmetic: Arithmetic, features: Array) -> Array:
+    def _outputs(self, backend: Backend, features: Array) -> Array:
         """Each move's score and value."""
-        return self._tower(arithmetic, "move", arithmetic.hidden("move_0", features, 1 / ONE))
+        return self._tower(backend, "move", backend.hidden("move_0", features, 1 / ONE))
 
 
 def _padded(count: int) -> int:

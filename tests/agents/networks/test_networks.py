@@ -11,7 +11,7 @@ import torch
 import golf_envs
 from golf_envs import make_agent
 from golf_envs.agents.cards import shipped_cards
-from golf_envs.agents.networks.base import Arithmetic
+from golf_envs.agents.networks.base import Backend
 from golf_envs.agents.networks.catalogue import make_network
 from golf_envs.agents.networks.moves import MoveStore
 from golf_envs.agents.networks.weights import WeightsHeader, read_tensors, write_tensors
@@ -19,7 +19,7 @@ from golf_envs.agents.trained import Trained
 from golf_envs.core.files import shipped
 from golf_envs.games.golf.rules.runs import DIGITS
 from golf_envs.games.registry import make_game
-from golf_envs.training.arithmetic import TorchArithmetic
+from golf_envs.training.backend import TorchBackend
 from golf_envs.training.config import Config
 from golf_envs.training.policies import build_policy, load_weights
 
@@ -78,7 +78,7 @@ def test_numpy_and_torch_agree(name, options, kind):
     game = make_game(name, holes=1, **options)
     network, (observations, masks) = make_network(kind, game, [8, 8]), positions(game)
     weights = random_weights(network)
-    logits, values = network.forward(Arithmetic(weights), observations)
+    logits, values = network.forward(Backend(weights), observations)
     policy, seen = torch_policy(game, kind, [8, 8], weights), torch.as_tensor(observations)
     odds = np.exp(logits) * masks
     with torch.no_grad():
@@ -92,11 +92,11 @@ def test_the_one_hot_layer_has_the_gradients_of_a_dense_one():
     places = np.random.default_rng(0).integers(0, 5, (70, 7)) + 5 * np.arange(7)
     weights = {"a_weight": torch.randn(9, 35), "a_bias": torch.randn(9)}
     leaves = [each.requires_grad_() for each in weights.values()]
-    arithmetic, pull = TorchArithmetic(weights, torch.device("cpu"), "float32"), torch.randn(70, 9)
+    backend, pull = TorchBackend(weights, torch.device("cpu"), "float32"), torch.randn(70, 9)
     dense = torch.zeros(70, 35).scatter_(1, torch.as_tensor(places), 1)
     ours, theirs = (
         [outputs, *torch.autograd.grad(outputs, leaves, pull)]
-        for outputs in (arithmetic.one_hot_hidden("a", places), arithmetic.hidden("a", dense))
+        for outputs in (backend.one_hot_hidden("a", places), backend.hidden("a", dense))
     )
     torch.testing.assert_close(ours, theirs)
 
@@ -133,11 +133,11 @@ def test_the_policy_samples_and_measures_as_the_library_s_distribution_does():
 def test_weights_are_shared_across_columns(kind):
     game, order = make_game("golf"), [3, 0, 6, 1, 5, 2, 4]
     network, (observations, _) = make_network(kind, game, [16]), positions(game)
-    moved, arithmetic = observations.copy(), Arithmetic(random_weights(network))
+    moved, backend = observations.copy(), Backend(random_weights(network))
     moved[:, :35] = observations[:, :35].reshape(-1, 7, 5)[:, order].reshape(-1, 35)
     np.testing.assert_allclose(
-        network.forward(arithmetic, moved)[0],
-        network.forward(arithmetic, observations)[0][:, [*order, 7]],
+        network.forward(backend, moved)[0],
+        network.forward(backend, observations)[0][:, [*order, 7]],
         atol=1e-4,
     )
 
@@ -147,9 +147,9 @@ def test_ranks_is_given_nothing_that_depends_on_the_rules():
     strict, wrap = (
         make_network("ranks", make_game("golf", rules=r), [8]) for r in ("strict", "wrap")
     )
-    arithmetic = Arithmetic(random_weights(strict))
+    backend = Backend(random_weights(strict))
     np.testing.assert_equal(
-        strict.forward(arithmetic, observations), wrap.forward(arithmetic, observations)
+        strict.forward(backend, observations), wrap.forward(backend, observations)
     )
 
 
@@ -261,9 +261,9 @@ def test_forecasts_match_a_plain_calculation():
 def test_a_position_gives_the_same_outputs_in_any_batch(name, options, kind):
     game = make_game(name, holes=1, **options)
     network, (observations, _) = make_network(kind, game, [8]), positions(game, games=3)
-    arithmetic = Arithmetic(random_weights(network))
-    alone = [network.forward(arithmetic, row[None])[1][0] for row in observations]
-    np.testing.assert_allclose(network.forward(arithmetic, observations)[1], alone, atol=1e-4)
+    backend = Backend(random_weights(network))
+    alone = [network.forward(backend, row[None])[1][0] for row in observations]
+    np.testing.assert_allclose(network.forward(backend, observations)[1], alone, atol=1e-4)
 
 
 def test_a_position_with_very_many_runs_still_offers_every_column():
@@ -282,12 +282,10 @@ def test_a_position_with_very_many_runs_still_offers_every_column():
 def test_networks_ignore_the_match_fields(name, options, kind):
     game = make_game(name, holes=1, **options)
     network, (observations, _) = make_network(kind, game, [8]), positions(game, games=3)
-    later, arithmetic = observations.copy(), Arithmetic(random_weights(network))
+    later, backend = observations.copy(), Backend(random_weights(network))
     for field in game.layout.slices.keys() & {"score", "hole", "holes_left"}:
         later[:, game.layout.slices[field]] = 9
-    np.testing.assert_equal(
-        network.forward(arithmetic, later), network.forward(arithmetic, observations)
-    )
+    np.testing.assert_equal(network.forward(backend, later), network.forward(backend, observations))
 
 
 @pytest.mark.parametrize(("path", "card"), SHIPPED)

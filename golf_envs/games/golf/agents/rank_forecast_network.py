@@ -9,7 +9,7 @@ from typing import TypedDict
 
 import numpy as np
 
-from golf_envs.agents.networks.base import Arithmetic, Array, Shapes, layer_shapes
+from golf_envs.agents.networks.base import Array, Backend, Shapes, layer_shapes
 from golf_envs.agents.networks.moves import DIRECT, ONE
 from golf_envs.core.game import Game
 from golf_envs.core.records import dtype_of
@@ -19,7 +19,7 @@ from golf_envs.games.golf.agents.runs_network import RunFeatures
 from golf_envs.games.golf.rules.state import RANKS
 
 _LEFT_OUT = ("length", "cards_before", "stock")
-"""What a run leaves decides its worth. `unseen` tells the stock's size, and does so in a way that
+"""What a run leaves decides its value. `unseen` tells the stock's size, and does so in a way that
 carries over to the largest stocks, of which there are the fewest exact labels."""
 
 
@@ -65,11 +65,9 @@ class RankForecast(Forecast):
             shapes | layer_shapes("move_out", 2 * width, 2) | layer_shapes("direct_out", DIRECT, 2)
         )
 
-    def _outputs(self, arithmetic: Arithmetic, features: Array) -> Array:
-        ranks = arithmetic.hidden("rank", features[:, arithmetic.array(_OF_RANKS)], 1 / ONE)
-        table = arithmetic.hidden("table", features[:, arithmetic.array(_OF_TABLE)], 1 / ONE)
-        ranks = ranks + table[:, None] + arithmetic.numbers(arithmetic.weights["rank_names"])
-        pooled = convolved(arithmetic, ranks, len(self.hidden)).sum(1) / 4
-        return arithmetic.linear(
-            "move_out", arithmetic.hidden("move", arithmetic.join(pooled, table))
-        )
+    def _outputs(self, backend: Backend, features: Array) -> Array:
+        ranks = backend.hidden("rank", features[:, backend.array(_OF_RANKS)], 1 / ONE)
+        table = backend.hidden("table", features[:, backend.array(_OF_TABLE)], 1 / ONE)
+        ranks = ranks + table[:, None] + backend.numbers(backend.weights["rank_names"])
+        pooled = convolved(backend, ranks, len(self.hidden)).sum(1) / 4
+        return backend.linear("move_out", backend.hidden("move", backend.join(pooled, table)))

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from golf_envs.agents.networks.base import Arithmetic, Array, Network, Shapes, layer_shapes
+from golf_envs.agents.networks.base import Array, Backend, Network, Shapes, layer_shapes
 from golf_envs.core.game import Game
 from golf_envs.core.jit import kernel
 from golf_envs.games.golf.rules.state import COLUMNS, DEPTH, LAYOUT, PACK, RANKS, STOCK
@@ -77,11 +77,11 @@ def round_shapes(hidden: Sequence[int]) -> Shapes:
     return shapes
 
 
-def convolved(arithmetic: Arithmetic, ranks: Array, rounds: int) -> Array:
-    """In each round, a rank hears from those on either side."""
+def convolved(backend: Backend, ranks: Array, rounds: int) -> Array:
+    """Each round is a residual, circular 1-D convolution of width 3 over the ranks."""
     for turn in range(rounds):
-        heard = arithmetic.join(ranks, arithmetic.roll(ranks, 1), arithmetic.roll(ranks, -1))
-        ranks = ranks + arithmetic.hidden(f"round_{turn}", heard)
+        window = backend.join(ranks, backend.roll(ranks, 1), backend.roll(ranks, -1))
+        ranks = ranks + backend.hidden(f"round_{turn}", window)
     return ranks
 
 
@@ -99,16 +99,16 @@ class Ranks(Network):
         shapes |= layer_shapes("column", _LOOKED_UP * width + _A_COLUMN, 2 * width)
         return shapes | layer_shapes("play", 2 * width, width) | layer_shapes("play_out", width, 1)
 
-    def forward(self, arithmetic: Arithmetic, observations: np.ndarray) -> tuple[Array, Array]:
-        join, hidden = arithmetic.join, arithmetic.hidden
+    def forward(self, backend: Backend, observations: np.ndarray) -> tuple[Array, Array]:
+        join, hidden = backend.join, backend.hidden
         count = len(observations)
         shapes = ((RANKS, _A_RANK), (COLUMNS, _A_COLUMN), (COLUMNS * _LOOKED_UP, RANKS))
         inputs = [np.zeros((count, *shape), np.uint8) for shape in shapes]
         _sort_cards(np.ascontiguousarray(observations), *inputs)
-        ranks, columns, of_rank = (arithmetic.numbers(arithmetic.array(each)) for each in inputs)
-        ranks = convolved(arithmetic, hidden("rank", ranks), len(self.hidden))
+        ranks, columns, of_rank = (backend.numbers(backend.array(each)) for each in inputs)
+        ranks = convolved(backend, hidden("rank", ranks), len(self.hidden))
         columns = hidden("column", join((of_rank @ ranks).reshape(count, COLUMNS, -1), columns))
-        plays = arithmetic.linear("play_out", hidden("play", columns))[..., 0]
-        draw_and_value = arithmetic.linear("table_out", hidden("table", ranks.mean(1)))
+        plays = backend.linear("play_out", hidden("play", columns))[..., 0]
+        draw_and_value = backend.linear("table_out", hidden("table", ranks.mean(1)))
         # Returns run to dozens of cards, which small weights would take long to reach.
         return join(plays, draw_and_value[:, :1]), draw_and_value[:, 1] * DEPTH

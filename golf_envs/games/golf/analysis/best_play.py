@@ -106,14 +106,14 @@ def play_best(
         for holes_left in reversed(range(game.holes)):
             root = Position.of(view)
             table = solve_deal(root)
-            worths = value_runs(root, goal.rules, table.stopping)
-            optima[row] += goal.in_units(np.nanmax(worths[root]))
+            values = value_runs(root, goal.rules, table.stopping)
+            optima[row] += goal.in_units(np.nanmax(values[root]))
             while (legal := int(state["legal"][0])) and view["holes_left"] == holes_left:
                 action = legal.bit_length() - 1
                 if legal != 1 << action:
-                    if (here := Position.of(view)) not in worths:
+                    if (here := Position.of(view)) not in values:
                         table = table if table.keeps(here) else ExactTable(here, goal, memory_gb)
-                        worths = value_runs(here, goal.rules, table.stopping)
-                    action = goal.best(goal.in_units(np.array(worths[here])))
+                        values = value_runs(here, goal.rules, table.stopping)
+                    action = goal.best(goal.in_units(np.array(values[here])))
                 game.step(state, np.array([action], np.int64))
     return optima, game.results(states)[0][:, 0].astype(float)

@@ -27,10 +27,10 @@ from golf_envs.games.golf.solvers.exact import MEMORY_LIMIT_GB, TooLarge
 from golf_envs.games.golf.solvers.goal import Goal
 from golf_envs.games.golf.solvers.hidden_stock import checked_memory
 from golf_envs.games.golf.solvers.many_positions import (
-    RunWorths,
+    RunValues,
     by_action,
     cards_taken,
-    run_worths_of,
+    run_values_of,
 )
 from golf_envs.games.golf.solvers.position import Position
 from golf_envs.games.registry import make_game, with_options
@@ -171,7 +171,7 @@ def _label_deal(request: _Request, draws: list[int], deal: int) -> tuple[np.ndar
     states = _choices_met(game, request, seed)
     root, views = Position.of(game.start(seed, 0)[0]["hole"]["view"]), states["hole"]["view"]
     try:
-        valued = run_worths_of(views, root, goal, request.memory_gb)
+        valued = run_values_of(views, root, goal, request.memory_gb)
     except TooLarge as error:
         raise TooLarge(f"deal {deal}: {error}") from None
     runs = _sample_runs(valued, len(states), request, np.random.default_rng(seed))
@@ -220,13 +220,13 @@ def _choices_met(game: Golf, request: _Request, seed: int) -> np.ndarray:
 
 
 def _sample_runs(
-    valued: RunWorths, positions: int, request: _Request, generator: np.random.Generator
+    valued: RunValues, positions: int, request: _Request, generator: np.random.Generator
 ) -> tuple[np.ndarray, np.ndarray]:
     """Runs that leave the same tableau count as one. Each card worse makes a run less likely."""
     _, distinct = np.unique(valued.rows << 32 | valued.tableaux, return_index=True)
-    rows, _, tableaux, worths = (each[distinct] for each in valued)
-    values, firsts = request.goal.in_units(worths.astype(float)), rows.searchsorted(rows)
-    behind = np.abs(values - values[np.lexsort((-worths, rows))[firsts]])
+    rows, _, tableaux, fixed_point = (each[distinct] for each in valued)
+    values, firsts = request.goal.in_units(fixed_point.astype(float)), rows.searchsorted(rows)
+    behind = np.abs(values - values[np.lexsort((-fixed_point, rows))[firsts]])
     order = np.lexsort((behind + generator.exponential(size=len(rows)) * (behind > 0), rows))
     places = np.arange(len(rows)) - firsts
     kept = places < request.runs

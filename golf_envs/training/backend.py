@@ -9,7 +9,7 @@ import torch
 from llvmlite.binding import get_host_cpu_features
 from torch import Tensor, nn
 
-from golf_envs.agents.networks.base import Arithmetic
+from golf_envs.agents.networks.base import Backend
 from golf_envs.core.jit import kernel
 
 _BLOCK = 32
@@ -80,7 +80,7 @@ def _has_bfloat16(device: str) -> bool:
         return False
 
 
-class TorchArithmetic(Arithmetic):
+class TorchBackend(Backend):
     """Hidden layers run in `precision`, and outputs always in float32."""
 
     def __init__(self, weights: Any, device: torch.device, precision: str) -> None:
@@ -152,5 +152,5 @@ class TorchArithmetic(Arithmetic):
     def log(self, values: Tensor) -> Tensor:
         return values.log()
 
-    def constant(self, values: Tensor) -> Tensor:
+    def stop_gradient(self, values: Tensor) -> Tensor:
         return values.detach()
