@@ -42,13 +42,13 @@ def as_actions(agent: Agent, answer: Any, count: int) -> np.ndarray:
             f"agent {agent.name!r} must return one whole number for each observation, "
             f"not {shown(answer)}"
         )
-    return actions.astype(np.int64).reshape(-1)
+    return actions.astype(np.int64, copy=False).reshape(-1)
 
 
 def illegal_rows(actions: np.ndarray, masks: np.ndarray) -> np.ndarray:
     """Of int64 actions. Viewed as unsigned, a negative one is out of range too."""
     allowed = masks.take(np.arange(0, masks.size, masks.shape[1]) + actions, mode="clip")
-    return np.flatnonzero((allowed == 0) | (actions.view(np.uint64) >= masks.shape[1]))
+    return ((allowed == 0) | (actions.view(np.uint64) >= masks.shape[1])).nonzero()[0]
 
 
 def illegal_move(agent: Agent, action: int, mask: np.ndarray, place: str = "") -> ValueError:

@@ -73,8 +73,10 @@ class FunctionAgent(Agent):
             return as_actions(self, answer[0], len(masks)), answer[1]
         if self._takes_batches:
             return as_actions(self, self.function(observations, masks, keys=keys), len(masks))
-        rows = zip(observations, masks, strict=True)
-        return np.array([as_actions(self, self.function(*row), 1)[0] for row in rows], np.int64)
+        answers = map(self.function, observations, masks)
+        return np.array(
+            [a if type(a) is np.int64 else as_actions(self, a, 1)[0] for a in answers], np.int64
+        )
 
     def _probabilities(self, observations: Any, masks: Any = None, memory: Any = None) -> Any:
         observations, masks, single = self._batch(observations, masks)

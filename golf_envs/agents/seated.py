@@ -37,9 +37,10 @@ def rollout(
                 if len(own := np.flatnonzero(movers == mover)):
                     actions[own] = policy(take(live, own), rows[own])
         yield rows, live, actions
-        if (over := live["over"]).any():
+        if len(over := live["over"].nonzero()[0]):
             whole(states)[rows[over]] = whole(live)[over]
-            rows, live = rows[~over], take(live, np.flatnonzero(~over))
+            going = (~live["over"]).nonzero()[0]
+            rows, live = rows[going], take(live, going)
 
 
 @lru_cache(maxsize=64)
@@ -55,13 +56,14 @@ class SeatedAgent:
         if agent.env_game is not None:
             self.agent = copy.copy(agent)
             self.agent.env_game = None
+        self._limit = batch_limit(agent)
         self.seconds, self.decisions = 0.0, 0
         """CPU time that the agent has spent choosing, and the moves that it chose."""
         self.memory = self._initial_memory(games * game.players) if has_memory(agent) else None
 
     def act(self, states: np.ndarray, rows: np.ndarray) -> np.ndarray:
         """A `Policy`. An illegal action goes to `on_illegal`."""
-        agent, limit, actions = self.agent, batch_limit(self.agent), np.empty(len(rows), np.int64)
+        agent, limit, actions = self.agent, self._limit, np.empty(len(rows), np.int64)
         observations, masks = self._view.observe(states)
         keys, start = move_keys(states), time.thread_time()
         for first in range(0, len(rows), limit):

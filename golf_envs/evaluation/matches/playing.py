@@ -129,6 +129,7 @@ def play_games(
     size, counter = min(batch_size, *map(batch_limit, agents)), plugin_of(game).style_counter()
     places = np.broadcast_to(seating, (len(episodes), np.shape(seating)[-1]))
     places = places if places.shape[1] == game.players else places[:, game.sides]
+    by_reward = plugin_of(game).metric != "score"
     results = np.zeros((len(episodes), side_count(game)), result_record(game))
     played = Played(results, np.zeros(len(agents), int), np.zeros(len(agents)), [])
     for first in range(0, len(episodes), size):
@@ -142,8 +143,9 @@ def play_games(
             if seen is not None:
                 seen.append((whole(live).copy(), actions))
             rewards = style.step(live, rows, actions) if style else game.step(live, actions)
-            for seat, column in enumerate(returns.T):  # Far faster than indexing whole rows.
-                column[rows] += rewards[:, seat]
+            if by_reward:  # Most moves pay nothing, so only those that do are added.
+                paid, seats = np.divmod(np.flatnonzero(rewards != 0), game.players)
+                returns[rows[paid], seats] += rewards[paid, seats]
         _score(game, states, returns, results[batch])
         if style:
             for index, name in enumerate(style.is_share):
