@@ -18,7 +18,7 @@ class FunctionAgent(Agent):
     """A function of one observation and mask, or an object with such an `act` method.
 
     One that also takes `keys` follows the whole protocol, and so is given batches. An object with
-    `probabilities` and no `act` is sampled.
+    `probabilities` and no `act` is sampled, unless it has `takes_likeliest`.
     """
 
     def __init__(self, game: Game, seed: int | None, source: Any) -> None:
@@ -29,7 +29,7 @@ class FunctionAgent(Agent):
         if (limit := getattr(source, "batch_limit", None)) is not None:
             self.batch_limit = whole_number("batch_limit", limit, 1, 2**62)
         self._sampled = hasattr(source, "probabilities") and not hasattr(source, "act")
-        self.takes_likeliest = getattr(source, "takes_likeliest", 0) is True and not self._sampled
+        self.takes_likeliest = getattr(source, "takes_likeliest", False) in (True,)
         self.notes = notes_of(source)
         self.function = getattr(source, "probabilities" if self._sampled else "act", source)
         if not callable(self.function):
@@ -60,7 +60,8 @@ class FunctionAgent(Agent):
         self, observations: np.ndarray, masks: np.ndarray, keys: np.ndarray, memory: Any = None
     ) -> Any:
         if self._sampled:
-            return sample_actions(self._asked_probabilities(observations, masks), keys)
+            stated = self._asked_probabilities(observations, masks)
+            return stated.argmax(axis=1) if self.takes_likeliest else sample_actions(stated, keys)
         # Copies, so that a function that scribbles on its arguments harms nothing.
         observations, masks = observations.copy(), masks.copy()
         if memory is not None:

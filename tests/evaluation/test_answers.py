@@ -231,3 +231,22 @@ def test_a_teachers_values_count_only_for_legal_actions():
     teacher.action_values = lambda observations, masks: np.array([[9, np.nan, np.nan]])
     with pytest.raises(ValueError, match="finite value"):
         action_values_of(teacher, masks, masks)
+
+
+def test_takes_likeliest_needs_no_act():
+    agent = Soft()
+    agent.takes_likeliest = True
+    assert tiny(agent).by_seat == tiny(last_legal).by_seat != tiny(Soft).by_seat
+
+
+def test_probabilities_with_noise_in_them_are_not_exact():
+    class Dropout:
+        noise = np.random.default_rng(0)
+
+        def probabilities(self, observations, masks):
+            odds = masks * np.exp(0.05 * self.noise.normal(size=masks.shape))
+            return odds / odds.sum(axis=1, keepdims=True)
+
+    found = tiny(Dropout(), samples=16)
+    assert (found.method, "other probabilities" in found.notes[0]) == ("sampled", True)
+    assert found.ci95[0] < tiny("random").value
