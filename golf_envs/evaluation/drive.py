@@ -46,6 +46,10 @@ class Events(Task):
     def cost(self) -> float:
         return super().cost * self.tables * self.rounds / len(self.players)
 
+    @property
+    def seated(self) -> Sequence[Player]:
+        return [*self.players] * (self.tables * self.players[0].game.players // len(self.players))
+
     def play(self, deals: range, batch_size: int) -> Played:
         """Results of shape (event, entry). The value and the score are the holes won."""
         game, agents = self.players[0].game, [player.open() for player in self.players]

@@ -250,3 +250,59 @@ def test_probabilities_with_noise_in_them_are_not_exact():
     found = tiny(Dropout(), samples=16)
     assert (found.method, "other probabilities" in found.notes[0]) == ("sampled", True)
     assert found.ci95[0] < tiny("random").value
+
+
+class Opening:
+    """It draws at first, and counts on being reset."""
+
+    def __init__(self):
+        self.reset()
+
+    def reset(self):
+        self.turns = 0
+
+    def act(self, observation, mask):
+        self.turns += 1
+        return 7 if self.turns < 6 and mask[7] else mask.argmax()
+
+
+class OnlyCounts(Opening):
+    def act(self, observation, mask):
+        self.turns += 1
+        return mask.argmax()
+
+
+@pytest.mark.parametrize(
+    ("agent", "notes"), [(Opening, 1), (Opening().act, 1), (OnlyCounts(), 0)], ids=range(3)
+)
+def test_a_reset_that_matters_is_said_to_be_left_uncalled(agent, notes):
+    report = evaluate(agent, "golf", episodes=8, bound_episodes=0, batch_size=1)
+    assert ["reset method is never called" in note for note in report.notes] == [True] * notes
+
+
+def test_state_that_seldom_matters_is_noticed_in_a_match():
+    class AwaitsKing:
+        def act(self, observation, mask):
+            self.seen = observation[35] == 13 or (observation[49] < 16 and self.seen)
+            return 7 if not self.seen and mask[7] and observation[49] < 6 else mask.argmax()
+
+    report = evaluate("greedy", "golf_match", holes=1, opponents=AwaitsKing(), episodes=8)
+    assert "keeps state on itself" in report.notes[0]
+
+
+def test_one_object_in_several_seats_of_a_game_is_noted():
+    def notes(opponents):
+        return evaluate("random", "kargo", **options, opponents=opponents, episodes=8).notes
+
+    class Alternates:
+        batch_limit = 1
+
+        def act(self, observation, mask):
+            own = (game.decode(observation).movers == 1).any()
+            self.turns = self.turns + 1 if own else 0
+            return np.flatnonzero(mask)[-(self.turns % 2)]
+
+    options = TINY | {"recall": "history", "hand_size": 1, "players": 3}
+    game = make_game("kargo", **options)
+    assert "several seats of a game" in notes(Alternates())[0]
+    assert notes([Alternates(), Alternates()]) == []

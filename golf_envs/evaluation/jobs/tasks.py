@@ -44,6 +44,11 @@ class Task(ABC):
         return game.holes * game.players * sum(player.cost for player in self.players)
 
     @property
+    def seated(self) -> Sequence[Player]:
+        """Those who can meet in one game, each as often as it has seats."""
+        return [*self.players] * (self.players[0].game.players // len(self.players))
+
+    @property
     def part_size(self) -> int:
         """A power of two, so that parts never straddle blocks."""
         most = min(PART_SECONDS / self.cost, self.count / FEWEST_PARTS, BLOCK)

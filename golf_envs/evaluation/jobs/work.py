@@ -22,7 +22,7 @@ from golf_envs.evaluation.jobs.pools import process_count, run_parts
 from golf_envs.evaluation.jobs.tasks import BLOCK, Part, Task
 from golf_envs.evaluation.matches.entrants import Entrants, described, learning_curves
 from golf_envs.evaluation.matches.faults import Fault, earliest
-from golf_envs.evaluation.matches.habits import TRIAL_GAMES, habit_notes, is_users
+from golf_envs.evaluation.matches.habits import TRIAL_GAMES, habit_notes, is_users, source_of
 from golf_envs.evaluation.matches.players import Player, forget_agents
 from golf_envs.evaluation.matches.playing import BATCH_SIZE, Played
 from golf_envs.evaluation.results import Report
@@ -68,6 +68,7 @@ class Work:
         self._resumed = 0
         self._agents_by_note: dict[str, dict[str, None]] = defaultdict(dict)
         self._on_trial: list[tuple[Player, Agent]] = []
+        self._in_several_seats: set[Player] = set()
 
     def __enter__(self) -> Self:
         return self
@@ -95,6 +96,10 @@ class Work:
         self._folder = None if self.out is None else Folder(self.out)
         with guarded(self.time_limit):
             names = [task.fingerprint() if self._folder else "" for task in tasks]
+        for task in tasks:
+            sources = [id(source_of(player.open())) for player in task.seated]
+            seats = zip(task.seated, map(sources.count, sources), strict=True)
+            self._in_several_seats.update(player for player, count in seats if count > 1)
         parts = self._parts(tasks, names)
         with ExitStack() as stack:
             stack.callback(forget_agents)
@@ -158,9 +163,9 @@ class Work:
             yield from oracle.notes(setting.game, setting.episodes)
         # After the games, so that the trial cannot change them.
         for player, agent in self._on_trial:
-            games = min(setting.episodes, TRIAL_GAMES)
+            games, shared = min(setting.episodes, TRIAL_GAMES), player in self._in_several_seats
             with guarded(self.time_limit):
-                for note in habit_notes(player.game, agent, self.batch_size, games):
+                for note in habit_notes(player.game, agent, self.batch_size, games, shared):
                     self._agents_by_note[note][player.label] = None
         for note, agents in self._agents_by_note.items():
             yield f"{', '.join(agents)}: {note}"
