@@ -9,6 +9,7 @@ import numpy as np
 
 from golf_envs.agents.answers import as_actions, as_probabilities, notes_of
 from golf_envs.agents.base import Agent, has_memory
+from golf_envs.agents.provenance import differing, rules_in
 from golf_envs.agents.random import sample_actions
 from golf_envs.core.checks import shown, whole_number
 from golf_envs.core.game import Game
@@ -90,3 +91,19 @@ class FunctionAgent(Agent):
     ) -> np.ndarray:
         answer = self.source.probabilities(observations.copy(), masks.copy(), *memory)
         return as_probabilities(self, answer, masks)
+
+
+def notes_in(agent: Agent, game: Game) -> tuple[str, ...]:
+    """What a figure for the agent must say, in a game that it may not have been opened for."""
+    return notes_of(agent) + other_rules(agent, game)
+
+
+def other_rules(agent: Agent, game: Game) -> tuple[str, ...]:
+    """A note, if it holds other rules. A plain function holds none, and nor does `random`."""
+    names = set(differing(rules_in(agent.game.options), rules_in(game.options))) - {"reward"}
+    if not names or isinstance(agent, FunctionAgent) or not agent.reads_observations:
+        return ()
+    return (
+        f"It was opened on an env that differs in {', '.join(sorted(names))}, and may play by "
+        "that env's rules. Give its name, or open it on this game.",
+    )

@@ -1,5 +1,6 @@
 """One learner's seat at each game of a batch: the engine of the Gymnasium and SB3 envs."""
 
+import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any, NamedTuple
@@ -7,6 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from golf_envs.agents.base import Agent, has_memory
+from golf_envs.agents.functions import other_rules
 from golf_envs.agents.loading import make_agent
 from golf_envs.agents.seated import SeatedAgent
 from golf_envs.core.checks import UnknownOption, shown, whole_number
@@ -146,6 +148,8 @@ class SingleAgentEngine:
             if len(rows):
                 if agent not in self._seated or self._seated[agent].games != len(states):
                     self._seated[agent] = SeatedAgent(agent, self.game, len(states))
+                    for note in other_rules(agent, self.game):
+                        warnings.warn(f"{agent.name}: {note}", stacklevel=2)
                 actions[rows] = self._seated[agent].act(take(states, rows), rows)
         return actions
 

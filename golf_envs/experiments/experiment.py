@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, SupportsFloat
 
-from golf_envs.agents.answers import notes_of
+from golf_envs.agents.functions import notes_in
 from golf_envs.agents.loading import make_agent
 from golf_envs.agents.networks.moves import MoveScorer
 from golf_envs.core.checks import one_of, shown, whole_number
@@ -220,7 +220,8 @@ class Experiment:
         results, gaps = play_suite(suite, agent), known_gaps(suite)
         gap = gaps.by_deal(gaps.tally().add(results["value"])).estimate()
         assert gap.ci95
-        notes, forfeits = [*notes_of(agent), *gaps.doubts("It", gap)], int(results["forfeit"].sum())
+        notes = [*notes_in(agent, suite.game), *gaps.doubts("It", gap)]
+        forfeits = int(results["forfeit"].sum())
         if suite is self._task.test and is_users(agent):
             notes += habit_notes(suite.game, agent, BATCH_SIZE, TRIAL_GAMES)
         if forfeits:

@@ -18,8 +18,9 @@ from minari.dataset.minari_storage import MinariStorage
 from minari.namespace import create_namespace, list_local_namespaces
 from minari.storage import get_dataset_path
 
-from golf_envs.agents.answers import notes_of
 from golf_envs.agents.base import Agent
+from golf_envs.agents.functions import notes_in
+from golf_envs.agents.loading import game_of
 from golf_envs.agents.seated import SeatedAgent, rollout
 from golf_envs.core.checks import shown, whole_number
 from golf_envs.core.streams import MAX_SEED
@@ -84,7 +85,7 @@ def write_dataset(
                 "description": f"{agent.name} at {agent.game.name}; masks: infos['action_mask'].",
                 "requirements": [f"golf-envs>={version('golf-envs')}"],
                 "golf_envs_format": FORMAT,
-                "notes": list(notes_of(agent)),
+                "notes": list(notes_in(agent, game_of(env))),
                 "action_names": list(agent.game.action_names),
             }
         )

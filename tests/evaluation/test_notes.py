@@ -125,3 +125,24 @@ def test_an_agent_that_rehearsed_the_stock_orders_is_not_called_fair():
 
     (note,) = evaluate(rehearsed, episodes=300, **options).notes
     assert note.startswith("rehearsed has a gap clearly below zero")
+
+
+@pytest.mark.parametrize(
+    ("options", "differs"),
+    [
+        ({"rules": "wrap"}, True),
+        ({"deals": [5, 6], "shuffle_stock": True, "deal_order": "listed"}, False),
+        ({"reward": "win", "observation": "floats"}, False),
+    ],
+)
+def test_an_agent_that_was_opened_under_other_rules_says_so(options, differs):
+    opened = {
+        "made": make_agent("king_aware", make_game("golf", **SMALL)),
+        "function": make_agent(lambda observation, mask: mask.argmax(), make_game("golf", **SMALL)),
+        "named": "king_aware",
+    }
+    report = evaluate(opened, "golf", episodes=2, bound_episodes=0, **SMALL, **options)
+    notes = [note for note in report.notes if "opened on" in note]
+    assert [note.split(",")[0] for note in notes] == differs * [
+        "made: It was opened on an env that differs in rules"
+    ]

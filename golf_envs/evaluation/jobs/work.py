@@ -12,8 +12,8 @@ from typing import Any, Self, TypeVar
 
 import numpy as np
 
-from golf_envs.agents.answers import notes_of
 from golf_envs.agents.base import Agent
+from golf_envs.agents.functions import notes_in
 from golf_envs.core.checks import shown, whole_number
 from golf_envs.evaluation.gaps import Gaps
 from golf_envs.evaluation.jobs.folder import Folder
@@ -82,7 +82,7 @@ class Work:
         self._about = described((others or {}) | entrants, self.setting.game)
         self._about["curves"] = learning_curves(entrants)
         for label, players in (*entrants.items(), *(others or {}).items()):
-            notes = {player.label: notes_of(player.open()) for player in players}
+            notes = {player.label: notes_in(player.open(), player.game) for player in players}
             self._on_trial += [(each, each.open()) for each in players if is_users(each.open())]
             for name, own in notes.items():
                 for note in own:

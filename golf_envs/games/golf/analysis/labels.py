@@ -9,8 +9,8 @@ import numpy as np
 from rich.console import Console
 from rich.progress import track
 
-from golf_envs.agents.answers import notes_of
 from golf_envs.agents.base import has_memory
+from golf_envs.agents.functions import notes_in
 from golf_envs.core.checks import whole_number
 from golf_envs.core.deal_lists import deal_numbers
 from golf_envs.core.game import take, whole
@@ -152,7 +152,8 @@ def exact_labels(
 def _notes(request: _Request, deals: list[int], draws: list[int]) -> list[str]:
     game: Any = request.player.game
     agent = request.player.open()
-    notes = [f"{agent.name}: {note}" for note in (*notes_of(agent), *habit_notes(game, agent))]
+    own = (*notes_in(agent, game), *habit_notes(game, agent))
+    notes = [f"{agent.name}: {note}" for note in own]
     if game.options["reward"] == "win" and request.goal.objective != "win":
         notes.append("The reward is 'win', but these values are scores; set objective='win'.")
     if any(draws) and has_memory(agent):
