@@ -306,3 +306,8 @@ def test_one_object_in_several_seats_of_a_game_is_noted():
     game = make_game("kargo", **options)
     assert "several seats of a game" in notes(Alternates())[0]
     assert notes([Alternates(), Alternates()]) == []
+
+
+@pytest.mark.parametrize("large", [10**19 + 1, 10**20 - 1])
+def test_labels_name_the_largest_deals_exactly(large):
+    assert exact_labels([2001, large], 1, **SMALL).deals.tolist() == [2001, large]

@@ -71,6 +71,8 @@ class _Request(NamedTuple):
     runs: int
     seed: int
     memory_gb: float
+    deal_type: np.dtype
+    """One for all deals, since NumPy would join int64 and uint64 as floats."""
 
 
 def exact_labels(
@@ -128,6 +130,7 @@ def exact_labels(
         whole_number("runs", runs, 0, MAX_RUNS),
         whole_number("seed", seed, 0, MAX_SEED),
         checked_memory(memory_gb),
+        np.dtype(np.int64) if max(numbers) < 2**63 else np.min_scalar_type(max(numbers)),
     )
     if request.player.is_bound:
         raise ValueError(f"{player} sees the hidden stock; choose a player that does not")
@@ -176,7 +179,8 @@ def _label_deal(request: _Request, draws: list[int], deal: int) -> tuple[np.ndar
     except TooLarge as error:
         raise TooLarge(f"deal {deal}: {error}") from None
     runs = _sample_runs(valued, len(states), request, np.random.default_rng(seed))
-    return *game.observe(states), by_action(views, valued, goal), np.full(len(states), deal), *runs
+    deals = np.full(len(states), deal, request.deal_type)
+    return *game.observe(states), by_action(views, valued, goal), deals, *runs
 
 
 def _after_draws(player: Player, deal: int, draws: int, seed: int) -> Golf:
