@@ -14,6 +14,9 @@ from golf_envs.agents.random import sample_actions
 from golf_envs.core.checks import shown, whole_number
 from golf_envs.core.game import Game
 
+_NOT_RULES = {"reward", "holes", "course", "first_hole"}
+"""They say which holes are played, which the observation shows, and how they are paid."""
+
 
 class FunctionAgent(Agent):
     """A function of one observation and mask, or an object with such an `act` method.
@@ -100,7 +103,7 @@ def notes_in(agent: Agent, game: Game) -> tuple[str, ...]:
 
 def other_rules(agent: Agent, game: Game) -> tuple[str, ...]:
     """A note, if it holds other rules. A plain function holds none, and nor does `random`."""
-    names = set(differing(rules_in(agent.game.options), rules_in(game.options))) - {"reward"}
+    names = set(differing(rules_in(agent.game.options), rules_in(game.options))) - _NOT_RULES
     if not names or isinstance(agent, FunctionAgent) or not agent.reads_observations:
         return ()
     return (

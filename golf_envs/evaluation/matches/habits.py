@@ -35,7 +35,7 @@ class Habit(Enum):
     STEADY = auto()
     """The same question always got the same answer."""
     ORDERED = auto()
-    """A game played alone repeats, but not in another order: it keeps state, or reads other rows."""
+    """A game played alone repeats, but not out of order: it keeps state, or reads other rows."""
     UNREPEATABLE = auto()
     """It has a random generator of its own, or carries something from game to game."""
 
