@@ -3,6 +3,7 @@
 import copy
 import time
 from collections.abc import Callable, Iterator, Sequence
+from contextvars import ContextVar
 from functools import lru_cache
 from typing import Any
 
@@ -17,6 +18,9 @@ from golf_envs.games.registry import with_options
 
 Policy = Callable[[np.ndarray, np.ndarray], np.ndarray]
 """From states, and which games of the batch they are, to actions."""
+
+ASKING: ContextVar[tuple[str, float] | None] = ContextVar("asking", default=None)
+"""The agent that has yet to answer, and since when. If it asks another, it is still the one."""
 
 
 def rollout(
@@ -69,13 +73,17 @@ class SeatedAgent:
         for first in range(0, len(rows), limit):
             part = slice(first, first + limit)
             question, count = (observations[part], masks[part], keys[part]), len(keys[part])
-            if self.memory is None:
-                actions[part] = as_actions(agent, agent.act(*question), count)
-            else:
-                own = rows[part] * self._view.players + states["to_move"][part]
-                answer, memory = agent.act(*question, self.memory[own])
-                actions[part] = as_actions(agent, answer, count)
-                self.memory[own] = as_memory(agent, memory, self.memory, count)
+            outer = ASKING.set(ASKING.get() or (agent.name, time.monotonic()))
+            try:
+                if self.memory is None:
+                    actions[part] = as_actions(agent, agent.act(*question), count)
+                else:
+                    own = rows[part] * self._view.players + states["to_move"][part]
+                    answer, memory = agent.act(*question, self.memory[own])
+                    actions[part] = as_actions(agent, answer, count)
+                    self.memory[own] = as_memory(agent, memory, self.memory, count)
+            finally:
+                ASKING.reset(outer)
         self.seconds += time.thread_time() - start
         self.decisions += len(rows)
         for at in illegal_rows(actions, masks):

@@ -37,6 +37,7 @@ class NetworkOwner(nn.Module):
 
     network: Network
     precision: str
+    optimizer: torch.optim.Optimizer
     optimizer_kwargs: dict[str, Any]
 
     def _get_constructor_parameters(self) -> dict[str, Any]:

@@ -7,10 +7,8 @@ import time
 from collections.abc import Iterator
 from contextlib import chdir, contextmanager, redirect_stdout
 from pathlib import Path
-from traceback import walk_stack
-from types import FrameType
 
-from golf_envs.agents.base import Agent
+from golf_envs.agents.seated import ASKING
 
 _LOOKS = 10
 """At the clock, within one time limit."""
@@ -41,15 +39,10 @@ def _watched(limit: float | None) -> Iterator[None]:
     if not limit:
         yield
         return
-    call, since = None, 0.0
 
-    def look(number: int, frame: FrameType | None) -> None:
-        nonlocal call, since
-        current = _agents_call(frame)
-        if current is not call:
-            call, since = current, time.monotonic()
-        elif call and time.monotonic() - since > limit:
-            raise _OutOfTime(call.f_locals["self"].name)
+    def look(number: int, frame: object) -> None:
+        if (asking := ASKING.get()) and time.monotonic() - asking[1] > limit:
+            raise _OutOfTime(asking[0])
 
     handler = signal.signal(signal.SIGALRM, look)
     timer = signal.setitimer(signal.ITIMER_REAL, limit / _LOOKS, limit / _LOOKS)
@@ -63,9 +56,3 @@ def _watched(limit: float | None) -> Iterator[None]:
     finally:
         signal.setitimer(signal.ITIMER_REAL, *timer)
         signal.signal(signal.SIGALRM, handler)
-
-
-def _agents_call(innermost: FrameType | None) -> FrameType | None:
-    """The outermost `Agent.act` on the stack, since one agent may ask another."""
-    frames = [frame for frame, _ in walk_stack(innermost) if frame.f_code.co_name == "act"]
-    return next((f for f in reversed(frames) if isinstance(f.f_locals.get("self"), Agent)), None)

@@ -121,10 +121,10 @@ def test_the_policy_samples_and_measures_as_the_library_s_distribution_does():
     with torch.no_grad():
         distribution = policy.get_distribution(seen, allowed)
         actions, _, sampled = policy(seen, action_masks=allowed)
-        _, log_chances, entropy = policy.evaluate_actions(seen, actions, allowed)
+        _, log_probs, entropy = policy.evaluate_actions(seen, actions, allowed)
     shares = np.bincount(actions, minlength=8) / 5000
     np.testing.assert_allclose(shares, distribution.distribution.probs[0], atol=0.025)
-    for ours in (sampled, log_chances):
+    for ours in (sampled, log_probs):
         np.testing.assert_allclose(ours, distribution.log_prob(actions), atol=1e-5)
     np.testing.assert_allclose(entropy, distribution.entropy(), atol=1e-5)
 
