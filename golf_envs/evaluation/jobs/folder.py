@@ -54,7 +54,7 @@ class Folder:
         with suppress(FileNotFoundError, BadZipFile, EOFError, KeyError, ValueError):
             arrays = dict(np.load(io.BytesIO((self.parts / f"{name}.npz").read_bytes())))
             faults = _FAULTS.validate_json(arrays["faults"].item())
-            return Played(**arrays | {"faults": faults, "resumed": True})
+            return Played(**arrays | dict[str, Any](faults=faults, resumed=True))
         return None
 
     def add_episodes(
