@@ -54,7 +54,7 @@ def golf_runs(seed: int) -> Iterator[Run]:
     ):
         options = {"rules": rules, "players": players, "scoring": scoring, "same_deal": same_deal}
         yield play_every_seat(make_game("golf_match", holes=3, **options), seed)
-    forms = cycle(product(("codes", "floats"), ("none", "counts")))
+    forms = cycle(_forms("none", "counts"))
     sizes = ((1, 1, 1), (4, 3, 8), (7, 5, 16))
     for (columns, depth, stock_size), listed in product(sizes, (False, True)):
         options = {"columns": columns, "depth": depth, "stock_size": stock_size, "holes": 2}
@@ -65,27 +65,26 @@ def golf_runs(seed: int) -> Iterator[Run]:
             ("golf", {"open_stock": True}),
             ("golf_match", {"players": 3, "same_deal": listed}),
         ):
-            observation, recall = next(forms)
-            yield simulate(
-                Simulator(name, observation=observation, recall=recall, **options, **more), seed
-            )
+            yield simulate(Simulator(make_game(name, **next(forms), **options, **more)), seed)
+
+
+def _forms(*recalls: str) -> list[dict[str, str]]:
+    pairs = product(("codes", "floats"), recalls)
+    return [{"observation": observation, "recall": recall} for observation, recall in pairs]
 
 
 def kargo_runs(seed: int) -> Iterator[Run]:
     tables = [(1, None), (2, None), (3, None), (4, None), (4, "own_ball"), (4, "alternate")]
     # The lengths of these cycles share no factor, so every pair of options soon meets.
     draws, hand_sizes = cycle(DRAW_RULES * 2 + DRAW_RULES[:1]), cycle((None, 1, 3, 13))
-    forms = cycle([*product(("codes", "floats"), ("none", "history")), ("floats", "counts")])
+    forms = cycle([*_forms("none", "history"), _forms("counts")[1]])
     yield simulate(Simulator("KargoMini-v0"), seed)
     for (players, partners), scoring in product(tables, ("holes", "strokes", "turns")):
         if (players, scoring) != (1, "holes"):
             options = {"players": players, "partners": partners, "scoring": scoring}
             options |= {"course": "random", "first_hole": "random"}
             options |= {"draw": next(draws), "hand_size": next(hand_sizes)}
-            observation, recall = next(forms)
-            yield simulate(
-                Simulator("kargo", holes=2, observation=observation, recall=recall, **options), seed
-            )
+            yield simulate(Simulator(make_game("kargo", holes=2, **next(forms), **options)), seed)
             opponents = ["heuristic", "random", "greedy"][: players - 1]
             yield play_every_seat(make_game("kargo", holes=18, **options), seed)
             yield play_as_learner(

@@ -157,7 +157,7 @@ def _with_control(values: np.ndarray, paired: np.ndarray, everywhere: np.ndarray
 def speed(deals: int = 1000) -> None:
     """Time on one core, once the code is compiled. `optimum` times whole hidden deals."""
     for rules in RULE_SETS:
-        _time(f"solve, {rules}", partial(solve, rules=rules), deals)
+        _time(f"solve, {rules}", partial(solve, rules=rules), deals)  # type: ignore[arg-type]
     _time("optimal_values, 21 cards and 8 in the stock", _solve_late_position, deals // 10)
 
 

@@ -1,10 +1,12 @@
 """What an agent is."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from golf_envs.core.checks import whole_number
 from golf_envs.core.game import Game
@@ -15,10 +17,28 @@ COMPILED_COST = 1e-5
 
 
 class Agent(ABC):
-    """Chooses actions from observations and masks alone. Subclasses write `choose`.
+    """A policy: it chooses actions from observations and masks alone. Subclasses write `choose`.
 
-    A stochastic agent adds `probabilities(observations, masks)`. One with memory adds
-    `initial_memory(rows)`, and its `choose` also takes the memory and returns it updated.
+    A stochastic agent adds `probabilities(observations, masks)`, of shape `(rows, actions)`. One
+    with memory, or recurrent state, adds `initial_memory(rows)`, and its `choose` also takes the
+    memory and returns it updated.
+
+    Args:
+        game: The rules, in the form (the observation encoding) that it is shown. `make_agent`
+            passes it, and an env has it as `env.unwrapped.game`.
+        seed: Fixes its random choices where `act` is given no keys.
+
+    Raises:
+        ValueError: The seed is not from 0 to 2**64 - 1.
+
+    Example:
+        >>> class FirstLegal(golf_envs.Agent):
+        ...     def choose(self, observations, masks, keys):
+        ...         return masks.argmax(axis=1)
+        >>> envs = gym.make_vec("golf_envs:GolfSolitaire-v0", 4)
+        >>> observations, info = envs.reset(seed=0)
+        >>> golf_envs.make_agent(FirstLegal, envs).act(observations, info["action_mask"]).shape
+        (4,)
     """
 
     batch_limit: int | None = None
@@ -47,13 +67,29 @@ class Agent(ABC):
             whole_number("seed", seed, 0, MAX_SEED)
         self._key_source = np.random.PCG64(seed)
 
-    def act(self, observation: Any, mask: Any = None, keys: Any = None, memory: Any = None) -> Any:
-        """An int for one observation, or an int64 array for a batch.
+    def act(
+        self,
+        observation: ArrayLike | Mapping[str, ArrayLike],
+        mask: ArrayLike | None = None,
+        keys: ArrayLike | None = None,
+        memory: Any = None,
+    ) -> Any:
+        """Choose for one observation, or for a batch.
 
-        `keys`, one integer a row, fix the random choices; without them the seed does.
-        The observation may also be a dict with `observation` and `action_mask`.
-        An agent with memory takes one row of it for each observation, and returns a pair: the
-        action or actions, and the memory to pass next time.
+        Args:
+            observation: Of shape `(size,)` or `(rows, size)`, or a dict with `observation` and
+                `action_mask`.
+            mask: Of shape `(actions,)` or `(rows, actions)`, and nonzero where an action is legal.
+            keys: One 64-bit integer a row. They fix the random choices; without them the seed does.
+            memory: For an agent that has it, one row for each observation.
+
+        Returns:
+            An int, or int64 of shape `(rows,)`. An agent with memory returns a pair: that, and the
+            memory to pass next time.
+
+        Raises:
+            TypeError: The mask is missing, or memory is missing or not wanted.
+            ValueError: An observation is not of this game, or the shapes differ.
         """
         observations, masks, single = self._batch(observation, mask)
         question = (observations, masks, self._keys(keys, len(masks)))
@@ -65,7 +101,16 @@ class Agent(ABC):
 
     @abstractmethod
     def choose(self, observations: np.ndarray, masks: np.ndarray, keys: np.ndarray) -> Any:
-        """One int64 action a row, from checked observations, int8 masks and uint64 keys."""
+        """The policy itself, which `act` calls once it has checked its arguments.
+
+        Args:
+            observations: Of shape `(rows, size)`, in the agent's own form.
+            masks: int8 of shape `(rows, actions)`.
+            keys: uint64 of shape `(rows,)`: the only randomness that a repeatable agent uses.
+
+        Returns:
+            int64 of shape `(rows,)`.
+        """
 
     def _batch(self, observation: Any, mask: Any) -> tuple[np.ndarray, np.ndarray, bool]:
         """Checked observations in the agent's own form, masks, and whether there was just one."""

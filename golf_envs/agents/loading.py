@@ -5,7 +5,7 @@ import inspect
 import os
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from golf_envs.agents.base import Agent
 from golf_envs.agents.cards import AgentCard, shipped_cards
@@ -19,8 +19,11 @@ from golf_envs.core.game import Form, Game
 from golf_envs.core.importing import code_file, load_object, names_code, source_files
 from golf_envs.games.registry import GAMES, plugin_of, with_options
 
+if TYPE_CHECKING:
+    from golf_envs.typing import AgentLike, EnvLike
 
-def make_agent(agent: Any, env: Any, seed: int | None = 0, **options: Any) -> Agent:
+
+def make_agent(agent: "AgentLike", env: "EnvLike", seed: int | None = 0, **options: Any) -> Agent:
     """Open an agent to play in `env`, which may be any of this package's envs, wrapped or not.
 
     Args:
@@ -32,6 +35,21 @@ def make_agent(agent: Any, env: Any, seed: int | None = 0, **options: Any) -> Ag
         options: These override the card's. Text can carry them too, as in `ismcts@budget=500`.
             `observation` and `recall` choose the form that it is shown: by default the env's, or
             the one that it was built for. `any_format=True` lets a trained agent play other rules.
+
+    Returns:
+        An agent whose `act` takes this env's observations.
+
+    Raises:
+        TypeError: `agent` or `env` is none of these.
+        ValueError: Nothing has that name, its files are damaged, or it was built for other rules.
+        ImportError: A Stable-Baselines3 model needs the `[train]` extra.
+
+    Example:
+        >>> env = gym.make("golf_envs:GolfSolitaire-v0")
+        >>> agent = golf_envs.make_agent("greedy", env)
+        >>> observation, info = env.reset(seed=0)
+        >>> int(info["action_mask"][agent.act(observation, info["action_mask"])])
+        1
     """
     game = game_of(env)
     spec = AgentSpec.parse(agent) if isinstance(agent, str | os.PathLike) else None
@@ -51,7 +69,7 @@ def make_agent(agent: Any, env: Any, seed: int | None = 0, **options: Any) -> Ag
         path, card = _find_card(spec.reference, game, by_name=isinstance(agent, str))
         opened = _from_card(path, card, asked, seed, options)
         opened.files += (path, *source_files(opened)) if path.is_file() else ()
-    if spec:
+    if isinstance(agent, str | os.PathLike):
         opened.name = os.fspath(agent)
     return _shown_by(opened, game, asked, form)
 

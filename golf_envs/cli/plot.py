@@ -46,7 +46,6 @@ def command(
         raise ValueError("give --optimum or --no-optimum, not both")
     line = not no_optimum if optimum is None else optimum
     named = labelled_paths(sources)
-    golf_envs.plot(
-        sources[0] if named == sources[:1] else named, out, x=x, y=y, band=band, optimum=line
-    )
+    source = sources[0] if named == sources[:1] else named
+    golf_envs.plot(source, out, x=x, y=y, band=band, optimum=line)  # type: ignore[arg-type]
     print(f"Wrote {out}.", file=sys.stderr)

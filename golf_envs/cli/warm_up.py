@@ -58,7 +58,7 @@ def _use_envs(listing: "Listing") -> None:
         env = VectorEnv(game=listing.name)
         env.step(env.reset(seed=0)[1]["action_mask"].argmax(axis=1))
     if listing.pettingzoo_ids:
-        table = TurnBasedEnv(game=listing.name)
+        table = TurnBasedEnv(game=listing.name)  # type: ignore[call-arg]
         table.reset(seed=0)
         table.state()
         table.resample(seed=0)

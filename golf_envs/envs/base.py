@@ -10,6 +10,7 @@ from typing import Any, ClassVar
 import numpy as np
 from gymnasium.error import ResetNeeded
 from gymnasium.utils import seeding
+from numpy.typing import ArrayLike
 
 from golf_envs.core.checks import flag, one_of, shown, suggest, whole_number
 from golf_envs.core.game import Form, Game
@@ -39,6 +40,7 @@ class GymnasiumSeeding:
 
     @property
     def np_random_seed(self) -> int:
+        """A seed that deals the first episode again, or -1 once `np_random` has been assigned."""
         if self._np_random_seed is None or self._np_random_seed > MAX_SEED:
             self._np_random, self._np_random_seed = seeding.np_random(fresh_seed())
         return self._np_random_seed
@@ -84,10 +86,22 @@ class BaseEnv:
 
     @property
     def action_names(self) -> tuple[str, ...]:
+        """Each action's name, by its number."""
         return self.game.action_names
 
-    def decode(self, observation: Any) -> Fields:
-        """An observation, or a batch of them, as named fields."""
+    def decode(self, observation: ArrayLike) -> Fields:
+        """Name an observation's fields.
+
+        Args:
+            observation: Of shape `(size,)` or `(rows, size)`, in this env's form.
+
+        Returns:
+            A dict whose keys are attributes too, as in `fields.top`. A batch's have a first axis of
+            rows.
+
+        Raises:
+            ValueError: It is not an observation of this env.
+        """
         return self.game.decode(observation)
 
     def _require_reset(self) -> None:

@@ -1,10 +1,11 @@
 """Batches of games with every seat under the caller's control, for self-play and search."""
 
 from collections.abc import Mapping
-from typing import Any
+from typing import TYPE_CHECKING, Any, Unpack
 
 import numpy as np
 from gymnasium.spaces import Discrete
+from numpy.typing import ArrayLike
 
 from golf_envs.agents.loading import game_of
 from golf_envs.core.checks import batched, flag, is_list, known_options, shown, whole_number
@@ -15,31 +16,43 @@ from golf_envs.envs.base import illegal_action, state_signature
 from golf_envs.envs.vector import MAX_ENVS
 from golf_envs.games.registry import make_game, plugin_of, with_options
 
+if TYPE_CHECKING:
+    from golf_envs.typing import GameLike, GameOptions
+
 
 class States:
-    """A batch of positions, hidden cards included. Only a `Simulator` makes one."""
+    """A batch of positions, hidden cards included. Only a `Simulator` makes one.
+
+    `len` gives its rows. Indexing copies a row, a slice, a boolean mask's rows, or a list of rows
+    that may repeat. Assigning to an index puts states back.
+
+    Example:
+        >>> states = golf_envs.Simulator("golf").start(3, seed=0)
+        >>> states[[2, 2, 0]].episodes.tolist()
+        [2, 2, 0]
+    """
 
     def __init__(self, records: np.ndarray, signature: bytes, next_episode: int) -> None:
         self._records, self._signature, self._next_episode = records, signature, next_episode
 
     @property
     def to_move(self) -> np.ndarray:
-        """The seat whose turn it is, in each row."""
+        """The seat whose turn it is: int64 of shape `(rows,)`."""
         return self._records["to_move"].astype(np.int64)
 
     @property
     def over(self) -> np.ndarray:
-        """Which rows have ended."""
+        """Which rows have ended: bool of shape `(rows,)`."""
         return self._records["over"].copy()
 
     @property
     def episodes(self) -> np.ndarray:
-        """Each row's episode number, or -1 if it was imagined."""
+        """Each row's episode number, or -1 if it was imagined: int64 of shape `(rows,)`."""
         return self._records["episode"].copy()
 
     @property
     def move_keys(self) -> np.ndarray:
-        """The `keys` that an env would give an agent for each row's next move."""
+        """The `keys` that an env would give an agent next: uint64 of shape `(rows,)`."""
         return move_keys(self._records)
 
     def __len__(self) -> int:
@@ -70,13 +83,39 @@ class States:
 
 
 class Simulator:
-    """The rules behind an env, on batches of `States`. See docs/simulator.md.
+    """The rules behind an env as a forward model, on batches of `States`, for search and self-play.
 
-    `game` is an env id or a game's name, with that env's options; or an env.
-    A call that raises has changed nothing.
+    A call that raises has changed nothing. States of another game or other options raise
+    ValueError.
+
+    Args:
+        game: An env id, a game's name or an env.
+        options: The game's. They replace those of an id or an env.
+
+    Attributes:
+        players: The number of seats.
+        action_names: Each action's name, by its number.
+        card_names: The cards that `draw_chances` and `drawn` count.
+        observation_space: That of one row.
+        action_space: That of one row.
+
+    Raises:
+        ValueError: The game or an option is unknown, or an option has a bad value.
+
+    Example:
+        >>> sim = golf_envs.Simulator("GolfSolitaire-v0")
+        >>> states = sim.start(4, seed=0)
+        >>> while not states.over.all():
+        ...     observations, masks = sim.observe(states)
+        ...     rewards = sim.step(states, masks.argmax(axis=1))
+        >>> sim.scores(states).shape, sim.restart(states).tolist()
+        ((4, 1), [True, True, True, True])
+        >>> sim.decode(sim.observe(states)[0]).stock_left.tolist()
+        [16, 16, 16, 16]
+        >>> screen = sim.text(states, row=2)
     """
 
-    def __init__(self, game: Any, **options: Any) -> None:
+    def __init__(self, game: "GameLike", **options: "Unpack[GameOptions]") -> None:
         self.game = _open_game(game, options)
         self.players, self.action_names = self.game.players, self.game.action_names
         self.observation_space = self.game.observation_space()
@@ -95,7 +134,20 @@ class Simulator:
     def start(
         self, count: int, seed: int | None = None, options: Mapping[str, Any] | None = None
     ) -> States:
-        """Row i is episode i of the seed. `options` set up the first hole, as in `reset`."""
+        """Deal new games.
+
+        Args:
+            count: How many rows.
+            seed: Row `i` is episode `i` of this seed. None draws a fresh one.
+            options: As for an env's `reset`. They set up every row's first hole.
+
+        Returns:
+            The opening positions.
+
+        Raises:
+            TypeError: `options` is not a dict.
+            ValueError: A number is out of range, or an option is unknown or bad.
+        """
         count = whole_number("count", count, 1, MAX_ENVS)
         seed = fresh_seed() if seed is None else whole_number("seed", seed, 0, MAX_SEED)
         if not isinstance(options, Mapping | None):
@@ -109,20 +161,44 @@ class Simulator:
         return States(records, self._signature, first + count)
 
     @batched
-    def observe(self, states: States, seats: Any = None) -> tuple[np.ndarray, np.ndarray]:
-        """Observations and masks, for the seats to move or for one seat, or one a row.
+    def observe(
+        self, states: States, seats: ArrayLike | None = None
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """What a seat can see in each row.
 
-        A mask is all zero off turn, and in a row that has ended.
+        Args:
+            states: The positions.
+            seats: One seat, or one a row. By default, the seats to move.
+
+        Returns:
+            Observations of shape `(rows, size)`, int16 or float32 as the form has it, and int8
+            masks of shape `(rows, actions)`. A mask is all zero off turn, and in a row that has
+            ended.
+
+        Raises:
+            ValueError: There is no such seat.
         """
         records = _records_of(states, self._signature)
         seats = None if seats is None else self._seats(seats, len(records))
         return self.game.observe(records, seats)
 
     @batched
-    def step(self, states: States, actions: Any, drawn: Any = None) -> np.ndarray:
-        """Play an action in each row that has not ended, in place. Returns rewards by row and seat.
+    def step(
+        self, states: States, actions: ArrayLike, drawn: ArrayLike | None = None
+    ) -> np.ndarray:
+        """Play an action in each row that has not ended, in place.
 
-        `drawn` has the card that each row gets if its move draws one, or -1 to leave it to chance.
+        Args:
+            states: The positions.
+            actions: Integers of shape `(rows,)`, or one for all.
+            drawn: The outcome of each row's chance node: an index into `card_names` for the card
+                that it gets if its move draws one, or -1 to leave that to chance.
+
+        Returns:
+            Rewards: float64 of shape `(rows, players)`.
+
+        Raises:
+            ValueError: An action is illegal, or a card cannot be drawn.
         """
         records = _records_of(states, self._signature)
         actions = _one_a_row("actions", actions, len(records))
@@ -139,7 +215,14 @@ class Simulator:
 
     @batched
     def restart(self, states: States) -> np.ndarray:
-        """Give each ended row an episode that this batch has not had. Returns which rows did."""
+        """Give each ended row an episode that this batch has not had, in place.
+
+        Args:
+            states: The positions.
+
+        Returns:
+            Which rows restarted: bool of shape `(rows,)`.
+        """
         records, ended = _records_of(states, self._signature), states.over
         if len(rows := np.flatnonzero(ended)):
             episodes = states._next_episode + np.arange(len(rows))
@@ -148,11 +231,35 @@ class Simulator:
         return ended
 
     @batched
-    def imagine(self, observations: Any, keys: Any, seats: Any = 0) -> States:
-        """States that fit the observations, with the hidden cards dealt at random.
+    def imagine(
+        self,
+        observations: ArrayLike | Mapping[str, ArrayLike],
+        keys: ArrayLike,
+        seats: ArrayLike = 0,
+    ) -> States:
+        """Determinize: make states that fit the observations, with the hidden cards dealt at
+        random.
 
-        There is a row for each of `keys`, which fix the deals. One observation serves them all.
-        An observation does not name its viewer, who is put in `seats`.
+        Each row is a world, or determinization.
+
+        Args:
+            observations: Of shape `(rows, size)`, or one that serves every row.
+            keys: 64-bit integers, one a row, which fix the deals.
+            seats: Where to put the viewer, whom an observation does not name: one seat, or one a
+                row.
+
+        Returns:
+            A state for each key.
+
+        Raises:
+            ValueError: An observation is not of this game, or the shapes differ.
+
+        Example:
+            >>> sim = golf_envs.Simulator("golf")
+            >>> observations, masks = sim.observe(sim.start(1, seed=0))
+            >>> worlds = sim.imagine(observations[0], keys=np.arange(100))
+            >>> len(worlds), bool((sim.observe(worlds)[0] == observations).all())
+            (100, True)
         """
         codes, keys = self.game.codes_of(split_mask(observations)[0]), _whole("keys", keys)
         count = keys.size if len(codes) == 1 else len(codes)
@@ -163,20 +270,56 @@ class Simulator:
 
     @batched
     def draw_chances(self, states: States) -> np.ndarray:
-        """The chance that a draw gives each of `card_names`. All zero if it would give no card."""
+        """The distribution at each row's next chance node.
+
+        Args:
+            states: The positions.
+
+        Returns:
+            float64 of shape `(rows, len(card_names))`: the chance that a draw gives each card. A
+            row is all zero if a draw would give none.
+
+        Example:
+            >>> sim = golf_envs.Simulator("golf")
+            >>> sim.draw_chances(sim.start(2, seed=0)).sum(axis=1).round(6).tolist()
+            [1.0, 1.0]
+        """
         return self._chance.draw_chances(_records_of(states, self._signature))
 
     def scores(self, states: States) -> np.ndarray:
-        """What `info["score"]` would be, by row and seat."""
+        """What `info["score"]` would be.
+
+        Args:
+            states: The positions.
+
+        Returns:
+            Integers of shape `(rows, players)`.
+        """
         return self.game.results(_records_of(states, self._signature))[0]
 
     @batched
-    def decode(self, observations: Any) -> Fields:
-        """An observation, or a batch of them, as named fields."""
+    def decode(self, observations: ArrayLike) -> Fields:
+        """Name the fields of observations.
+
+        Args:
+            observations: Of shape `(size,)` or `(rows, size)`.
+
+        Returns:
+            A dict whose keys are attributes too. A batch's have a first axis of rows.
+        """
         return self.game.decode(observations)
 
     def text(self, states: States, row: int = 0, reveal: bool = False) -> str:
-        """One row as the seat to move sees it. `reveal` adds the hidden cards."""
+        """Show one row as the seat to move sees it.
+
+        Args:
+            states: The positions.
+            row: Which one.
+            reveal: Whether to add the hidden cards.
+
+        Returns:
+            What `render` gives under `"ansi"`.
+        """
         records = _records_of(states, self._signature)
         state = records[whole_number("row", row, 0, len(records) - 1)]
         return self.game.text(state, int(state["to_move"]), flag("reveal", reveal))

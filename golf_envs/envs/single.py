@@ -1,6 +1,6 @@
 """The Gymnasium envs."""
 
-from typing import Any
+from typing import Any, SupportsIndex
 
 import gymnasium
 import numpy as np
@@ -36,6 +36,21 @@ class SingleEnv(UnbatchedEnv, GymnasiumSeeding, gymnasium.Env):
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[np.ndarray, dict[str, Any]]:
+        """Start an episode.
+
+        Args:
+            seed: From 0 to 2**64 - 1. It starts that seed's episode 0, and None goes on to the
+                next.
+            options: `episode` jumps to that one. Golf also takes `deal` or `board` for the first
+                hole, and Kargo `dealer`, `hands` and `pack`.
+
+        Returns:
+            The observation, of shape `(size,)`: int16, or float32 under `observation="floats"`. And
+            the info, as from `step`.
+
+        Raises:
+            ValueError: The seed is out of range, or the options give no position to play.
+        """
         if seed is None and not len(self._states):
             seed = self._first_seed()
         dealing = self._drawn_seed() if seed is None else seed
@@ -53,7 +68,22 @@ class SingleEnv(UnbatchedEnv, GymnasiumSeeding, gymnasium.Env):
             self.render()
         return self._observation(), self._info()
 
-    def step(self, action: Any) -> tuple[np.ndarray, float, bool, bool, dict[str, Any]]:
+    def step(self, action: SupportsIndex) -> tuple[np.ndarray, float, bool, bool, dict[str, Any]]:
+        """Play an action, and any opponents' moves up to the learner's next turn.
+
+        Args:
+            action: An index into `action_names`. An illegal one forfeits the episode, unless
+                `on_illegal="raise"`.
+
+        Returns:
+            `observation, reward, terminated, truncated, info`. The env itself never truncates. The
+            info has `action_mask` (int8, of shape `(actions,)`), `score`, `is_success` and
+            `illegal_action`.
+
+        Raises:
+            ResetNeeded: No episode is in progress.
+            ValueError: The action is out of range, or illegal under `on_illegal="raise"`.
+        """
         if not self._live:
             raise ResetNeeded("no episode is in progress: call reset()")
         if type(action) is not int or not 0 <= action < self._action_count:
@@ -85,17 +115,40 @@ class SingleEnv(UnbatchedEnv, GymnasiumSeeding, gymnasium.Env):
         }
 
     def action_masks(self) -> np.ndarray:
-        """1 for each legal action, as int8."""
+        """The legal actions, under the name that `MaskablePPO` looks for.
+
+        Returns:
+            int8 of shape `(actions,)`, with 1 for each legal action.
+
+        Raises:
+            ResetNeeded: The env has not been reset.
+        """
         self._require_reset()
         return self._step.masks[0].copy()
 
     def get_state(self) -> bytes:
-        """The whole position, hidden cards and future deals included, for `set_state`."""
+        """Save the whole position, hidden cards and future deals included.
+
+        Returns:
+            Bytes for `set_state`. They suit only this release and these options.
+
+        Raises:
+            ResetNeeded: The env has not been reset.
+        """
         self._require_reset()
         self._engine.require_all_in_states()
         return self._seal(self._states.tobytes())
 
     def set_state(self, saved: bytes) -> None:
+        """Go back to a saved position.
+
+        Args:
+            saved: What `get_state` gave.
+
+        Raises:
+            ValueError: It is damaged, or from another kind of env, other options or another
+                release.
+        """
         self._engine.require_all_in_states()
         record = self.game.record
         self._adopt(np.frombuffer(self._unseal(saved, record.itemsize), record))
@@ -112,19 +165,72 @@ class SingleEnv(UnbatchedEnv, GymnasiumSeeding, gymnasium.Env):
 
 # Minari datasets store the paths of these two classes, so they must not move.
 class GolfEnv(SingleEnv):
-    """`GolfSolitaire-v0`. docs/golf.md lists the options."""
+    """Golf solitaire, as `gym.make("golf_envs:GolfSolitaire-v0")` gives it.
+
+    Actions 0 to 6 play a column's exposed card, and 7 draws.
+
+    Args:
+        on_illegal: Whether an illegal action should `"forfeit"` the episode or `"raise"`.
+        render_mode: `"ansi"`, `"rgb_array"` or `"human"`.
+        render_hidden: Whether renderings show the hidden cards.
+        options: Those of `GolfOptions`.
+
+    Raises:
+        ValueError: An option is unknown, or has a bad value.
+
+    Example:
+        >>> env = gym.make("golf_envs:GolfSolitaire-v0", render_mode="ansi")
+        >>> observation, info = env.reset(options={"deal": 906})
+        >>> saved, board, screen = env.get_state(), env.board_text(), env.render()
+        >>> env.resample(seed=1)  # Another stock, behind the same view.
+        >>> env.board_text() == board, env.render() == screen
+        (False, True)
+        >>> observation, reward, terminated, truncated, info = env.step(7)
+        >>> int(env.decode(observation).stock_left), env.action_masks().shape
+        (15, (8,))
+        >>> env.set_state(saved)
+        >>> env.board_text() == board
+        True
+        >>> env.close()
+    """
 
     game: Any
     game_name = "golf"
 
     def board_text(self) -> str:
-        """The position as `reset(options={"board": ...})` reads it. It shows the stock."""
+        """The position in writing, with the stock shown.
+
+        Returns:
+            Text that `reset(options={"board": ...})`, `solve` and `optimal_values` read.
+
+        Raises:
+            ResetNeeded: The env has not been reset.
+        """
         self._require_reset()
         return self.game.board_text(self._states[0])
 
 
 class KargoEnv(SingleEnv):
-    """`Kargo-v0`: one seat against agents. docs/kargo.md lists the options."""
+    """One seat of Kargo against agents, as `gym.make("golf_envs:Kargo-v1")` gives it.
+
+    `Kargo-v0` and `KargoMini-v0` are this class too. It has `GolfEnv`'s methods, but for
+    `board_text`.
+
+    Args:
+        on_illegal, render_mode, render_hidden: As for `GolfEnv`.
+        options: Those of `KargoOptions`, and two more. `opponents` is one agent for all the other
+            seats, or a list from the learner's left round. `seat` is the learner's, which by
+            default is drawn each episode.
+
+    Raises:
+        ValueError: An option is unknown, or has a bad value.
+
+    Example:
+        >>> env = gym.make("golf_envs:Kargo-v1", opponents="greedy", seat=1, holes=1)
+        >>> observation, info = env.reset(seed=0)
+        >>> env.seat, observation.shape
+        (1, (139,))
+    """
 
     game_name = "kargo"
 

@@ -19,13 +19,30 @@ class UnbatchedEnv(BaseEnv):
         """The seat whose view is drawn and kept."""
 
     def resample(self, seed: int | None = None) -> None:
-        """Redeal what the player to move cannot see, the episode's later holes included."""
+        """Determinize in place: redeal what the player to move cannot see, later holes included.
+
+        Args:
+            seed: Fixes the new cards. None draws a fresh one.
+
+        Raises:
+            ResetNeeded: The env has not been reset.
+        """
         self._require_reset()
         seed = fresh_seed() if seed is None else whole_number("seed", seed, 0, MAX_SEED)
         key = int(np.random.SeedSequence(seed).generate_state(1, np.uint64)[0])
         self.game.resample(self._states, self._viewer(), key)
 
     def render(self) -> Any:
+        """Draw the position as the player sees it.
+
+        Returns:
+            Text under `"ansi"`, uint8 of shape `(height, width, 3)` under `"rgb_array"`, or else
+            None.
+
+        Raises:
+            ResetNeeded: The env has not been reset.
+            ImportError: A picture needs the `[render]` extra.
+        """
         if self.render_mode is None:
             gymnasium.logger.warn("render() needs a render_mode, such as render_mode='ansi'")
             return None
@@ -42,6 +59,7 @@ class UnbatchedEnv(BaseEnv):
         return None
 
     def close(self) -> None:
+        """Close the window, if there is one."""
         if self._window is not None:
             self._window.close()
             self._window = None

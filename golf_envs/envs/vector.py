@@ -9,6 +9,7 @@ import numpy as np
 from gymnasium.error import ResetNeeded
 from gymnasium.vector import AutoresetMode
 from gymnasium.vector.utils import batch_space
+from numpy.typing import ArrayLike
 
 from golf_envs.core.checks import batched, is_list, one_of, shown, whole_number
 from golf_envs.core.game import take, whole
@@ -75,8 +76,24 @@ class VectorEnv(BaseEnv, GymnasiumSeeding, gymnasium.vector.VectorEnv):
 
     @batched
     def reset(
-        self, *, seed: int | Sequence[int | None] | None = None, options: Any = None
+        self,
+        *,
+        seed: int | Sequence[int | None] | None = None,
+        options: Mapping[str, Any] | None = None,
     ) -> tuple[np.ndarray, dict[str, Any]]:
+        """Start an episode in every env, or in some.
+
+        Args:
+            seed: Env `i` gets `seed + i`; or give a list with one for each.
+            options: The single env's, for all of them. `reset_mask`, bool of shape `(num_envs,)`,
+                resets only those.
+
+        Returns:
+            Observations of shape `(num_envs, size)`, and the info, as from `step`.
+
+        Raises:
+            ValueError: The seeds or the mask do not fit the envs.
+        """
         chosen, previous = self._everyone, self._states
         if isinstance(options, Mapping) and "reset_mask" in options:
             self._require_reset()
@@ -102,7 +119,26 @@ class VectorEnv(BaseEnv, GymnasiumSeeding, gymnasium.vector.VectorEnv):
             super().reset(seed=seeds[0] and int(seeds[0]))
         return step.observations, _partial_info(step, chosen)
 
-    def step(self, actions: Any) -> tuple[Any, Any, Any, Any, dict[str, Any]]:
+    def step(
+        self, actions: ArrayLike
+    ) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray, dict[str, Any]]:
+        """Play an action in each env. One bad action changes none of them.
+
+        Args:
+            actions: Integers of shape `(num_envs,)`.
+
+        Returns:
+            Observations of shape `(num_envs, size)`; rewards (float64), terminations and
+            truncations (bool), each of shape `(num_envs,)`; and the single env's info, as arrays
+            with a row for each env. Under `"SameStep"`, `final_obs` and `final_info` have the
+            episodes that ended.
+
+        Raises:
+            ResetNeeded: There was no reset, or an env has ended and autoreset is disabled.
+            TypeError: The actions are not integers.
+            ValueError: They have another shape, or one is out of range, or illegal under
+                `on_illegal="raise"`.
+        """
         if self.autoreset_mode is not AutoresetMode.SAME_STEP:
             step, truncated = self.play(actions)
             info = _info(step, self._everyone)
@@ -154,23 +190,51 @@ class VectorEnv(BaseEnv, GymnasiumSeeding, gymnasium.vector.VectorEnv):
             raise
 
     def action_masks(self) -> np.ndarray:
-        """1 for each legal action, one int8 row an env."""
+        """The legal actions.
+
+        Returns:
+            int8 of shape `(num_envs, actions)`, with 1 for each legal action.
+
+        Raises:
+            ResetNeeded: The env has not been reset.
+        """
         self._require_reset()
         return self.engine.look(self._states).masks
 
     def get_state(self) -> bytes:
+        """Save every env's position.
+
+        Returns:
+            Bytes for `set_state`. They suit only this release, these options and as many envs.
+
+        Raises:
+            ResetNeeded: The env has not been reset.
+        """
         self._require_reset()
         self.engine.require_all_in_states()
         return self._seal(self._states.tobytes() + self._steps_left.tobytes())
 
     def set_state(self, saved: bytes) -> None:
+        """Go back to saved positions.
+
+        Args:
+            saved: What `get_state` gave.
+
+        Raises:
+            ValueError: It is damaged, or from an env of another kind, size, options or release.
+        """
         self.engine.require_all_in_states()
         size = self.game.record.itemsize * self.num_envs
         content = self._unseal(saved, size + self._steps_left.nbytes)
         self._states = np.frombuffer(content[:size], self.game.record)
         self._steps_left = np.frombuffer(content[size:], np.int64)
 
-    def render(self) -> Any:
+    def render(self) -> tuple[Any, ...]:
+        """Draw every env.
+
+        Returns:
+            For each, what the single env's `render` gives.
+        """
         if self.render_mode is None:
             return (None,) * self.num_envs
         self._require_reset()
@@ -255,12 +319,43 @@ def _final_info(step: Step, ended: np.ndarray) -> dict[str, Any]:
 
 
 class GolfVectorEnv(VectorEnv):
-    """`gym.make_vec("GolfSolitaire-v0")`: the single env's options, `autoreset_mode`, `threads`."""
+    """Many Golf envs stepped by one compiled call, as `gym.make_vec` gives them.
+
+    Args:
+        num_envs: How many.
+        options: The single env's, and three more: Gymnasium's `autoreset_mode`, the `threads` that
+            share a step, and `max_episode_steps`.
+
+    Raises:
+        ValueError: An option is unknown, or has a bad value.
+
+    Example:
+        >>> envs = gym.make_vec("golf_envs:GolfSolitaire-v0", 3, render_mode="ansi")
+        >>> observations, info = envs.reset(seed=0)
+        >>> saved = envs.get_state()
+        >>> observations, rewards, terminated, truncated, info = envs.step([7, 7, 7])
+        >>> envs.decode(observations).stock_left.tolist()
+        [15, 15, 15]
+        >>> envs.set_state(saved)
+        >>> envs.action_masks().shape, len(envs.render())
+        ((3, 8), 3)
+    """
 
     game_name = "golf"
 
 
 class KargoVectorEnv(VectorEnv):
-    """`gym.make_vec("Kargo-v0")`: the single env's options, `autoreset_mode`, `threads`."""
+    """Many Kargo envs, as `gym.make_vec` gives them. It has `GolfVectorEnv`'s methods.
+
+    Args:
+        num_envs, options: As for `GolfVectorEnv`, with `KargoEnv`'s options.
+
+    Raises:
+        ValueError: An option is unknown, or has a bad value.
+
+    Example:
+        >>> gym.make_vec("golf_envs:Kargo-v1", 4, opponents="random").reset(seed=0)[0].shape
+        (4, 139)
+    """
 
     game_name = "kargo"

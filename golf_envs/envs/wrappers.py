@@ -12,7 +12,17 @@ from gymnasium.vector.utils import batch_space
 class MaskInObservation(gymnasium.ObservationWrapper, gymnasium.utils.RecordConstructorArgs):
     """Observations become `{"observation": ..., "action_mask": ...}`, in a single or vector env.
 
-    RLlib's masking example wants `key="observations"`.
+    Args:
+        env: One of this package's Gymnasium envs, wrapped or not.
+        key: The observation's key. RLlib's masking example wants `"observations"`.
+
+    Raises:
+        ValueError: `key` is `"action_mask"`.
+
+    Example:
+        >>> env = golf_envs.MaskInObservation(gym.make("golf_envs:GolfSolitaire-v0"))
+        >>> sorted(env.reset(seed=0)[0])
+        ['action_mask', 'observation']
     """
 
     def __new__(cls, env: Any, key: str = "observation") -> Any:
@@ -21,14 +31,22 @@ class MaskInObservation(gymnasium.ObservationWrapper, gymnasium.utils.RecordCons
     def __getnewargs__(self) -> tuple[None]:
         return (None,)
 
-    def __init__(self, env: Any, key: str = "observation") -> None:
+    def __init__(self, env: gymnasium.Env | VectorEnv, key: str = "observation") -> None:
         gymnasium.utils.RecordConstructorArgs.__init__(self, key=key)
         gymnasium.ObservationWrapper.__init__(self, env)
         self._key = key
         actions = len(env.get_wrapper_attr("action_names"))
         self.observation_space = _with_mask(env.observation_space, key, actions)
 
-    def observation(self, observation: Any) -> dict[str, Any]:
+    def observation(self, observation: np.ndarray) -> dict[str, np.ndarray]:
+        """Join the env's present mask to an observation.
+
+        Args:
+            observation: The wrapped env's.
+
+        Returns:
+            A dict of the two.
+        """
         return {self._key: observation, "action_mask": self.env.get_wrapper_attr("action_masks")()}
 
 

@@ -1,8 +1,8 @@
 """Benchmarks and tournaments from Python."""
 
 import os
-from collections.abc import Callable
-from typing import Any
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, Any, Literal, Unpack
 
 from golf_envs.core.checks import one_of
 from golf_envs.evaluation.benchmark import run_benchmark
@@ -14,28 +14,31 @@ from golf_envs.evaluation.reports.printing import Benchmark, Drive, RoundRobin
 from golf_envs.evaluation.settings import common_home, open_setting
 from golf_envs.games.registry import find_game, game_name
 
+if TYPE_CHECKING:
+    from golf_envs.typing import AgentLike, Agents, GameLike, GameOptions
+
 TOURNAMENT_EPISODES = 1_000
 FORMATS = ("round_robin", "drive")
 
 
 def evaluate(
-    agents: Any = None,
-    env: Any = None,
+    agents: "Agents | None" = None,
+    env: "GameLike | None" = None,
     *,
     episodes: int | None = None,
     seed: int | None = None,
-    opponents: Any = None,
-    baseline: Any = None,
+    opponents: "AgentLike | Sequence[AgentLike] | None" = None,
+    baseline: "AgentLike | None" = None,
     bound_episodes: int | None = None,
     jobs: int | None = 1,
     cluster: str | None = None,
     batch_size: int = BATCH_SIZE,
     out: str | os.PathLike[str] | None = None,
     progress: Callable[[float, float], None] | None = None,
-    partner: Any = None,
+    partner: "AgentLike | None" = None,
     time_limit: float | None = None,
     regret: bool | int = False,
-    **options: Any,
+    **options: "Unpack[GameOptions]",
 ) -> Benchmark:
     """Play agents on the same deals, and report their results with 95% intervals.
 
@@ -60,10 +63,26 @@ def evaluate(
         regret: In Golf: solve deals, and add what each agent's moves give away. True solves all
             of a list of `deals`, or else about a minute's worth; a number is the holes to solve.
         options: The env's options, where `env` is a game's name.
+
+    Returns:
+        A `Benchmark`, which prints as tables. An agent's illegal moves forfeit their games, and are
+        in its `faults`.
+
+    Raises:
+        ValueError: An agent, game or option is unknown, or an argument does not suit the game or
+            suite.
+        TypeError: An argument is of the wrong kind.
+
+    Example:
+        >>> def first_legal(observation, mask):
+        ...     return mask.argmax()
+        >>> agents = {"mine": first_legal, "random": "random"}
+        >>> report = golf_envs.evaluate(agents, "golf", episodes=20, bound_episodes=0)
+        >>> report["mine"].episodes, report["mine"].mean < report["random"].mean
+        (20, True)
     """
-    if env is None:
-        env, options = common_home(agents, "golf", options)
-    setting = open_setting(env, options, seed, episodes)
+    home = common_home(agents, "golf", options) if env is None else (env, options)
+    setting = open_setting(*home, seed, episodes)
     with Work(setting, jobs, cluster, batch_size, out, progress, time_limit) as work:
         return run_benchmark(
             work, agents, opponents, baseline, bound_episodes, partner, regret=regret
@@ -71,10 +90,10 @@ def evaluate(
 
 
 def tournament(
-    agents: Any = None,
-    env: Any = None,
+    agents: "Agents | None" = None,
+    env: "GameLike | None" = None,
     *,
-    format: str = "round_robin",
+    format: Literal["round_robin", "drive"] = "round_robin",
     episodes: int | None = None,
     seed: int | None = None,
     tables: int | None = None,
@@ -85,28 +104,46 @@ def tournament(
     out: str | os.PathLike[str] | None = None,
     progress: Callable[[float, float], None] | None = None,
     time_limit: float | None = None,
-    **options: Any,
+    **options: "Unpack[GameOptions]",
 ) -> RoundRobin | Drive:
-    """Play agents against each other, in a `"round_robin"` or a `"drive"`.
+    """Play agents against each other, and rank them.
 
-    `episodes`, 1,000 by default, counts each pair's deals, or the drives held. `tables` and
-    `rounds` shape a drive. Each training seed enters alone. `env` is by default the runs' own
-    game, or else Kargo. The rest is as for `evaluate`.
+    Args:
+        agents: Two or more, as for `evaluate`. Each training seed enters alone.
+        env: As for `evaluate`. By default, the runs' own game, or else Kargo.
+        format: In a `"round_robin"` every pair meets on the same deals. In a `"drive"` the winners
+            move up a table after each round.
+        episodes: Each pair's deals, or the drives held: 1,000 by default.
+        tables: In a drive. By default, the fewest that give each agent as many entries.
+        rounds: In a drive.
+        seed, jobs, cluster, batch_size, out, progress, time_limit, options: As for `evaluate`.
+
+    Returns:
+        A `RoundRobin`, with ratings, or a `Drive`. Both print as tables.
+
+    Raises:
+        ValueError: There is only one agent or seat, or an argument does not suit the format.
+
+    Example:
+        >>> report = golf_envs.tournament(["random", "heuristic"], format="drive", episodes=20)
+        >>> [row.agent for row in report.results]
+        ['heuristic', 'random']
     """
     is_drive = one_of("format", str(format).replace("-", "_"), FORMATS) == "drive"
     if not is_drive and (tables, rounds) != (None, None):
         raise ValueError("tables and rounds belong to a drive; choose that format")
+    given: dict[str, Any] = dict(options)
     if env is None:
         env, own = common_home(agents, "kargo", {})
         # A solo game's length and pay, or one hole, do not carry over to a match or a drive.
         solo = find_game(env)[0].for_several
         dropped = ("holes", "stock_bonus", "reward") if solo or is_drive else ()
-        options = {name: value for name, value in own.items() if name not in dropped} | options
-    if game_name(env):
+        given = {name: value for name, value in own.items() if name not in dropped} | given
+    if isinstance(env, str) and game_name(env):
         plugin, preset = find_game(env)
         env = plugin.for_several or env
-        options = {**(find_game(env)[0].drive_options if is_drive else {}), **preset, **options}
-    setting = open_setting(env, options, seed, episodes, TOURNAMENT_EPISODES)
+        given = {**(find_game(env)[0].drive_options if is_drive else {}), **preset, **given}
+    setting = open_setting(env, given, seed, episodes, TOURNAMENT_EPISODES)
     if setting.game.players == 1:
         raise ValueError("a tournament needs a game for two or more; a game for one has benchmarks")
     if setting.suite is None and (setting.opponents, setting.seat) != (None, None):

@@ -78,7 +78,7 @@ def run_benchmark(
     work: Work,
     agents: Any = None,
     opponents: Any = None,
-    baseline: str | None = None,
+    baseline: Any = None,
     bound_episodes: int | None = None,
     partner: Any = None,
     regret: bool | int = False,

@@ -21,47 +21,69 @@ class _Figures(BaseModel):
 
 
 class Estimate(_Figures):
+    """A mean, with its 95% confidence interval."""
+
     mean: Figure
+    """The estimate."""
     ci95: Interval | None
-    """None when there is one deal."""
+    """Its 95% interval: the low end and the high. None when there is one deal."""
 
 
 class Sampled(Estimate):
+    """An estimate, with the size of its sample."""
+
     episodes: int
+    """How many were played."""
     deals: int | None = None
     """The distinct ones among the episodes, which the interval counts. None in older files."""
 
 
 class Measure(Estimate):
+    """One measure of how games were played."""
+
     is_share: bool
+    """Whether it is a share of the holes, or else a side's own count for a hole."""
 
 
 class Pairing(Sampled):
     """One agent measured against another, over the deals that both played."""
 
     agent: str
+    """The label of the agent that is measured."""
     against: str
+    """The other's. In a benchmark, `mean` is the mean of `agent` less that of `against`."""
     gap: Estimate | None = None
     """The difference of their gaps: the same quantity as `mean`, with less luck in it."""
 
 
 class Mistake(_Figures):
-    """`env.reset(seed=env_seed, options={"episode": episode})` starts the game that it was in."""
+    """One of an agent's costliest moves. It prints with its position.
+
+    `env.reset(seed=env_seed, options={"episode": episode})` starts the game that it was in.
+    """
 
     cost: Figure
+    """The expected cards that it gave away."""
     deal: int | None
     """Its number, if it came from a list."""
     episode: int
+    """Its episode of the report's `env_seed`."""
     move: int
     """Counted from 1."""
     board: str
+    """The position before it, as `optimal_values` and the reset option `board` read it."""
     action: int
+    """What the agent played."""
     better_action: int
+    """What best play does there."""
     legal: bool
+    """Whether `action` was."""
     position: str
-    """For people to read, as are `chose` and `better`."""
+    """The position, for people to read."""
     chose: str
+    """`action`, in words."""
     better: str
+    """`better_action`, in words."""
 
     def __str__(self) -> str:
         deal = "Episode" if self.deal is None else f"Deal {self.deal}, episode"
@@ -81,40 +103,60 @@ class Regret(Sampled):
     best_share: Figure
     """Of the choices, how many were best moves."""
     illegal_moves: int
+    """Each costs all that its forfeit gives away."""
     costliest: list[Mistake]
+    """The worst few moves, from the costliest down."""
     deals_too_large: list[int]
     """Left out for lack of memory: their numbers, or their episodes if they have none."""
 
 
 class AgentResult(_Figures):
+    """One agent's figures."""
+
     agent: str
+    """Its label."""
     mean: Figure
+    """Its mean, in the report's `metric`."""
     ci95: Interval | None
+    """The 95% interval, over deals and any training seeds. None when there is one deal."""
     win_rate: Figure
+    """The share of games that it won, from 0 to 1. In solo Golf, of those that it cleared."""
     win_ci95: Interval | None
+    """The 95% interval of `win_rate`."""
     episodes: int
+    """How many it played."""
     forfeits: int
+    """The games that it lost by a fault."""
     deals: int | None = None
+    """The distinct ones among the episodes, which the intervals count. None in older files."""
     style: dict[str, Measure] = {}
     """How its games were played, where the game has such measures."""
 
 
 class BenchmarkRow(AgentResult):
+    """One agent's figures in a `Benchmark`."""
+
     opponent_forfeits: int
+    """The games that an opponent's fault ended."""
     is_bound: bool
     """It saw the hidden stock."""
     difference: Pairing | None
-    """From the baseline."""
+    """Its mean less the baseline's, paired by deal."""
     above_bound: Pairing | None
+    """Its score less the known-stock bound, on the deals that were solved for that."""
     seed_means: list[float]
     """One for each training seed, where several were combined."""
     gap: Estimate | None = None
     """Its score less each deal's exact optimum, or less `best_play`, where those are known."""
     regret: Regret | None = None
+    """What its moves gave away, if `regret` was asked for."""
 
 
 class RatedRow(AgentResult):
+    """One agent's figures in a `RoundRobin`."""
+
     rating: Figure
+    """Its Bradley-Terry rating, on the Elo scale. The agents' mean is 1500."""
     rating_ci95: tuple[Figure | None, Figure | None] | None
     """An end is None where the results set no limit, as for an agent that never lost."""
 
@@ -123,31 +165,46 @@ class Curve(_Figures):
     """A training run's evaluations."""
 
     agent: str
+    """The run's label."""
     points: Annotated[list[tuple[Figure, Figure]], Field(min_length=1)]
     """Steps, and the mean."""
 
 
 class Stored(_Figures):
     format: FormatVersion = 1
+    """The version of the format of `results.json`."""
     kind: str
+    """Which report this is."""
     version: str = __version__
+    """The release that made it."""
 
 
 class _Report(Stored):
     game: str
+    """The game's name."""
     title: str
+    """The game with its main options and the seed, as the tables are headed."""
     options: dict[str, Any]
+    """The game's, with the defaults."""
     seed: int
+    """The seed that was given."""
     env_seed: int
+    """The seed for `env.reset` that deals the same episodes."""
     episodes: int
+    """How many were played."""
     metric: Literal["score", "reward a hole", "holes won"]
+    """What each `mean` is of. A lower `"score"` is better, and otherwise higher is."""
     results: Any
     faults: list[Fault]
+    """Each agent's first few exceptions and illegal moves."""
     distributions: dict[str, list[tuple[Figure, Annotated[int, Field(gt=0, lt=2**63)]]]]
     """For each agent, every value that a game ended with, and how many did."""
     curves: list[Curve]
+    """The validation curves of the agents that are run folders."""
     resumed_parts: int
+    """The parts of the work that were read from `out`, and not played again."""
     deals: int | None = None
+    """The distinct ones among the episodes. None in older files."""
     forms: dict[str, dict[str, str]] = {}
     """The `observation` and `recall` that an agent was shown, unless all got the default."""
     given: dict[str, str] = {}
@@ -167,14 +224,19 @@ class Benchmark(_Report):
 
     kind: Literal["benchmark"] = "benchmark"
     results: Annotated[list[BenchmarkRow], Field(min_length=1)]
+    """A row for each agent."""
     suite: str | None
+    """The suite's name, if one was played."""
     opponents: list[str]
+    """Who played the other sides. Empty in a game for one."""
     baseline: str | None
+    """The label from which each row's `difference` is measured."""
     bound: Sampled | None
     """The known-stock bound's own mean."""
     pairings: list[Pairing]
     """The paired difference of every two agents."""
     seconds_per_decision: dict[str, NonNegativeFloat]
+    """By label: the mean time that the agent took over a move."""
     partner: str | None = None
     """Who played beside each agent, if not a copy of itself."""
     seat: int | None = None
@@ -186,16 +248,19 @@ class Benchmark(_Report):
 
     @property
     def mean(self) -> float:
+        """The first agent's mean."""
         return self.results[0].mean
 
     @property
     def ci95(self) -> Interval | None:
+        """The first agent's 95% interval."""
         return self.results[0].ci95
 
 
 class RoundRobin(_Report):
     kind: Literal["round_robin"] = "round_robin"
     results: Annotated[list[RatedRow], Field(min_length=1)]
+    """A row for each agent."""
     pairings: list[Pairing]
     """The reward a hole of one side played by `agent`, when `against` plays all the others."""
 
@@ -203,10 +268,13 @@ class RoundRobin(_Report):
 class Drive(_Report):
     kind: Literal["drive"] = "drive"
     results: Annotated[list[AgentResult], Field(min_length=1)]
+    """A row for each agent, best first. Its `win_rate` is its share of the drives."""
     tables: int
+    """In each drive."""
     rounds: int
+    """In each drive."""
     entries: int
-    """For each agent."""
+    """Each agent's places at the tables."""
 
 
 Report = Benchmark | RoundRobin | Drive

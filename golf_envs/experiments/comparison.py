@@ -29,6 +29,8 @@ class Comparison(Figures):
         5
         >>> comparison.difference("ppo_ranks", "ppo_mlp", "golf-small-v1").chance_better
         1.0
+        >>> figure = comparison.figure()
+        >>> comparison.save("results")
     """
 
     def figure(self, out: str | os.PathLike[str] | None = None) -> "Figure":

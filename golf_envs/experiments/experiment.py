@@ -6,7 +6,7 @@ import time
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, SupportsFloat
+from typing import TYPE_CHECKING, Any, SupportsFloat
 
 from golf_envs.agents.functions import notes_in
 from golf_envs.agents.loading import make_agent
@@ -28,6 +28,9 @@ from golf_envs.experiments.tasks import (
     play_suite,
 )
 
+if TYPE_CHECKING:
+    from golf_envs.typing import AgentLike
+
 GAP = "eval/gap"
 _CLOCKS = ("seconds", "cpu_seconds")
 _COLUMNS = ("steps", *_CLOCKS, GAP, "eval/mean", "eval/win_rate", "eval/illegal_moves")
@@ -45,6 +48,7 @@ class Measurement:
     score: float
     """The cards that it leaves."""
     win_rate: float
+    """The share of episodes that it cleared, from 0 to 1."""
     forfeits: int
     """Episodes that it lost by an illegal move."""
     notes: list[str]
@@ -82,6 +86,8 @@ class Experiment:
         >>> mean, ci95 = run.validate(1000, first_legal, loss=0.5)
         >>> print(run.test(1000, first_legal))  # doctest: +ELLIPSIS
         gap 2... ± 0...
+        >>> run.log(1000, entropy=1.2)
+        >>> run.close()
     """
 
     def __init__(self, folder: str | os.PathLike[str], task: str, track: Track = "plain") -> None:
@@ -122,7 +128,7 @@ class Experiment:
         numbers = _checked(metrics)
         self._write(self._reached(steps), numbers)
 
-    def validate(self, steps: int, agent: Any, **metrics: SupportsFloat) -> Measurement:
+    def validate(self, steps: int, agent: "AgentLike", **metrics: SupportsFloat) -> Measurement:
         """Measure an agent on the validation suite, and log that. Use it as often as you like.
 
         Args:
@@ -143,7 +149,7 @@ class Experiment:
         self._write(steps, numbers | dict(zip(_COLUMNS[-len(own) :], own, strict=True)))
         return found
 
-    def test(self, steps: int, agent: Any) -> Measurement:
+    def test(self, steps: int, agent: "AgentLike") -> Measurement:
         """Measure the final agent on the test suite, and keep each episode's result.
 
         Test once, within the budget. Anything else is kept too, and noted in every comparison.

@@ -11,9 +11,13 @@ class MethodRow(Estimate):
     """One method on one task. `mean` is its gap, and `ci95` covers both seeds and deals."""
 
     method: str
+    """Its label."""
     task: str
+    """The task's name."""
     track: Track
+    """What its learner used."""
     is_reference: bool
+    """Whether it is one of the shipped references."""
     seed_means: list[Figure]
     """Each run's gap."""
     runs: list[str]
@@ -28,20 +32,26 @@ class Difference(Estimate):
     """`mean` is the gap of `method` less that of `against`, paired by deal."""
 
     method: str
+    """One method's label."""
     against: str
+    """The other's."""
     task: str
+    """The task's name."""
     p_value: float
     """Two-sided, and not corrected for the number of comparisons. It is at least 1e-12."""
     chance_better: float
     """The share of pairs of runs, one of each method, in which `method` has the smaller gap."""
     same_track: bool
+    """Whether both ran on one track, and so had the same means."""
 
 
 class Overall(Estimate):
     """`mean` is the share of `greedy`'s gap that a method closes, averaged over the tasks."""
 
     method: str
+    """Its label."""
     track: Track
+    """What its learner used."""
 
 
 class Figures(Stored):

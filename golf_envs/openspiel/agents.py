@@ -2,7 +2,7 @@
 
 import inspect
 from collections.abc import Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pyspiel
@@ -19,6 +19,9 @@ from golf_envs.core.streams import MAX_SEED
 from golf_envs.evaluation.exploitability.policies import plays_by_probabilities
 from golf_envs.openspiel.base import SpielGame, SpielState
 
+if TYPE_CHECKING:
+    from golf_envs.typing import AgentLike
+
 _KEYS_TRIED = 16
 _PLAYS_CHECKED, _CHECK_EVERY = 128, 32
 _MOST_SURPRISE = 30.0
@@ -26,11 +29,35 @@ _MOST_SURPRISE = 30.0
 _ONE_GAME = np.zeros(1, np.int64)
 
 
-def to_agent(source: Any, game: Any, seed: int | None = 0) -> Agent:
-    """An OpenSpiel policy or bot, or a list of them with one for each player, as an agent.
+def to_agent(
+    source: Policy | pyspiel.Bot | Sequence[Policy | pyspiel.Bot],
+    game: pyspiel.Game,
+    seed: int | None = 0,
+) -> Agent:
+    """Make an agent of an OpenSpiel policy or bot.
 
-    It is handed a state with the hidden cards dealt at random, so it cannot look at the true ones.
-    A bot must work from that state alone: it is told of no earlier moves.
+    It is handed a determinization, so it cannot look at the true hidden cards. A bot must work from
+    that state alone: it is told of no earlier moves.
+
+    Args:
+        source: A policy or a bot, or a list with one for each player.
+        game: `python_kargo` or `python_golf_solitaire`, loaded with one hole.
+        seed: Fixes a policy's random choices where `act` is given no keys.
+
+    Returns:
+        An agent, which can play an env of any length.
+
+    Raises:
+        TypeError: `source` or `game` is of another kind.
+        ValueError: The game has several holes, or the list has not one for each player.
+
+    Example:
+        >>> import pyspiel
+        >>> from open_spiel.python.policy import UniformRandomPolicy
+        >>> from golf_envs.openspiel import to_agent
+        >>> game = pyspiel.load_game("python_kargo", {"preset": "mini"})
+        >>> to_agent(UniformRandomPolicy(game), game).name
+        'UniformRandomPolicy'
     """
     spiel = _ours(game)
     if spiel.game.holes > 1:
@@ -48,14 +75,59 @@ def to_agent(source: Any, game: Any, seed: int | None = 0) -> Agent:
     raise TypeError(f"expected OpenSpiel policies or bots, not {shown(source)}")
 
 
-def to_policy(agent: Any, game: Any) -> Policy:
-    """Anything that `make_agent` opens as an OpenSpiel policy, for all the players."""
+def to_policy(agent: "AgentLike", game: pyspiel.Game) -> Policy:
+    """Make an OpenSpiel policy of an agent.
+
+    Args:
+        agent: Anything that `make_agent` opens. It must have `probabilities` if it plays at random.
+        game: `python_kargo` or `python_golf_solitaire`.
+
+    Returns:
+        A policy for all the players.
+
+    Raises:
+        TypeError: The game is not one of those.
+        ValueError: The agent has memory, or reads the stock.
+
+    Example:
+        >>> import pyspiel
+        >>> from golf_envs.openspiel import to_policy
+        >>> game = pyspiel.load_game("python_kargo", {"preset": "mini"})
+        >>> state = game.new_initial_state()
+        >>> while state.is_chance_node():
+        ...     state.apply_action(state.legal_actions()[0])
+        >>> round(sum(to_policy("random", game).action_probabilities(state).values()), 6)
+        1.0
+    """
     spiel = _ours(game)
     return _AgentPolicy(spiel, _fair_agent(agent, spiel))
 
 
-def to_bot(agent: Any, game: Any, seed: int = 0) -> pyspiel.Bot:
-    """Anything that `make_agent` opens as an OpenSpiel bot, for any player."""
+def to_bot(agent: "AgentLike", game: pyspiel.Game, seed: int = 0) -> pyspiel.Bot:
+    """Make an OpenSpiel bot of an agent.
+
+    Args:
+        agent: Anything that `make_agent` opens.
+        game: `python_kargo` or `python_golf_solitaire`.
+        seed: Fixes its random choices.
+
+    Returns:
+        A bot for any player.
+
+    Raises:
+        TypeError: The game is not one of those.
+        ValueError: The agent reads the stock.
+
+    Example:
+        >>> import pyspiel
+        >>> from golf_envs.openspiel import to_bot
+        >>> game = pyspiel.load_game("python_kargo", {"preset": "mini"})
+        >>> state = game.new_initial_state()
+        >>> while state.is_chance_node():
+        ...     state.apply_action(state.legal_actions()[0])
+        >>> to_bot("heuristic", game).step(state) in state.legal_actions()
+        True
+    """
     spiel = _ours(game)
     return _AgentBot(spiel, _fair_agent(agent, spiel), whole_number("seed", seed, 0, MAX_SEED))
 

@@ -26,7 +26,24 @@ def write_gif(
     fps: float = 2,
     progress: Callable[[float, float], None] = lambda done, total: None,
 ) -> None:
-    """Draw every position as the seat sees it, with a pause at the end of each hole."""
+    """Draw every position as the seat sees it, with a pause at the end of each hole.
+
+    Args:
+        history: The game, finished or not.
+        path: The file to write.
+        seat: Whose view to draw.
+        reveal: Whether to show the hidden cards.
+        fps: Moves a second, from 0.1 to 50.
+        progress: Called with the frames done and their total.
+
+    Raises:
+        ImportError: The `[render]` extra is not installed.
+        ValueError: `seat` or `fps` is out of range, or the game needs over 2,000 frames.
+
+    Example:
+        >>> from golf_envs.recording import History, write_gif
+        >>> write_gif(History("golf", seed=0), "game.gif")
+    """
     require_extra("render")
     from PIL import Image
 

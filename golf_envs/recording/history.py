@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from functools import cached_property, partial
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
@@ -13,6 +13,9 @@ from golf_envs.core.checks import known_options, shown, whole_number
 from golf_envs.core.game import Game
 from golf_envs.core.streams import MAX_SEED
 from golf_envs.games.registry import make_game, plugin_of, with_options
+
+if TYPE_CHECKING:
+    from golf_envs.typing import AgentLike
 
 HUMAN = "human"
 """The player of a seat that no agent has."""
@@ -26,19 +29,48 @@ class Move(NamedTuple):
     """A move, with the states on either side of it as arrays of one."""
 
     seat: int
+    """Who made it."""
     action: int
+    """Its number."""
     before: np.ndarray
+    """The engine's record before it. Its fields are not public."""
     after: np.ndarray
+    """The record after it."""
     rewards: np.ndarray
+    """float64 of shape `(players,)`."""
     finished_hole: np.ndarray | None
     """For showing only: the hole that the move ended, before the next was dealt."""
 
 
 class History:
-    """A game, given by name or env id, which remembers its moves.
+    """One game, which remembers its moves: a trajectory that can be saved, rewound and drawn.
 
-    `options` are the env's. The deal is that of `reset(seed=seed, options=set_up)`, or of the
-    episode that comes `episode` resets later. `players` names who has each seat.
+    Args:
+        name: A game's name or env id.
+        options: The game's, as in `GameOptions`.
+        seed: The deal is that of `reset(seed=seed, options=set_up)`.
+        episode: Or of the episode that comes so many resets later.
+        set_up: The options of that reset.
+        players: A name for each seat, `"human"` by default.
+
+    Attributes:
+        moves: Each `Move` so far.
+
+    Raises:
+        ValueError: The game or an option is unknown, or `players` has not one name a seat.
+
+    Example:
+        >>> from golf_envs.recording import History
+        >>> game = History("golf", set_up={"deal": 906})
+        >>> move = game.play(game.legal_actions()[0])
+        >>> agent = game.open_agent("greedy")
+        >>> move = game.ask(agent)
+        >>> game.play_out([agent])
+        >>> game.over
+        True
+        >>> game.rewind(0)
+        >>> game.scores
+        [35]
     """
 
     def __init__(
@@ -75,10 +107,12 @@ class History:
 
     @property
     def over(self) -> bool:
+        """Whether the game has ended."""
         return bool(self.states["over"][0])
 
     @property
     def to_move(self) -> int:
+        """The seat whose turn it is."""
         return int(self.states["to_move"][0])
 
     @property
@@ -87,10 +121,25 @@ class History:
         return self.game.results(self.states)[0][0].tolist()
 
     def legal_actions(self) -> list[int]:
+        """What the seat to move may play.
+
+        Returns:
+            Action numbers, in rising order.
+        """
         return np.flatnonzero(self.game.observe(self.states)[1]).tolist()
 
     def play(self, action: int | str) -> Move:
-        """Make a move, given by number or name. An illegal one raises and changes nothing."""
+        """Make a move.
+
+        Args:
+            action: Its number or its name.
+
+        Returns:
+            The move, which is now the last of `moves`.
+
+        Raises:
+            ValueError: It is illegal, or the game is over. Nothing has changed.
+        """
         if self.over:
             raise ValueError(f"the game is over, so {shown(action)} cannot be played")
         names, legal = self.game.action_names, self.legal_actions()
@@ -110,8 +159,15 @@ class History:
         self.moves.append(Move(self.to_move, number, before, after, rewards, finished))
         return self.moves[-1]
 
-    def open_agent(self, agent: Any) -> Agent:
-        """`make_agent` for this game. An agent that reads Golf's stock will be shown it."""
+    def open_agent(self, agent: "AgentLike") -> Agent:
+        """`make_agent` for this game. An agent that reads Golf's stock will be shown it.
+
+        Args:
+            agent: Anything that `make_agent` opens.
+
+        Returns:
+            An agent for `ask` and `play_out`.
+        """
         opened = make_agent(agent, self.game)
         return make_agent(agent, self._open_game) if opened.needs_open_stock else opened
 
@@ -120,13 +176,30 @@ class History:
         return with_options(self.game, plugin_of(self.game).revealing_options)
 
     def ask(self, agent: Agent) -> Move:
-        """Let an agent make the next move. Its random choices depend on the deal and move alone."""
+        """Let an agent make the next move. Its random choices depend on the deal and move alone.
+
+        Args:
+            agent: One from `open_agent`.
+
+        Returns:
+            Its move.
+
+        Raises:
+            ValueError: It chose an illegal move, or the game is over.
+        """
         if self.over:
             raise ValueError(f"the game is over, so agent {agent.name!r} has no move to make")
         return self.play(self._choose(agent, self.states, np.zeros(1, int))[0])
 
     def play_out(self, agents: Sequence[Agent]) -> None:
-        """Finish the game with one agent a seat."""
+        """Finish the game.
+
+        Args:
+            agents: One a seat, from `open_agent`.
+
+        Raises:
+            ValueError: An agent chose an illegal move.
+        """
         policies = [partial(self._choose, agent) for agent in agents]
         unfinished, seats = self.states[~self.states["over"]], np.arange(self.game.players)
         for _, state, actions in rollout(unfinished, policies, seats[None]):
@@ -143,6 +216,13 @@ class History:
         return actions
 
     def rewind(self, moves: int) -> None:
-        """Go back to when that many moves had been made."""
+        """Take moves back.
+
+        Args:
+            moves: How many to keep.
+
+        Raises:
+            ValueError: Fewer than that have been made.
+        """
         del self.moves[whole_number("moves", moves, 0, len(self.moves)) :]
         self._seated.clear()

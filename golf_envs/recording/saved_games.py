@@ -46,7 +46,19 @@ class SavedGame(Schema):
 
 
 def save_game(history: History, path: str | os.PathLike[str]) -> None:
-    """Write a game, finished or not, as `load_game` reads it."""
+    """Write a game, finished or not, as `load_game` reads it.
+
+    Args:
+        history: The game.
+        path: The YAML file to write. One that is there is replaced whole.
+
+    Raises:
+        ValueError: The file would be past the limits of `load_game`.
+
+    Example:
+        >>> from golf_envs.recording import History, save_game
+        >>> save_game(History("Kargo-v1", {"holes": 1}, seed=3), "game.yaml")
+    """
     text = game_text(history)
     try:
         if len(text) > MAX_CHARACTERS:
@@ -76,7 +88,25 @@ def game_text(history: History) -> str:
 
 
 def load_game(path: str | os.PathLike[str]) -> History:
-    """Read a saved game and play its moves. No agent is opened, and no other file is read."""
+    """Read a saved game and play its moves. No agent is opened, and no other file is read.
+
+    Args:
+        path: What `save_game`, `golf-envs play` or `golf-envs record` wrote.
+
+    Returns:
+        The game, after its last move.
+
+    Raises:
+        ValueError: The file is damaged or has an illegal move. The message gives the line.
+
+    Example:
+        >>> from golf_envs.recording import History, load_game, save_game
+        >>> game = History("golf", seed=3)
+        >>> move = game.play("draw")
+        >>> save_game(game, "game.yaml")
+        >>> [move.action for move in load_game("game.yaml").moves]
+        [7]
+    """
     text = read_text(path, MAX_CHARACTERS)
     saved = validate(SavedGame, parse_yaml(text, path), path, text)
     try:

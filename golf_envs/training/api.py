@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import torch
 
@@ -19,6 +19,9 @@ from golf_envs.training.stage import Update
 from golf_envs.training.stopping import Stopped, stop_requests
 from golf_envs.training.trainer import Trainer
 
+if TYPE_CHECKING:
+    from golf_envs.typing import AgentLike
+
 Progress = Callable[[Path, Update], None]
 
 _MACHINE_SETTINGS = ("device", "threads", "checkpoint_seconds")
@@ -32,7 +35,7 @@ def train(
     seeds: Sequence[int] | None = None,
     trust: Collection[str] = (),
     progress: Progress | None = None,
-    opponents: Sequence[Any] | None = None,
+    opponents: "Sequence[AgentLike] | None" = None,
 ) -> Path:
     """Train from a config, and return the run folder, which `make_agent` opens.
 
@@ -46,6 +49,19 @@ def train(
             `mean`, after each piece of work.
         opponents: Anything that `make_agent` opens, in place of the config's. The first is also
             validation's opponent. They are not stored, so give them to `resume` again.
+
+    Returns:
+        The run folder or, with `seeds`, the folder of them.
+
+    Raises:
+        ValueError: The config is bad or names code that is not trusted, or `out` is not empty.
+        KeyboardInterrupt: A signal stopped it. The run was saved first, for `resume`.
+
+    Example:
+        >>> from golf_envs.training import train
+        >>> tiny = {"ppo.total_timesteps": 1024, "ppo.n_envs": 64, "ppo.n_steps": 16}
+        >>> run = train("golf_mlp", tiny | {"evaluation.episodes": 4}, out="runs/tiny")
+        >>> agent = golf_envs.make_agent(run, gym.make("golf_envs:GolfSolitaire-v0"))
     """
     path = find_config(config)
     settings = dict(settings or {})
@@ -75,12 +91,29 @@ def resume(
     *,
     trust: Collection[str] = (),
     progress: Progress | None = None,
-    opponents: Sequence[Any] | None = None,
+    opponents: "Sequence[AgentLike] | None" = None,
 ) -> Path:
     """Go on with a run, or with each of its seeds, from its last checkpoint.
 
-    `settings` may change only the algorithm's `total_timesteps`, `device`, `threads` and
-    `checkpoint_seconds`.
+    Args:
+        run: The folder that `train` returned.
+        settings: They may change only the algorithm's `total_timesteps`, `device`, `threads` and
+            `checkpoint_seconds`.
+        trust, progress, opponents: As for `train`.
+
+    Returns:
+        The same folder.
+
+    Raises:
+        ValueError: It holds no run that can go on, or another setting was given.
+        KeyboardInterrupt: A signal stopped it. The run was saved first.
+
+    Example:
+        >>> from golf_envs.training import resume, train
+        >>> tiny = {"ppo.total_timesteps": 1024, "ppo.n_envs": 64, "ppo.n_steps": 16}
+        >>> run = train("golf_mlp", tiny | {"evaluation.episodes": 4})
+        >>> resume(run, {"ppo.total_timesteps": 2048}) == run
+        True
     """
     for key in settings or ():
         if key not in _MACHINE_SETTINGS and not key.endswith(".total_timesteps"):

@@ -7,6 +7,8 @@ import torch
 from sb3_contrib.common.maskable.utils import get_action_masks, is_masking_supported
 from stable_baselines3 import DQN
 from stable_baselines3.common.buffers import DictReplayBuffer, ReplayBuffer
+from stable_baselines3.common.type_aliases import GymEnv
+from stable_baselines3.dqn.policies import DQNPolicy
 from torch import Tensor
 
 from golf_envs.training.backend import single_precision
@@ -77,12 +79,35 @@ class MaskableDictReplayBuffer(MaskableReplayBuffer, DictReplayBuffer):  # type:
 class MaskableDQN(DQN):
     """DQN that explores, acts and bootstraps among the legal actions alone.
 
-    It takes `DQN`'s arguments, `n_steps` among them. With `double_q` the online network picks the
-    next action and the target network values it. After a time limit the next mask is the info's
-    `action_mask`, or else allows every action.
+    After a time limit the next mask is the info's `action_mask`, or else allows every action.
+
+    Args:
+        policy: As for `DQN`, such as `"MlpPolicy"`.
+        env: Any env with an `action_masks()` method.
+        double_q: Double DQN: the online network picks the next action, and the target values it.
+        args, kwargs: `DQN`'s, `n_steps` among them.
+
+    Raises:
+        ValueError: `optimize_memory_usage` is set, or the replay buffer keeps no masks.
+
+    Example:
+        >>> from golf_envs.training import MaskableDQN
+        >>> env = gym.make("golf_envs:GolfSolitaire-v0", observation="floats")
+        >>> model = MaskableDQN("MlpPolicy", env, buffer_size=64, learning_starts=8).learn(16)
+        >>> observation, info = env.reset(seed=0)
+        >>> action, _ = model.predict(observation, action_masks=info["action_mask"])
+        >>> int(info["action_mask"][action])
+        1
     """
 
-    def __init__(self, policy: Any, env: Any, *args: Any, double_q: bool = True, **kwargs: Any):
+    def __init__(
+        self,
+        policy: str | type[DQNPolicy],
+        env: GymEnv | str,
+        *args: Any,
+        double_q: bool = True,
+        **kwargs: Any,
+    ):
         self.double_q = double_q
         super().__init__(policy, env, *args, **kwargs)
 
@@ -104,13 +129,23 @@ class MaskableDQN(DQN):
 
     def predict(
         self,
-        observation: Any,
-        state: Any = None,
-        episode_start: Any = None,
+        observation: np.ndarray | dict[str, np.ndarray],
+        state: tuple[np.ndarray, ...] | None = None,
+        episode_start: np.ndarray | None = None,
         deterministic: bool = False,
-        action_masks: Any = None,
+        action_masks: np.ndarray | None = None,
     ) -> tuple[np.ndarray, Any]:
-        """Unless `deterministic`, each row explores by a coin of its own."""
+        """Choose among the legal actions.
+
+        Args:
+            observation: One, or a batch.
+            state, episode_start: Unused, as in `DQN`.
+            deterministic: If not, each row explores by a coin of its own.
+            action_masks: Of shape `(actions,)` or `(rows, actions)`. None allows every action.
+
+        Returns:
+            The action, or int64 of shape `(rows,)`; and `state`.
+        """
         self.policy.set_training_mode(False)
         seen, is_batch = self.policy.obs_to_tensor(observation)
         with torch.no_grad():
@@ -150,6 +185,12 @@ class MaskableDQN(DQN):
         super()._store_transition(replay_buffer, buffer_action, new_obs, reward, dones, infos)
 
     def train(self, gradient_steps: int, batch_size: int = 100) -> None:
+        """Learn from the replay buffer. `learn` calls it.
+
+        Args:
+            gradient_steps: How many updates.
+            batch_size: The transitions in each.
+        """
         buffer: Any = self.replay_buffer
         if not buffer.full and buffer.size() * self.n_envs <= self.learning_starts:
             return  # A loaded or resumed model first refills its buffer, by its own play.

@@ -10,7 +10,8 @@ from sb3_contrib import RecurrentPPO
 from sb3_contrib.common.maskable.utils import get_action_masks, is_masking_supported
 from sb3_contrib.common.recurrent.buffers import RecurrentDictRolloutBuffer, RecurrentRolloutBuffer
 from sb3_contrib.common.recurrent.type_aliases import RecurrentRolloutBufferSamples, RNNStates
-from stable_baselines3.common.callbacks import CallbackList
+from stable_baselines3.common.callbacks import BaseCallback, CallbackList
+from stable_baselines3.common.vec_env import VecEnv
 from torch import Tensor
 
 from golf_envs.training.policies import masked_logits
@@ -82,7 +83,24 @@ class _RolloutStart(CallbackList):
 class MaskableRecurrentPPO(RecurrentPPO):
     """RecurrentPPO that acts and learns among the legal actions alone.
 
-    It takes `RecurrentPPO`'s arguments and policies, such as `"MlpLstmPolicy"`.
+    It takes `RecurrentPPO`'s arguments and policies.
+
+    Args:
+        policy: Such as `"MlpLstmPolicy"`.
+        env: Any env with an `action_masks()` method.
+
+    Raises:
+        ValueError: The actions are neither `Discrete` nor `MultiDiscrete`.
+
+    Example:
+        >>> from golf_envs.training import MaskableRecurrentPPO
+        >>> env = gym.make("golf_envs:GolfSolitaire-v0", observation="floats")
+        >>> model = MaskableRecurrentPPO("MlpLstmPolicy", env, n_steps=8, batch_size=8, n_epochs=1)
+        >>> model = model.learn(8)
+        >>> observation, info = env.reset(seed=0)
+        >>> action, state = model.predict(observation, action_masks=info["action_mask"])
+        >>> int(info["action_mask"][action])
+        1
     """
 
     _unclaimed_state: Any = None
@@ -104,8 +122,19 @@ class MaskableRecurrentPPO(RecurrentPPO):
         )
 
     def collect_rollouts(
-        self, env: Any, callback: Any, rollout_buffer: Any, n_rollout_steps: int
+        self, env: VecEnv, callback: BaseCallback, rollout_buffer: Any, n_rollout_steps: int
     ) -> bool:
+        """Play under the masks, and keep them with the rollout. `learn` calls it.
+
+        Args:
+            env, callback, rollout_buffer, n_rollout_steps: As for `RecurrentPPO`.
+
+        Returns:
+            False if a callback stopped it.
+
+        Raises:
+            ValueError: The env has no `action_masks()`.
+        """
         if not is_masking_supported(env):
             raise ValueError("MaskableRecurrentPPO needs an env with an action_masks() method")
         pending, start = [], _RolloutStart([callback])
@@ -125,23 +154,34 @@ class MaskableRecurrentPPO(RecurrentPPO):
             return super().collect_rollouts(env, start, rollout_buffer, n_rollout_steps)
 
     def train(self) -> None:
+        """Learn from the last rollout, under its masks. `learn` calls it."""
         buffer: Any = self.rollout_buffer
         with self._masking(lambda: buffer.batch_masks):
             super().train()
 
     def predict(
         self,
-        observation: Any,
-        state: Any = None,
-        episode_start: Any = None,
+        observation: np.ndarray | dict[str, np.ndarray],
+        state: tuple[np.ndarray, ...] | None = None,
+        episode_start: np.ndarray | None = None,
         deterministic: bool = False,
-        action_masks: Any = None,
+        action_masks: np.ndarray | None = None,
     ) -> tuple[np.ndarray, Any]:
         """As `RecurrentPPO.predict`, among the actions that `action_masks` allows.
 
         sb3-contrib's maskable `evaluate_policy` says where episodes start, but never passes the
         state back. So a call with masks and `episode_start` but no `state` goes on from the last
         such call, in each episode that has not just started.
+
+        Args:
+            observation: One, or a batch.
+            state: The LSTM's, from the last call.
+            episode_start: Bool of shape `(rows,)`: where to clear the state.
+            deterministic: Whether to take the likeliest action.
+            action_masks: Of shape `(actions,)` or `(rows, actions)`. None allows every action.
+
+        Returns:
+            The action, or int64 of shape `(rows,)`; and the state to pass next time.
         """
         unclaimed = state is None and episode_start is not None and action_masks is not None
         if unclaimed and not np.all(episode_start):

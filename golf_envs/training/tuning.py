@@ -51,6 +51,20 @@ def tune(
         name: The study's, by default the config's. Processes with one storage and name share it.
         trials: In place of the config's `tune.trials`.
         progress: Called with the trials done and wanted.
+
+    Returns:
+        The Optuna study. A trial's value is its last validation mean.
+
+    Raises:
+        ValueError: The config has no `tune:` section, the study began from another config, or the
+            storage cannot be used.
+
+    Example:
+        >>> from golf_envs.training import tune
+        >>> tiny = {"ppo.total_timesteps": 1024, "ppo.n_envs": 64, "ppo.n_steps": 16}
+        >>> tiny |= {"policy.network": "mlp", "evaluation.episodes": 4}
+        >>> len(tune("golf_tune", tiny, trials=1).trials)
+        1
     """
     path, settings = find_config(config), dict(settings or {})
     trusted = [*trust, *texts_in(settings)]

@@ -14,10 +14,26 @@ from golf_envs.envs.vector import VectorEnv
 
 
 class SB3VecEnv(VecEnv):
-    """Wraps what `gym.make_vec` gives. Several envs of one game are run side by side.
+    """A Stable-Baselines3 `VecEnv` over what `gym.make_vec` gives.
 
     For speed, an info is empty until its episode ends. It then has the single env's keys,
     `terminal_observation`, and the `episode` totals that `Monitor` would add.
+
+    Args:
+        env: One of this package's vector envs, unwrapped.
+        more: Others with the same observations, which run beside it.
+
+    Raises:
+        TypeError: An env is wrapped, or not ours.
+        ValueError: Their observations differ.
+
+    Example:
+        >>> from golf_envs.training import SB3VecEnv
+        >>> envs = SB3VecEnv(gym.make_vec("golf_envs:GolfSolitaire-v0", 4))
+        >>> observations = envs.reset()
+        >>> observations, rewards, dones, infos = envs.step(envs.action_masks().argmax(axis=1))
+        >>> rewards.shape, rewards.dtype
+        ((4,), dtype('float32'))
     """
 
     def __init__(self, env: gymnasium.vector.VectorEnv, *more: gymnasium.vector.VectorEnv) -> None:
@@ -35,6 +51,14 @@ class SB3VecEnv(VecEnv):
         self._made_at = time.time()
 
     def reset(self) -> np.ndarray:
+        """Start an episode in every env, with any seeds and options that were set.
+
+        Returns:
+            Observations of shape `(num_envs, size)`.
+
+        Raises:
+            ValueError: The envs were set different options.
+        """
         if any(options != self._options[0] for options in self._options):
             raise ValueError("a native vector env takes the same reset options for every env")
         resets = [
@@ -53,12 +77,23 @@ class SB3VecEnv(VecEnv):
         return np.concatenate([observations for observations, _ in resets])
 
     def step_async(self, actions: np.ndarray) -> None:
+        """Check the actions, and keep them for `step_wait`.
+
+        Args:
+            actions: Integers of shape `(num_envs,)`.
+        """
         shares = np.split(np.asarray(actions), self._starts[1:-1])
         self._actions = [
             part.checked_actions(share) for part, share in zip(self.parts, shares, strict=True)
         ]
 
     def step_wait(self) -> VecEnvStepReturn:
+        """Play those actions, and restart each env that ends.
+
+        Returns:
+            Observations of shape `(num_envs, size)`, float32 rewards and bool dones of shape
+            `(num_envs,)`, and a list of infos.
+        """
         ends, truncations, starts = [], [], []
         with ExitStack() as undoing:
             for part, share in zip(self.parts, self._actions, strict=True):
@@ -98,7 +133,14 @@ class SB3VecEnv(VecEnv):
         return first.observations, last.rewards.astype(np.float32), dones, infos
 
     def action_masks(self) -> np.ndarray:
-        """1 for each legal action, one int8 row an env."""
+        """The legal actions.
+
+        Returns:
+            int8 of shape `(num_envs, actions)`, with 1 for each legal action.
+
+        Raises:
+            ResetNeeded: The env has not been reset.
+        """
         if self._masks is None:
             raise gymnasium.error.ResetNeeded("call reset() first")
         return self._masks.copy()
@@ -106,6 +148,19 @@ class SB3VecEnv(VecEnv):
     def env_method(
         self, method_name: str, *args: Any, indices: VecEnvIndices = None, **kwargs: Any
     ) -> Any:
+        """Call a method as if on each single env.
+
+        Args:
+            method_name: `"action_masks"` or `"decode"`.
+            args, kwargs: The method's.
+            indices: Which envs; by default, all.
+
+        Returns:
+            A result for each.
+
+        Raises:
+            AttributeError: It is another method.
+        """
         if method_name == "action_masks":
             masks = self.action_masks()
             return masks if indices is None else masks[list(self._get_indices(indices))]
@@ -117,27 +172,69 @@ class SB3VecEnv(VecEnv):
         )
 
     def get_attr(self, attr_name: str, indices: VecEnvIndices = None) -> list[Any]:
+        """Read an attribute of the vector envs. A space is that of one env.
+
+        Args:
+            attr_name: Its name.
+            indices: Which envs; by default, all.
+
+        Returns:
+            Its value for each.
+        """
         owners = self._starts.searchsorted(list(self._get_indices(indices)), "right") - 1
         name = f"single_{attr_name}" if attr_name.endswith("_space") else attr_name
         return [getattr(self.parts[owner], name) for owner in owners.tolist()]
 
     def has_attr(self, attr_name: str) -> bool:
+        """Look for an attribute.
+
+        Args:
+            attr_name: Its name.
+
+        Returns:
+            Whether the vector envs have it.
+        """
         return hasattr(self.parts[0], attr_name)
 
-    def set_attr(self, attr_name: str, value: Any, indices: VecEnvIndices = None) -> None:
+    def set_attr(self, attr_name: str, value: object, indices: VecEnvIndices = None) -> None:
+        """Set an attribute of the vector envs.
+
+        Args:
+            attr_name: Its name.
+            value: Its new value.
+            indices: Must be None.
+
+        Raises:
+            ValueError: Only some envs were named.
+        """
         if indices is not None:
             raise ValueError("a native vector env can set an attribute only for all its envs")
         for part in self.parts:
             setattr(part, attr_name, value)
 
     def env_is_wrapped(self, wrapper_class: type, indices: VecEnvIndices = None) -> list[bool]:
+        """Answer as if each env were inside a `Monitor`.
+
+        Args:
+            wrapper_class: A Gymnasium wrapper.
+            indices: Which envs; by default, all.
+
+        Returns:
+            For each, whether that is `Monitor`.
+        """
         # It reports episodes as `Monitor` does, which is what callers ask this to learn.
         return [wrapper_class.__name__ == "Monitor" for _ in self._get_indices(indices)]
 
     def get_images(self) -> list[np.ndarray | None]:
+        """Draw every env.
+
+        Returns:
+            For each, uint8 of shape `(height, width, 3)` under `render_mode="rgb_array"`.
+        """
         return [image for part in self.parts for image in part.render()]
 
     def close(self) -> None:
+        """Close the vector envs."""
         for part in self.parts:
             part.close()
 

@@ -16,21 +16,31 @@ FAULTS_KEPT = 3
 
 
 class Fault(BaseModel):
-    """`env.reset(seed=env_seed, options={"episode": episode})`, then `actions`, leads here."""
+    """An agent's exception or illegal move. It prints with its position.
+
+    `env.reset(seed=env_seed, options={"episode": episode})`, then `actions`, leads here.
+    """
 
     agent: str
+    """Its label."""
     problem: str
+    """What it did, in words."""
     env_seed: int
+    """The seed for `env.reset`."""
     episode: int
+    """Which of that seed's episodes."""
     seat: int
+    """Where the agent sat."""
     actions: list[int]
     """Every seat's moves before this one."""
     action: int | None
-    """None if the agent raised."""
+    """What it chose, or None if it raised."""
     position: str
+    """As the agent's seat saw it, for people to read."""
     observation: list[int] | list[float]
     """In the env's form."""
     action_mask: list[int]
+    """1 for each action that was legal."""
     traceback: str = Field(default="", exclude=True)
     """Not stored, since it is full of the machine's paths."""
 

@@ -5,7 +5,7 @@ import math
 import os
 from numbers import Real
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any, Literal
 
 from golf_envs.core.checks import one_of, require_extra, shown
 from golf_envs.core.files import write_file
@@ -14,18 +14,23 @@ from golf_envs.evaluation.plots.runs import methods_of
 from golf_envs.evaluation.reports.printing import read_results
 from golf_envs.evaluation.results import Report
 
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+    from golf_envs.typing import Curves
+
 KINDS = ("pdf", "png", "svg")
 
 
 def plot(
-    source: Any,
+    source: "Report | Curves",
     out: str | os.PathLike[str] | None = None,
     *,
-    x: str = "steps",
+    x: Literal["steps", "seconds"] = "steps",
     y: str = VALIDATION,
-    band: str = "ci95",
+    band: Literal["ci95", "range"] = "ci95",
     optimum: float | bool = True,
-) -> Any:
+) -> "Figure":
     """Draw learning curves, or a benchmark's results, and return the Matplotlib `Figure`.
 
     Args:
@@ -38,26 +43,39 @@ def plot(
         y: A column of the runs' logs.
         band: Over a method's seeds: `"ci95"`, the mean's 95% interval, or their `"range"`.
         optimum: Where to draw it. True finds it where it is known, and False leaves it out.
+
+    Returns:
+        The figure, whether or not it was written.
+
+    Raises:
+        ImportError: The `[plot]` extra is not installed.
+        ValueError: A run has no such column, or an argument is for curves and these are results.
+        TypeError: `optimum` is not a number.
+
+    Example:
+        >>> figure = golf_envs.plot({"mine": [(0, 20.0), (1000, 14.5), (2000, 12.0)]})
+        >>> len(figure.axes)
+        1
     """
     require_extra("plot")
     from matplotlib import rc_context
 
     from golf_envs.evaluation.plots.drawing import STYLE, draw_curves, draw_results
 
-    x, band = one_of("x", x, ("steps", "seconds")), one_of("band", band, BANDS)
+    clock, spread = one_of("x", x, ("steps", "seconds")), one_of("band", band, BANDS)
     if not isinstance(optimum, Real):
         raise TypeError(f"optimum must be a number, True or False, not {shown(optimum)}")
     if not math.isfinite(optimum):
         raise ValueError(f"optimum must be finite, not {optimum}")
     figure_kind(out)
     report = _report_in(source)
-    if report and ((x, y, band) != ("steps", VALIDATION, "ci95") or optimum is not True):
+    if report and ((clock, y, spread) != ("steps", VALIDATION, "ci95") or optimum is not True):
         raise ValueError("x, y, band and optimum are for learning curves, and these are results")
     with rc_context(STYLE):
         if report:
             drawn = draw_results(report)
         else:
-            drawn = draw_curves(methods_of(source, x, y), x, y, band, optimum)
+            drawn = draw_curves(methods_of(source, clock, y), clock, y, spread, optimum)
     return save_figure(drawn, out)
 
 

@@ -16,13 +16,16 @@ class _PrintsTables:
         return plain_text(self)
 
 
-class Benchmark(_PrintsTables, results.Benchmark): ...
+class Benchmark(_PrintsTables, results.Benchmark):
+    """What `evaluate` returns. `report[label]` is an agent's row, and `print` gives the tables."""
 
 
-class RoundRobin(_PrintsTables, results.RoundRobin): ...
+class RoundRobin(_PrintsTables, results.RoundRobin):
+    """A round robin's results. `report[label]` is an agent's row, and `print` gives the tables."""
 
 
-class Drive(_PrintsTables, results.Drive): ...
+class Drive(_PrintsTables, results.Drive):
+    """The drives' results. `report[label]` is an agent's row, and `print` gives the tables."""
 
 
 Report = Benchmark | RoundRobin | Drive

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple, Unpack
 
 import numpy as np
 from rich.console import Console
@@ -20,6 +20,7 @@ from golf_envs.evaluation.matches.habits import habit_notes
 from golf_envs.evaluation.matches.players import Player, forget_agents
 from golf_envs.evaluation.matches.playing import Moves, watched_games
 from golf_envs.games.golf.analysis.best_play import solved_deals
+from golf_envs.games.golf.options import Deals, LabelOptions, Objective
 from golf_envs.games.golf.rules.game import Golf, GolfFrom
 from golf_envs.games.golf.rules.size import FULL_SIZE
 from golf_envs.games.golf.rules.state import DRAW
@@ -35,6 +36,9 @@ from golf_envs.games.golf.solvers.many_positions import (
 from golf_envs.games.golf.solvers.position import Position
 from golf_envs.games.registry import make_game, with_options
 
+if TYPE_CHECKING:
+    from golf_envs.typing import AgentLike
+
 MAX_PER_DEAL = 1_000_000
 MAX_RUNS = 128
 
@@ -47,16 +51,20 @@ _MOST_ROUNDS = 16
 
 @dataclass(frozen=True, eq=False)
 class Labels:
-    """One row a position. `action_values` has the units and NaNs of `optimal_values`."""
+    """What `exact_labels` returns: arrays with a row for each position. `len` gives the rows."""
 
     observations: np.ndarray
+    """Of shape `(rows, size)`, in the form that the options chose."""
     masks: np.ndarray
+    """int8 of shape `(rows, 8)`."""
     action_values: np.ndarray
+    """Floats of shape `(rows, 8)`, with the units and NaNs of `optimal_values`."""
     deals: np.ndarray
+    """Of shape `(rows,)`: the number of the deal that each position is from."""
     runs: np.ndarray
-    """By position and run: the cards taken from each column. The best run is the first."""
+    """uint8 of shape `(rows, runs, 7)`: the cards that a run takes from each column. Best first."""
     run_values: np.ndarray
-    """By position and run: the value of playing it and then drawing. NaN past the last run."""
+    """Of shape `(rows, runs)`: the value of playing a run and then drawing. NaN past the last."""
     notes: list[str] = field(default_factory=list)
     """What the labels rest on or leave out. A clean run has none."""
 
@@ -76,19 +84,19 @@ class _Request(NamedTuple):
 
 
 def exact_labels(
-    deals: Any,
+    deals: Deals,
     per_deal: int = 5000,
-    player: Any = "greedy",
+    player: "AgentLike" = "greedy",
     seed: int = 0,
     *,
     after_draws: int | Sequence[int] = 0,
     runs: int = 0,
-    objective: str = "score",
+    objective: Objective = "score",
     memory_gb: float = MEMORY_LIMIT_GB,
     jobs: int | None = 1,
     cluster: str | None = None,
     progress: Callable[[float, float], None] | None = None,
-    **options: Any,
+    **options: Unpack[LabelOptions],
 ) -> Labels:
     """Solve each deal once, and label many of the choices that `player` meets in it.
 
@@ -111,6 +119,19 @@ def exact_labels(
         cluster: A Dask scheduler's address.
         progress: Called with the deals done and their total. Without it, a terminal gets a bar.
         options: The env's, such as `rules`, `columns` or `observation`.
+
+    Returns:
+        The positions, with each action's optimal value (Q*).
+
+    Raises:
+        ValueError: A deal needs more than `memory_gb`; the player sees the stock or moves
+            illegally; or an option is one that labels fix.
+
+    Example:
+        >>> labels = golf_envs.exact_labels([1, 2], per_deal=5, depth=3, stock_size=6)
+        >>> labels.action_values.shape
+        (10, 8)
+        >>> best_actions = np.nanargmin(labels.action_values, axis=1)
     """
     numbers = list(dict.fromkeys(deal_numbers(deals)))
     game: Any = make_game("golf", **_FIXED_OPTIONS | options)

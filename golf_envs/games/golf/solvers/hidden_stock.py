@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from golf_envs.core.checks import shown
+from golf_envs.games.golf.options import Objective, Rules
 from golf_envs.games.golf.rules.deals import position as board_of
 from golf_envs.games.golf.rules.size import Size
 from golf_envs.games.golf.rules.state import COLUMNS, DEPTH, STOCK
@@ -19,31 +20,46 @@ _HOLES_KEPT = 4  # So that one solver can serve every seat of a match.
 
 @dataclass(frozen=True, eq=False)
 class OptimalValues:
-    """Best play's expected score, or its chance to win: in all, and after each of the 8 actions.
-
-    `action_values` is NaN where an action is illegal.
-    """
+    """What `optimal_values` returns: V* and Q* of one position."""
 
     value: float
+    """Best play's expected score, where lower is better, or its chance to win."""
     action_values: np.ndarray
+    """The same after each action: floats of shape `(8,)`, NaN where it is illegal."""
 
 
 def optimal_values(
     deal: int | str,
-    rules: str = "strict",
+    rules: Rules = "strict",
     stock_bonus: bool = False,
-    objective: str = "score",
+    objective: Objective = "score",
     memory_gb: float = MEMORY_LIMIT_GB,
     *,
     columns: int = COLUMNS,
     depth: int = DEPTH,
     stock_size: int = STOCK,
 ) -> OptimalValues:
-    """Solve a deal number or board text for a player who cannot see the order of the stock.
+    """Solve Golf by expectimax, for a player who cannot see the order of the stock.
 
     The player knows which ranks it holds, as an observation does, and every order is as likely.
-    `objective` is "score" for the expected score, or "win" for the chance to clear the tableau.
-    A position that needs more than `memory_gb` raises ValueError before the solving starts.
+
+    Args:
+        deal: A PySolFC deal number, or board text.
+        objective: `"score"` for the expected score, or `"win"` for the chance to clear the tableau.
+        memory_gb: The most memory that it may take.
+        rules, stock_bonus, columns, depth, stock_size: As in `GolfOptions`.
+
+    Returns:
+        The exact value of the position, and of each action.
+
+    Raises:
+        ValueError: The deal or an option is bad, or the position needs more than `memory_gb`, which
+            is found before the solving starts.
+
+    Example:
+        >>> best = golf_envs.optimal_values(906, depth=3, stock_size=6)
+        >>> best.value == float(np.nanmin(best.action_values))
+        True
     """
     goal = Goal.checked(rules, stock_bonus, objective)
     board = board_of(deal, Size.checked(columns, depth, stock_size))

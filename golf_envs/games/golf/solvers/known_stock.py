@@ -5,6 +5,7 @@ from functools import cache
 
 import numpy as np
 
+from golf_envs.games.golf.options import Rules
 from golf_envs.games.golf.rules.board import Board
 from golf_envs.games.golf.rules.deals import position as board_of
 from golf_envs.games.golf.rules.rules import can_play
@@ -20,22 +21,44 @@ _NARROW_LAG = 8
 
 @dataclass(frozen=True)
 class Solution:
-    """The best score, and the actions of a whole hole that ends with it."""
+    """What `solve` returns."""
 
     score: int
+    """The best score that the deal allows. Lower is better."""
     actions: list[int]
+    """Those of a whole hole that ends with it."""
 
 
 def solve(
     deal: int | str,
-    rules: str = "strict",
+    rules: Rules = "strict",
     stock_bonus: bool = False,
     *,
     columns: int = COLUMNS,
     depth: int = DEPTH,
     stock_size: int = STOCK,
 ) -> Solution:
-    """Solve a deal number or board text for a player who knows the order of the stock."""
+    """Solve Golf with perfect information: for a player who knows the order of the stock.
+
+    The score is a bound, which a player who cannot see the stock may not reach.
+
+    Args:
+        deal: A PySolFC deal number, or board text.
+        rules, stock_bonus, columns, depth, stock_size: As in `GolfOptions`.
+
+    Returns:
+        The best score, and a line of play that reaches it.
+
+    Raises:
+        ValueError: The deal is no deal or board, or an option has a bad value.
+
+    Example:
+        >>> solution = golf_envs.solve(906)
+        >>> env = gym.make("golf_envs:GolfSolitaire-v0")
+        >>> observation, info = env.reset(options={"deal": 906})
+        >>> [env.step(action)[4]["score"] for action in solution.actions][-1] == solution.score
+        True
+    """
     goal = Goal.checked(rules, stock_bonus)
     return solve_board(board_of(deal, Size.checked(columns, depth, stock_size)), goal)
 
