@@ -19,6 +19,7 @@ autodoc_typehints = "none"
 autodoc_inherit_docstrings = False
 napoleon_use_param = False
 napoleon_use_ivar = True
+napoleon_custom_sections = ["Returns"]  # As prose, or what comes before a colon becomes a type.
 toc_object_entries_show_parents = "hide"
 html_theme = "furo"
 html_title = f"golf-envs {release}"
@@ -101,7 +102,9 @@ def fill_in_the_reference(_: Any, page: str, source: list[str]) -> None:
 
 def type_of(kind: type, field: str) -> str:
     """A field's type, without its modules and its validators."""
-    text = stringify_annotation(get_type_hints(kind)[field], "smart")
+    text = stringify_annotation(
+        get_type_hints(kind).get(field) or type(getattr(kind, field)), "smart"
+    )
     return re.sub(r"~?(\w+\.)+(?=\w)", "", text)
 
 

@@ -42,7 +42,7 @@ class ParallelTable(ParallelEnv):
         if max_cycles is not None:
             max_cycles = whole_number("max_cycles", max_cycles, 1, 2**62)
         self.max_cycles, self._cycles = max_cycles, 0
-        self.table = table = TurnBasedEnv(**{"game": game} | options)
+        self.table = table = TurnBasedEnv(game=game, **options)  # type: ignore[call-arg]
         self.metadata = {**table.metadata, "name": game, "is_parallelizable": True}
         self.game, self.action_names = table.game, table.action_names
         self.render_mode, self.state_space = table.render_mode, table.state_space

@@ -32,6 +32,7 @@ class MaskInObservation(gymnasium.ObservationWrapper, gymnasium.utils.RecordCons
         return (None,)
 
     def __init__(self, env: gymnasium.Env | VectorEnv, key: str = "observation") -> None:
+        assert not isinstance(env, VectorEnv)  # `__new__` gave that another wrapper.
         gymnasium.utils.RecordConstructorArgs.__init__(self, key=key)
         gymnasium.ObservationWrapper.__init__(self, env)
         self._key = key

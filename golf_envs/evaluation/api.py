@@ -81,8 +81,8 @@ def evaluate(
         >>> report["mine"].episodes, report["mine"].mean < report["random"].mean
         (20, True)
     """
-    home = common_home(agents, "golf", options) if env is None else (env, options)
-    setting = open_setting(*home, seed, episodes)
+    env, given = common_home(agents, "golf", options) if env is None else (env, options)
+    setting = open_setting(env, given, seed, episodes)
     with Work(setting, jobs, cluster, batch_size, out, progress, time_limit) as work:
         return run_benchmark(
             work, agents, opponents, baseline, bound_episodes, partner, regret=regret

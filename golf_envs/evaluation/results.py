@@ -1,6 +1,6 @@
 """What a benchmark, a round robin and a drive report. `results.json` holds one of them."""
 
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Protocol, TypeVar
 
 from pydantic import BaseModel, ConfigDict, Field, NonNegativeFloat
 
@@ -179,6 +179,13 @@ class Stored(_Figures):
     """The release that made it."""
 
 
+_Row = TypeVar("_Row", bound=AgentResult)
+
+
+class _HasRows(Protocol[_Row]):
+    results: list[_Row]
+
+
 class _Report(Stored):
     game: str
     """The game's name."""
@@ -212,7 +219,7 @@ class _Report(Stored):
     notes: list[str] = []
     """Sentences about what the figures do not show. A clean run has none."""
 
-    def __getitem__(self, agent: str) -> Any:
+    def __getitem__(self: _HasRows[_Row], agent: str) -> _Row:
         rows = {row.agent: row for row in self.results}
         if agent not in rows:
             raise KeyError(f"no agent {agent!r} in these results; {suggest(str(agent), rows)}")

@@ -158,7 +158,7 @@ class MaskableDQN(DQN):
     def _sample_action(
         self, learning_starts: int, action_noise: Any = None, n_envs: int = 1
     ) -> tuple[np.ndarray, np.ndarray]:
-        assert self.env is not None
+        assert self.env is not None and self._last_obs is not None
         if not is_masking_supported(self.env):
             raise ValueError("MaskableDQN needs an env with an action_masks() method")
         masks = get_action_masks(self.env)

@@ -184,7 +184,7 @@ class MaskableRecurrentPPO(RecurrentPPO):
             The action, or int64 of shape `(rows,)`; and the state to pass next time.
         """
         unclaimed = state is None and episode_start is not None and action_masks is not None
-        if unclaimed and not np.all(episode_start):
+        if unclaimed and episode_start is not None and not np.all(episode_start):
             kept = self._unclaimed_state
             state = kept if kept and kept[0].shape[1] == np.size(episode_start) else None
         with self._masking(lambda: action_masks):

@@ -58,7 +58,7 @@ class Labels:
     masks: np.ndarray
     """int8 of shape `(rows, 8)`."""
     action_values: np.ndarray
-    """Floats of shape `(rows, 8)`, with the units and NaNs of `optimal_values`."""
+    """float64 of shape `(rows, 8)`, with the units and NaNs of `optimal_values`."""
     deals: np.ndarray
     """Of shape `(rows,)`: the number of the deal that each position is from."""
     runs: np.ndarray
