@@ -42,6 +42,7 @@ def report(size: dict[str, Any], agents: dict) -> None:
     many = golf_envs.evaluate("king_aware", episodes=400_000, bound_episodes=0, **size)
     few = golf_envs.evaluate(agents, episodes=3000, regret=True, seed=1, **size)
     score, regret = many["king_aware"], few["king_aware"].regret
+    assert score.ci95 and regret and regret.ci95
     margin = np.hypot(score.ci95[1] - score.mean, regret.ci95[1] - regret.mean)
     print(f"{few}\n\nThe optimum is {score.mean - regret.mean:.3f} ± {margin:.3f}\n")
 
