@@ -43,6 +43,9 @@ class Training(Schema):
     validation: Validation | None = None
     deals: dict[str, str] | None = None
     """The numbered deals that it met, by use: ranges, or a file relative to the card."""
+    opponent_hashes: dict[str, str] | None = None
+    """By use, for opponents that a shipped name does not fix."""
+    unfinished: bool | None = None
 
 
 class AgentCard(Schema):

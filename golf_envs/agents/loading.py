@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 from golf_envs.agents.base import Agent
 from golf_envs.agents.cards import AgentCard, shipped_cards
 from golf_envs.agents.functions import FunctionAgent
-from golf_envs.agents.provenance import RUN_CARD, deals_of, notes_on, read_card
+from golf_envs.agents.provenance import RUN_CARD, card_of_weights, deals_of, notes_on, read_card
 from golf_envs.agents.random import Random
 from golf_envs.agents.seated import in_form
 from golf_envs.agents.specs import AgentSpec
@@ -67,6 +67,7 @@ def make_agent(agent: "AgentLike", env: "EnvLike", seed: int | None = 0, **optio
         opened.files += (*source_files(named), *filter(None, [code_file(spec.reference)]))
     else:
         path, card = _find_card(spec.reference, game, by_name=isinstance(agent, str))
+        path, card = card_of_weights(path, card, options.get("weights"))
         opened = _from_card(path, card, asked, seed, options)
         opened.files += (path, *source_files(opened)) if path.is_file() else ()
     if isinstance(agent, str | os.PathLike):
@@ -144,6 +145,7 @@ def deals_met(agent: str, game: Game) -> list[int]:
     if names_code(spec.reference) or spec.is_sb3_model:
         return []
     path, card = _find_card(spec.reference, game, by_name=True)
+    path, card = card_of_weights(path, card, spec.options.get("weights"))
     met: set[int] = set()
     for use in (card.training and card.training.deals) or ():
         assert card.training
@@ -243,4 +245,11 @@ def _from_card(
     agent = builder(own, seed, **options)
     agent.given = card.given or agent.given
     agent.notes += notes_on(path, card, game)
+    if card.training and card.weights:
+        homes = (path.parent / card.weights, Path(options["weights"]))
+        if len({each.parent.resolve() for each in homes}) > 1:
+            agent.notes += (
+                "Its weights have no card beside them, so they are assumed to have been trained "
+                f"as those of {card.name} were.",
+            )
     return agent

@@ -1,5 +1,6 @@
 """What a trained agent has met, and so what a figure for it must say."""
 
+import os
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -55,6 +56,16 @@ def read_card(path: Path) -> AgentCard:
             kept = card.training.model_dump(include={"steps", "minutes"})
             return card.model_copy(update={"training": found[1].model_copy(update=kept)})
     return card
+
+
+def card_of_weights(path: Path, card: AgentCard, weights: Any) -> tuple[Path, AgentCard]:
+    """Weights from another run's folder bring that run's card."""
+    if card.weights and isinstance(weights, str | os.PathLike):
+        beside = Path(weights).parent / RUN_CARD
+        elsewhere = beside.parent.resolve() != path.parent.resolve()
+        if elsewhere and beside.is_file() and (other := read_card(beside)).kind == card.kind:
+            return beside, other.model_copy(update={"options": card.options})
+    return path, card
 
 
 def training_in(folder: Path) -> tuple[str, Training] | None:
@@ -144,6 +155,8 @@ def differing(first: Mapping[str, Any], second: Mapping[str, Any]) -> list[str]:
 def notes_on(path: Path, card: AgentCard, game: Game) -> tuple[str, ...]:
     """What a figure for this card's agent, in this game, has to say."""
     notes = [_other_game(card, game)]
+    if card.training and card.training.unfinished:
+        notes.append(f"Its run is unfinished, at {card.training.steps:,} steps.")
     if card.training and (tested := set(game.options.get("deals", ()))):
         for use in card.training.deals or ():
             verb = _USES.get(use, "has met")

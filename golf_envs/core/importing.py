@@ -1,13 +1,22 @@
 """Importing code that the user names."""
 
+import builtins
 import importlib
 import importlib.util
 import re
 import sys
+import sysconfig
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import Any
 
 _REFERENCE = re.compile(r"(?P<module>.+\.py|[\w.]{2,}):(?P<name>[A-Za-z_]\w*)")
+_INSTALLED = tuple(map(sysconfig.get_path, ("stdlib", "platstdlib", "purelib", "platlib")))
+_NEIGHBOURS: dict[Path, dict[str, Any]] = defaultdict(dict)
+"""By folder and name, since two agents may each have a `helper.py`."""
+_EDITED_AT: dict[Any, int] = {}
 
 
 def names_code(reference: str) -> bool:
@@ -51,9 +60,77 @@ def _import(module: str) -> Any:
 def _import_file(path: Path) -> Any:
     name = "golf_envs_user_" + re.sub(r"\W", "_", str(path.resolve()))
     spec = importlib.util.spec_from_file_location(name, path)
-    assert spec and spec.loader
+    assert spec
     module = sys.modules[name] = importlib.util.module_from_spec(spec)
-    if str(path.resolve().parent) not in sys.path:  # So that it can import its neighbours.
-        sys.path.append(str(path.resolve().parent))
-    spec.loader.exec_module(module)
+    folder = path.resolve().parent
+    if str(folder) not in sys.path:  # Pickles find its neighbours there.
+        sys.path.append(str(folder))
+    names = {file.stem for file in folder.glob("*.py")}
+    names |= {file.parent.name for file in folder.glob("*/*.py")}
+    names -= {"golf_envs", "__main__"}
+
+    def import_later(name: str, *arguments: Any, **keywords: Any) -> Any:
+        top = name.partition(".")[0]
+        in_doubt = top in names and not _is_in(folder, top, sys.modules.get(top))
+        with _beside(folder, names) if in_doubt else nullcontext():
+            return builtins.__import__(name, *arguments, **keywords)
+
+    _forget_if_edited(_NEIGHBOURS[folder])
+    vars(module)["__builtins__"] = vars(builtins) | {"__import__": import_later}
+    with _beside(folder, names):  # Compiled afresh: cached bytecode can miss a quick edit.
+        exec(compile(path.read_bytes(), path.resolve(), "exec"), vars(module))
     return module
+
+
+@contextmanager
+def _beside(folder: Path, names: set[str]) -> Iterator[None]:
+    """These names mean the folder's modules, and afterwards what they meant before."""
+
+    def loaded(own: bool) -> dict[str, Any]:
+        return {
+            name: module
+            for name, module in sys.modules.copy().items()
+            if (top := name.partition(".")[0]) in names
+            and not _place(module).startswith(_INSTALLED)
+            and _place(module)
+            and _is_in(folder, top, module) == own
+        }
+
+    others = {name: sys.modules.pop(name) for name in loaded(own=False)}
+    sys.modules.update(_NEIGHBOURS[folder] | loaded(own=True))
+    sys.path.insert(0, str(folder))
+    try:
+        yield
+    finally:
+        sys.path.remove(str(folder))
+        _NEIGHBOURS[folder] = loaded(own=True)
+        for module in _NEIGHBOURS[folder].values():
+            _EDITED_AT.setdefault(module, _edited_at(module))
+        sys.modules.update(others)
+
+
+def _place(module: Any) -> str:
+    return getattr(module, "__file__", None) or next(iter(getattr(module, "__path__", ())), "")
+
+
+def _is_in(folder: Path, top: str, module: Any) -> bool:
+    return Path(_place(module)).absolute().with_suffix("").is_relative_to(folder / top)
+
+
+def _edited_at(module: Any) -> int:
+    file = Path(_place(module))
+    return file.stat().st_mtime_ns if file.is_file() else 0
+
+
+def _forget_if_edited(neighbours: dict[str, Any]) -> None:
+    """All of them, since they hold parts of each other."""
+    edited = [each for each in neighbours.values() if _EDITED_AT[each] != _edited_at(each)]
+    for module in edited:
+        del _EDITED_AT[module]
+        if cached := getattr(module, "__cached__", None):
+            Path(cached).unlink(missing_ok=True)
+    while edited and neighbours:
+        name, module = neighbours.popitem()
+        if sys.modules.get(name) is module:
+            del sys.modules[name]
+        importlib.invalidate_caches()

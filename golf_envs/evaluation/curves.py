@@ -10,12 +10,14 @@ from typing import Any, NamedTuple
 import numpy as np
 from pydantic import TypeAdapter, ValidationError
 
-from golf_envs.agents.provenance import deals_of, training_in
+from golf_envs.agents.provenance import RUN_CONFIG, deal_ranges, deals_of, training_in
 from golf_envs.core.checks import shown
 from golf_envs.core.files import read_text
 from golf_envs.core.game import Form
+from golf_envs.core.schemas import parse_yaml
 from golf_envs.evaluation.results import MAX_RESULTS_BYTES, Figure
 from golf_envs.evaluation.statistics import Tally
+from golf_envs.games.registry import find_game, make_game
 
 LOG = "progress.csv"
 VALIDATION = "eval/mean"
@@ -24,6 +26,7 @@ BANDS = {"ci95": "95% interval over seeds", "range": "range over seeds"}
 # What Stable-Baselines3's own logger calls our columns.
 _SB3_NAMES = {"steps": "time/total_timesteps", VALIDATION: "eval/mean_reward"}
 _POINT = TypeAdapter(tuple[Figure, Figure])
+_NAMING_A_RUN = ("seed", "run", "run_id", "trial", "method", "agent", "algorithm")
 _MOST_POINTS = 1000
 
 
@@ -67,6 +70,12 @@ def read_column(path: Path, x: str, y: str) -> tuple[list[tuple[float, float]], 
         columns.get(name, columns.get(_SB3_NAMES.get(name, name), name))
         for name in ("steps", x.strip().lower(), y.strip().lower())
     )
+    for name in (columns[name] for name in _NAMING_A_RUN if name in columns):
+        if len({row[name] for row in rows.values()} - {""}) > 1:
+            raise ValueError(
+                f"{path}: its column {name!r} shows that it holds more than one run; give each "
+                "seed by itself, under one label"
+            )
     points, clock = [], []
     for line, row in rows.items():
         cells = [row.get(name, "") for name in (x, y)]
@@ -107,6 +116,35 @@ class Measured(NamedTuple):
     opponents: list[str]
     episodes: int | None
     """None for the games of training."""
+    opponent_hash: str | None = None
+
+    @property
+    def title(self) -> str:
+        plugin = find_game(self.game)[0]
+        usual = make_game(plugin.name, **plugin.benchmark_options).options
+        parts = [
+            f"{name}={_brief(name, value)}"
+            for name, value in self.options.items()
+            if value != usual.get(name)
+        ]
+        against = [f"against {', '.join(self.opponents)}"] if self.opponents else []
+        return ", ".join([plugin.title, *parts, *against])
+
+    @property
+    def measure(self) -> str:
+        """What validation's mean is of."""
+        plugin = find_game(self.game)[0]
+        measure = plugin.metric + " (lower is better)" * plugin.lower_is_better
+        return "win rate" if self.options.get("reward") == "win" else measure
+
+    @property
+    def caption(self) -> str:
+        return f"{self.title}: {self.measure} on {self.episodes or 0:,} validation deals"
+
+
+def _brief(name: str, value: Any) -> str:
+    text = deal_ranges(value) if name == "deals" and isinstance(value, list) else str(value)
+    return text if len(text) <= 30 else "custom"
 
 
 def measured_in(log: Path, y: str) -> Measured | None:
@@ -118,12 +156,22 @@ def measured_in(log: Path, y: str) -> Measured | None:
     if y.lower().startswith("eval/") and (asked := training.validation):
         use, options, episodes = "validation", asked.env, asked.episodes
         opponents = [asked.opponent] if asked.opponent else None
+    elif share := _self_play_share(log.with_name(RUN_CONFIG)):
+        opponents = [f"itself and its snapshots ({share:.0%})", *(opponents or []) * (share < 1)]
     options = {name: options[name] for name in sorted(options) if name not in Form._fields}
     try:
         deals: Any = deals_of(training, use, log.parent)
     except ValueError:  # The list is lost, and its file's name stands for it.
         deals = (training.deals or {})[use]
-    return Measured(game, options | ({"deals": deals} if deals else {}), opponents or [], episodes)
+    options |= {"deals": deals} if deals else {}
+    faced = (training.opponent_hashes or {}).get(use)
+    return Measured(game, options, opponents or [], episodes, faced)
+
+
+def _self_play_share(path: Path) -> float:
+    config = parse_yaml(read_text(path), path) if path.is_file() else None
+    section = config.get("self_play") if isinstance(config, dict) else None
+    return float(section.get("share", 0)) if isinstance(section, dict) else 0.0
 
 
 class Band(NamedTuple):

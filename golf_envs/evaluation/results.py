@@ -168,6 +168,8 @@ class Curve(_Figures):
     """The run's label."""
     points: Annotated[list[tuple[Figure, Figure]], Field(min_length=1)]
     """Steps, and the mean."""
+    measured: str = ""
+    """What the mean is of, and on which games, where that is known."""
 
 
 class Stored(_Figures):

@@ -48,7 +48,8 @@ def train(
         progress: Called with the run's folder and an object with `stage`, `done`, `total` and
             `mean`, after each piece of work.
         opponents: Anything that `make_agent` opens, in place of the config's. The first is also
-            validation's opponent. They are not stored, so give them to `resume` again.
+            validation's opponent, unless `evaluation.opponent` names one. They are not stored, so
+            give the same to `resume` again.
 
     Returns:
         The run folder or, with `seeds`, the folder of them.
@@ -66,7 +67,7 @@ def train(
     path = find_config(config)
     settings = dict(settings or {})
     if opponents is not None:
-        settings |= dict.fromkeys(("opponents", "evaluation.opponent"), GIVEN_IN_PYTHON)
+        settings["opponents"] = GIVEN_IN_PYTHON
     opened = open_config(path, settings, [*trust, *texts_in(settings)])
     agents = _open_opponents(opened, opponents, path)
     opened = opened.model_copy(update={"tune": None})
@@ -128,6 +129,8 @@ def resume(
     for folder in folders:
         folder.check_resumable()
     agents = _open_opponents(folders[0].config, opponents, Path(run))
+    for folder in folders:
+        folder.meet(agents)
     if settings:  # For every seed now, or a stop would leave the later ones without them.
         for folder in folders:
             with folder.in_use():

@@ -219,7 +219,8 @@ def resolved(config: Config) -> Config:
     network = config.network if names_code(config.network) else config.network.lower()
     hidden = config.policy.hidden or DEFAULT_HIDDEN
     opponent = plugin_of(game).default_opponent if game.players > 1 else None
-    judge = {"opponent": opponent and (config.evaluation.opponent or opponent)}
+    usual = GIVEN_IN_PYTHON if config.opponents == [GIVEN_IN_PYTHON] else opponent
+    judge = {"opponent": opponent and (config.evaluation.opponent or usual)}
     spelt_out = {
         "env": env,
         "policy": config.policy.model_copy(update={"network": network, "hidden": hidden}),

@@ -8,8 +8,11 @@ import numpy as np
 
 from golf_envs.agents.base import Agent
 from golf_envs.agents.loading import make_agent
+from golf_envs.agents.trained import Trained
 from golf_envs.core.game import Game
-from golf_envs.evaluation.matches.habits import warn_if_ordered
+from golf_envs.evaluation.matches.entrants import games_shipping
+from golf_envs.evaluation.matches.habits import TRIAL_GAMES, is_users, warn_if_ordered
+from golf_envs.evaluation.matches.identity import contents_hash, hash_of, moves_hash
 from golf_envs.training.config import Config
 from golf_envs.training.policies import build_policy, load_weights, weights_of
 from golf_envs.training.policy_agents import policy_agent
@@ -19,6 +22,23 @@ from golf_envs.training.sb3_agents import SB3Agent
 def seating(game: Game, own: Agent, opponent: Agent) -> list[Agent]:
     """The agents from the learner's left round. Its partner, if it has one, is `own`."""
     return [own if side == game.sides[0] else opponent for side in game.sides[1:]]
+
+
+def opponents_hash(given: Sequence[Any], game: Game) -> str | None:
+    """None for shipped names, which say it all."""
+    if all(isinstance(each, str) and games_shipping(each) and "@" not in each for each in given):
+        return None
+    return hash_of(_identity(make_agent(each, game), game).encode() for each in given)
+
+
+def _identity(agent: Agent, game: Game) -> str:
+    """Code is known by its moves, which an edit to a comment or to its folder leaves alone."""
+    if agent.files and games_shipping(agent.name) and not isinstance(agent, Trained):
+        return agent.name
+    if agent.files and not is_users(agent):
+        return contents_hash(agent)
+    first, second = (moves_hash(game, agent, TRIAL_GAMES) for _ in range(2))
+    return first if first == second else agent.name
 
 
 class Opponents:

@@ -3,7 +3,7 @@
 import os
 import platform
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from functools import cached_property
 from importlib.metadata import version
@@ -32,7 +32,8 @@ from golf_envs.core.schemas import read_yaml, write_yaml, yaml_text
 from golf_envs.evaluation.matches.entrants import seed_folders
 from golf_envs.experiments.tasks import open_task
 from golf_envs.games.registry import find_game, make_game
-from golf_envs.training.config import DEFAULT_HIDDEN, Config
+from golf_envs.training.config import DEFAULT_HIDDEN, GIVEN_IN_PYTHON, Config
+from golf_envs.training.opponents import opponents_hash
 
 CONFIG = RUN_CONFIG
 VERSIONS = "versions.yaml"
@@ -78,6 +79,7 @@ class RunFolder:
         self.path, self.config = path, config
         self.checkpoint = path / CHECKPOINT
         self.demonstrations = path / "lessons"
+        self._opponent_hashes: dict[str, str] | None = None
 
     def create(self) -> None:
         self.path.mkdir(exist_ok=True)
@@ -106,6 +108,28 @@ class RunFolder:
                 f"cannot hold two games; put back what {RUN_CARD} records, or start a new run "
                 f"from these weights with --set policy.init={quoted(self.path)}"
             )
+
+    def meet(self, given: Sequence[Any]) -> None:
+        """Identify the opponents, some `given` in Python, and refuse others than the card's."""
+        if self._opponent_hashes is not None:
+            return
+        config, card, hashes = self.config, self._card(), {}
+        judge = config.evaluation.opponent
+        faced = {
+            "training": given or config.opponents or (),
+            "validation": given[:1] if judge == GIVEN_IN_PYTHON else [judge] if judge else [],
+        }
+        before = (card and card.training and card.training.opponent_hashes) or {}
+        for use, agents in faced.items():
+            if found := opponents_hash(agents, self._games[use]):
+                hashes[use] = found
+            if before.get(use, found) != found:
+                raise ValueError(
+                    f"{self.path}: its opponents in {use} have changed since it began, and one log "
+                    "cannot hold both; put them back, or start a new run from these weights with "
+                    f"--set policy.init={quoted(self.path)}"
+                )
+        self._opponent_hashes = hashes
 
     def _card(self) -> AgentCard | None:
         path = self.path / RUN_CARD
@@ -183,6 +207,7 @@ class RunFolder:
                 env=envs["validation"], episodes=self._episodes, opponent=asked.opponent
             ),
             "deals": deals or None,
+            "opponent_hashes": self._opponent_hashes or None,
         }
 
     @contextmanager
@@ -209,7 +234,9 @@ class RunFolder:
         )
         write_tensors(self.path / f"{name}.safetensors", header, weights)
 
-    def write_card(self, played: Game, steps: int, seconds: float, result: str) -> None:
+    def write_card(
+        self, played: Game, steps: int, seconds: float, result: str, finished: bool
+    ) -> None:
         config, game = self.config, find_game(self.config.game)[0]
         custom, depends_on = names_code(config.network), list(game.trained_for)
         if config.network not in dict(game.networks()):  # It reads the whole observation.
@@ -224,7 +251,11 @@ class RunFolder:
             built_for={name: played.options[name] for name in depends_on},
             given=config.given(played),
             training=Training(
-                config=CONFIG, steps=steps, minutes=round(seconds / 60, 1), **self._played
+                config=CONFIG,
+                steps=steps,
+                minutes=round(seconds / 60, 1),
+                unfinished=not finished or None,
+                **self._played,
             ),
             result=result,
         )

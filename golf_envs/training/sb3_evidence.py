@@ -4,7 +4,6 @@ Its space allows several answers. Its env settles them if it still has one, and 
 inputs that it saw, which a `.zip` keeps.
 """
 
-import copy
 import os
 from dataclasses import replace
 from pathlib import Path
@@ -32,6 +31,10 @@ def settle_inputs(
     """The inputs of a model or a bare policy, and a note for each thing that had to be assumed."""
     policy, env = getattr(model, "policy", model), training_env(getattr(model, "env", None))
     trained_on = policy.network.game if isinstance(policy, NetworkOwner) else env.game
+    steps = getattr(model, "num_timesteps", 0)
+    # `load(env=...)` and `set_env` drop the last inputs, and the new env is no witness.
+    new_env = steps > 0 and env.game is not None and model._last_obs is None
+    unsure = new_env and "recall" not in chosen and not isinstance(policy, NetworkOwner)
     if trained_on:
         chosen = {"recall": trained_on.form.recall} | chosen
     statistics = _normalisation(env.normaliser if vec_normalize is None else vec_normalize)
@@ -68,6 +71,16 @@ def settle_inputs(
             )
     elif not (env.game or trained_here):
         notes.append(f"Nothing shows what it was trained on, so {told} are assumed.")
+    if unsure and raw is None and form.recall != "history":
+        notes.append(
+            f"Its env was given after training, so recall={form.recall} is assumed. Give the "
+            "option recall, as it was trained, or name its .zip."
+        )
+    if statistics and (new_env or vec_normalize is not None) and statistics.count < steps / 2:
+        notes.append(
+            f"Its VecNormalize has seen {statistics.count:,.0f} observations, and the model "
+            f"{steps:,}, so these may not be the statistics that it was trained with."
+        )
     if trained_on and (raw is None and form.recall != trained_on.form.recall):
         notes.append(f"It is shown {told}, but its env has recall={trained_on.form.recall}.")
     if statistics and last is not None and last.any() and inputs.codes_in(last) is not None:
@@ -96,7 +109,8 @@ def _normalisation(given: Any) -> Normalisation | None:
         raise TypeError(f"vec_normalize must be a VecNormalize or its file, not {shown(given)}")
     if wrapper is None or not wrapper.norm_obs:
         return None
-    return Normalisation(copy.deepcopy(wrapper.obs_rms), wrapper.epsilon, wrapper.clip_obs)
+    # Not a copy: the agent follows a model that goes on learning, and so must its statistics.
+    return Normalisation(wrapper.obs_rms, wrapper.epsilon, wrapper.clip_obs)
 
 
 def _observations(inputs: Any, key: str | None) -> np.ndarray | None:

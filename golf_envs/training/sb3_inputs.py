@@ -28,6 +28,11 @@ class Normalisation:
     epsilon: float
     limit: float
 
+    @property
+    def count(self) -> float:
+        moments = self.moments.values() if isinstance(self.moments, dict) else [self.moments]
+        return min(each.count for each in moments)
+
     def of(self, inputs: Any, moments: Any = None) -> Any:
         moments = moments or self.moments
         if isinstance(moments, dict):

@@ -41,6 +41,8 @@ _HARMLESS = (
     wrappers.TransformReward,
 )
 _TRIAL_STEPS = 50
+_MASK_TRIAL_STEPS = 500
+_MASK_UNCHECKED = "Its env has an action_masks of its own, which is assumed to be the game's."
 
 
 @dataclass
@@ -53,18 +55,20 @@ class TrainingEnv:
     """The wrappers that might change what the model sees or does."""
     single: Any = None
     """The first env, if it is in this process."""
+    mask_notes: list[str] = field(default_factory=list)
 
     def checked_notes(self, inputs: ModelInputs) -> list[str]:
         """A trial can show that a wrapper changes something, but never that it does not."""
         if not self.unknown:
-            return []
+            return [*self.mask_notes]
         names = ", ".join(self.unknown)
         if self.game and self.single is not None and _changes(self.single, self.game, inputs):
             raise ValueError(
                 f"this model's env has a wrapper that changes its observations or actions ({names})"
                 f", which cannot be redone here; {WAY_OUT}"
             )
-        return [f"Its env has {names}, which is assumed to leave observations and actions alone."]
+        assumed = f"Its env has {names}, which is assumed to leave observations and actions alone."
+        return [assumed, *self.mask_notes]
 
 
 def training_env(envs: Any) -> TrainingEnv:
@@ -84,6 +88,7 @@ def training_env(envs: Any) -> TrainingEnv:
         if isinstance(envs, vec_env.DummyVecEnv):
             found.single = envs.envs[0]
             found.unknown += [type(e).__name__ for e in _layers(found.single) if not _is_known(e)]
+            found.mask_notes = _mask_notes(found.single) if found.game else []
         elif isinstance(envs, vec_env.SubprocVecEnv):
             # Only their names can be fetched safely: <Outer<Inner<Env<its id>>>>.
             text = re.sub(
@@ -91,6 +96,7 @@ def training_env(envs: Any) -> TrainingEnv:
             )
             known = {kind.__name__ for kind in _REDONE + _HARMLESS}
             found.unknown += [name for name in re.findall(r"<(\w+)", text) if name not in known]
+            found.mask_notes = [_MASK_UNCHECKED] * ("<ActionMasker<" in f"{text}<")
     if len(normalisers) > 1 or len(paddings) > 1 or set(paddings) - {"zero", "reset"}:
         raise ValueError(
             "this model's env stacks or normalises twice, or pads its stack with an observation "
@@ -112,6 +118,31 @@ def _is_known(wrapper: Any) -> bool:
         gymnasium.RewardWrapper.step,
     )
     return passes_on or kind in _REDONE + _HARMLESS
+
+
+def _mask_notes(env: Any) -> list[str]:
+    """Where a wrapper or subclass has its own `action_masks`, try a copy against the game's."""
+    owner: Any = next((e for e in _layers(env) if "action_masks" in dir(e)), env.unwrapped)
+    kinds: Any = type(env.unwrapped).__mro__
+    ours = next(k for k in kinds if k.__module__.startswith("golf_envs."))
+    generator = np.random.default_rng(0)
+    try:
+        if getattr(owner.action_masks, "__func__", None) is ours.action_masks:
+            return []
+        owner = copy.deepcopy(owner)
+        owner.reset(seed=0)
+        for _ in range(_MASK_TRIAL_STEPS):
+            legal = np.flatnonzero(ours.action_masks(owner.unwrapped))
+            if not np.array_equal(np.flatnonzero(owner.action_masks()), legal):
+                return [
+                    "Its env has an action_masks of its own, which is left out: here it chooses "
+                    "among all legal moves. To keep that mask, write an agent that applies it."
+                ]
+            if any(owner.step(generator.choice(legal))[2:4]):
+                owner.reset()
+    except Exception:  # Not every env can be copied.
+        return [_MASK_UNCHECKED]
+    return []
 
 
 class _Spy(gymnasium.Wrapper):

@@ -21,7 +21,8 @@ STAGES: tuple[Stage, ...] = (imitate, reinforce)
 class Trainer(Trainee):
     def __init__(self, folder: RunFolder, opponents: Sequence[Any] = ()) -> None:
         super().__init__(folder, opponents)
-        config = self.config
+        config, self._finished = self.config, False
+        folder.meet(opponents)
         self._best: Tensors = {}
         if folder.checkpoint.exists():
             self._restore(Checkpoint.read(folder.checkpoint))
@@ -42,6 +43,7 @@ class Trainer(Trainee):
                 if time.monotonic() - self._saved_at >= self.config.checkpoint_seconds:
                     self.save()
                 yield update._replace(mean=mean)
+        self._finished = True
 
     def save(self) -> None:
         run_state, weights = self.run_state, weights_of(self.policy)
@@ -52,7 +54,9 @@ class Trainer(Trainee):
         self.folder.write_weights("last", weights, run_state.steps)
         self.folder.write_weights("best", self._best, run_state.best_steps)
         result = self.journal.in_words(run_state.best_mean)
-        self.folder.write_card(self.game, run_state.steps, run_state.seconds, result)
+        self.folder.write_card(
+            self.game, run_state.steps, run_state.seconds, result, self._finished
+        )
 
     def test(self) -> None:
         """On a task, test the weights that did best in validation."""

@@ -10,7 +10,7 @@ from golf_envs.core.game import Game
 from golf_envs.core.streams import derive_seed
 from golf_envs.evaluation.matches.playing import one_a_side, play_rotations
 from golf_envs.games.registry import make_game, plugin_of
-from golf_envs.training.config import Config
+from golf_envs.training.config import GIVEN_IN_PYTHON, Config
 
 VALIDATION_SEED = derive_seed("validation")
 
@@ -22,10 +22,10 @@ def lower_is_better(game: Game) -> bool:
 
 class Validation:
     def __init__(self, config: Config, opponents: Sequence[Any] = ()) -> None:
-        """`opponents` has one agent at most, in place of the config's."""
+        """`opponents` has the agent that was given in Python, if the config asks for that."""
         self._episodes, named = config.evaluation.episodes, config.evaluation.opponent
         self._game = make_game(config.game, **config.env | config.evaluation.env)
-        opponents = opponents or ([named] if named else [])
+        opponents = opponents if named == GIVEN_IN_PYTHON else [named] if named else []
         self._opponents = [make_agent(each, self._game) for each in opponents]
         self._lower_is_better = lower_is_better(self._game)
         self._plays_to_win = plugin_of(self._game).lower_is_better and not self._lower_is_better
@@ -65,6 +65,8 @@ class Validation:
         measure = "win rate" if self._plays_to_win else measure
         deals = f"{self._episodes:,} validation deals"
         if self._listed:
+            in_order = plugin_of(self._game).listed_deal_options.items()
+            deals += " drawn at random" * (not in_order <= self._game.options.items())
             deals += f" from a list of {len(self._listed):,}"
         if self.trained_on:
             deals += f", of which it trained on {self.trained_on:,}"

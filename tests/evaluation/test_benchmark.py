@@ -38,9 +38,7 @@ def figures(report):
 def write_run(folder, kind):
     folder.mkdir(parents=True)
     (folder / "agent.yaml").write_bytes((shipped("agents") / "golf" / f"{kind}.yaml").read_bytes())
-    (folder / "progress.csv").write_text(
-        "steps,seconds,eval/mean\n10,1,\n20,2,15.5\n40,3,9\n50,4,8"
-    )
+    (folder / "progress.csv").write_text("steps,seconds,eval/mean\n10,1,\n20,2,15.5\n40,3,9\n50,4")
 
 
 @pytest.mark.parametrize("options", [{}, {"rules": "wrap", "holes": 2, "stock_bonus": True}])

@@ -9,9 +9,10 @@ import warnings
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import BrokenExecutor, CancelledError
+from contextlib import closing
 from functools import partial
 from itertools import islice
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import joblib
 
@@ -28,6 +29,10 @@ Result = TypeVar("Result")
 _log = logging.getLogger(__name__)
 
 
+class OnlyInCaller(Exception):
+    """A worker cannot do this part as the calling process would, so that does it."""
+
+
 def run_parts(
     function: Callable[[Part], Result],
     parts: Iterable[Part],
@@ -41,8 +46,33 @@ def run_parts(
     `function` should do nothing but return its result.
     """
     processes = process_count(jobs, cluster)
-    calls = (partial(function, part) for part in parts)
-    return _on_cores(calls, processes) if cluster is None else _on_cluster(calls, cluster)
+    sent: deque[Part] = deque()
+
+    def calls() -> Iterator[partial[Result | OnlyInCaller]]:
+        for part in parts:
+            sent.append(part)
+            yield partial(_attempt, function, part)
+
+    def completed(results: Generator[Any, None, None]) -> Generator[Result, None, None]:
+        told = set()
+        with closing(results):
+            for result in results:
+                part, refused = sent.popleft(), isinstance(result, OnlyInCaller)
+                if refused and str(result) not in told:
+                    told.add(str(result))
+                    _log.warning("%s, so it is played in this process.", result)
+                yield function(part) if refused else result
+
+    return completed(
+        _on_cores(calls(), processes) if cluster is None else _on_cluster(calls(), cluster)
+    )
+
+
+def _attempt(function: Callable[[Part], Result], part: Part) -> Result | OnlyInCaller:
+    try:
+        return function(part)
+    except OnlyInCaller as refusal:
+        return refusal
 
 
 def process_count(jobs: int | None, cluster: str | None = None) -> int:

@@ -12,6 +12,7 @@ from typing import Any, Self, TypeVar
 
 import numpy as np
 
+from golf_envs.agents.answers import notes_of
 from golf_envs.agents.base import Agent
 from golf_envs.agents.functions import notes_in
 from golf_envs.core.checks import shown, whole_number
@@ -41,6 +42,7 @@ def play_part(part: Part) -> tuple[int, range, str, Played]:
         with guarded(part.time_limit):
             played = part.task.play(part.deals, part.batch_size)
         played.cold = part.task.players[0].first_use()
+        played.notes = [(p.label, note) for p in part.task.players for note in notes_of(p.open())]
     return part.index, part.deals, part.name, played
 
 
@@ -96,6 +98,11 @@ class Work:
         self._folder = None if self.out is None else Folder(self.out)
         with guarded(self.time_limit):
             names = [task.fingerprint() if self._folder else "" for task in tasks]
+            for task in tasks if self.cluster or process_count(jobs) > 1 else ():
+                for player in task.players:
+                    for note in player.prepare_for_workers(task.count):
+                        self._agents_by_note[note][player.label] = None
+        known = set(self._agents_by_note)
         for task in tasks:
             sources = [id(source_of(player.open())) for player in task.seated]
             seats = zip(task.seated, map(sources.count, sources), strict=True)
@@ -116,6 +123,9 @@ class Work:
                     self._faults = earliest([*self._faults, *played.faults])
                     if self.setting.raises and self._faults:
                         raise ValueError(f"this env has on_illegal='raise': {self._faults[0]}")
+                    for label, note in played.notes:
+                        if note not in known:
+                            self._agents_by_note[str(note)][str(label)] = None
                     self._resumed += played.resumed
                     done += len(deals) * tasks[index].cost
                     if self.progress:

@@ -3,11 +3,12 @@
 import os
 import re
 from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from golf_envs.agents.cards import AgentCard, shipped_cards
-from golf_envs.agents.provenance import RUN_CARD, read_card
+from golf_envs.agents.provenance import RUN_CARD, card_of_weights, read_card
 from golf_envs.agents.specs import AgentSpec
 from golf_envs.core.game import Form, Game
 from golf_envs.evaluation.curves import LOG, VALIDATION, measured_in, read_log
@@ -34,7 +35,8 @@ def own_card(spec: str | os.PathLike[str]) -> AgentCard | None:
     path = next(iter(seed_folders(spec)), AgentSpec.parse(spec).path)
     path = path / RUN_CARD if path.is_dir() else path
     is_card = is_path(spec) and path.is_file() and not AgentSpec.parse(spec).is_sb3_model
-    return read_card(path) if is_card else None
+    weights = AgentSpec.parse(spec).options.get("weights")
+    return card_of_weights(path, read_card(path), weights)[1] if is_card else None
 
 
 def games_shipping(spec: Any) -> list[str]:
@@ -114,24 +116,18 @@ def described(entrants: Entrants, game: Game) -> dict[str, Any]:
 
 
 def learning_curves(entrants: Entrants) -> list[Curve]:
-    """One for each run folder, unless their validations differ: the chart has one axis."""
-    runs = [
-        (label, folder, points)
-        for label, players in entrants.items()
-        for player in players
-        if is_path(player.spec)
-        and (points := _evaluations((folder := AgentSpec.parse(player.spec).path) / LOG))
-    ]
-    try:
-        measured = {repr(measured_in(folder / LOG, VALIDATION)) for _, folder, _ in runs}
-    except ValueError:
-        return []
-    return [Curve(agent=label, points=points) for label, _, points in runs if len(measured) == 1]
-
-
-def _evaluations(path: Path) -> list[tuple[float, float]]:
-    try:
-        points = read_log(path)
-    except ValueError:  # A missing or damaged log costs the report a chart, and no more.
-        return []
-    return points[:: -(len(points) // CURVE_POINTS + 1)][::-1]
+    """One for each run folder. Two say the same in `measured` only if they measured the same."""
+    curves, captions = [], dict[str, str]()
+    for label, players in entrants.items():
+        for spec in (AgentSpec.parse(each.spec) for each in players if is_path(each.spec)):
+            weights = spec.options.get("weights")
+            log = (Path(weights).parent if weights else spec.path) / LOG
+            with suppress(ValueError):  # A missing or damaged log costs a chart, and no more.
+                points, measured = read_log(log), measured_in(log, VALIDATION)
+                if repr(measured) not in captions:
+                    caption = measured.caption if measured else ""
+                    taken = caption in captions.values()
+                    captions[repr(measured)] = caption + f" (as for {label})" * taken
+                points = points[:: -(len(points) // CURVE_POINTS + 1)][::-1]
+                curves.append(Curve(agent=label, points=points, measured=captions[repr(measured)]))
+    return curves

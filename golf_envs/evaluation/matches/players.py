@@ -5,7 +5,7 @@ import hashlib
 import os
 import threading
 import uuid
-from contextlib import chdir, nullcontext
+from contextlib import chdir, nullcontext, suppress
 from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Any
@@ -16,14 +16,21 @@ import numpy as np
 from golf_envs.agents.base import Agent
 from golf_envs.agents.loading import make_agent
 from golf_envs.agents.specs import AgentSpec
+from golf_envs.agents.trained import Trained
 from golf_envs.core.game import Game
+from golf_envs.core.importing import code_file, names_code
+from golf_envs.evaluation.jobs.pools import OnlyInCaller
 from golf_envs.evaluation.matches.digests import digest_of
+from golf_envs.evaluation.matches.habits import is_users
+from golf_envs.evaluation.matches.identity import contents_hash, moves_hash
 from golf_envs.evaluation.matches.playing import play_games, side_count
 from golf_envs.games.registry import plugin_of, with_options
 
 AGENTS_KEPT = 1024
 TRIAL_GAMES = 4
+MOST_TRIAL_GAMES = 32
 
+_PROCESS = uuid.uuid4()
 _OPENING = threading.Lock()
 _USED: WeakSet[Agent] = WeakSet()
 
@@ -34,8 +41,9 @@ class Player:
     def __init__(self, label: str, spec: Any, game: Game) -> None:
         self.label, self.spec, self.game = label, spec, game
         self._token, self._folder = uuid.uuid4(), Path.cwd()
-        self._origin = spec if isinstance(spec, str | os.PathLike) else id(spec)
+        self._process, self._trial_games, self._moves = _PROCESS, 0, ""
         agent = self.open()
+        self._origin = _origin(spec, agent)
         if not isinstance(spec, str | os.PathLike | type):
             self.spec = agent  # A model holds its envs and logs, which cannot go to a worker.
         self.cost, plugin = agent.cost, plugin_of(game)
@@ -63,12 +71,30 @@ class Player:
         return isinstance(other, Player) and self._token == other._token
 
     def plays_as(self, other: "Player") -> bool:
-        """Whether the two were made from one name or object."""
+        """Whether the two were made from the same weights, files, code or object."""
         return self._origin == other._origin
 
     def open(self) -> Agent:
         """Each thread has its own agent, since agents cache what they work out."""
+        if self._moves and self._process != _PROCESS and _moves_here(self) != self._moves:
+            raise OnlyInCaller(
+                f"{self.label} plays otherwise in a worker, which imports its code afresh"
+            )
         return _open(self, threading.get_ident())
+
+    def prepare_for_workers(self, episodes: int) -> list[str]:
+        """Record how a user's agent plays here, for workers to match. Returns notes."""
+        if self._trial_games or not is_users(self.open()):
+            return []
+        self._trial_games = min(max(episodes // 16, TRIAL_GAMES), MOST_TRIAL_GAMES)
+        first, second = (_moves_here.__wrapped__(self) for _ in range(2))
+        self._moves = first if first == second else ""
+        if self._moves or isinstance(self.spec, str | os.PathLike):
+            return []
+        return [
+            "Its moves do not repeat, so nothing shows that workers had the same agent: they "
+            "import its module afresh. Use jobs=1 if you changed that module's state."
+        ]
 
     def first_use(self) -> bool:
         """True the first time that a thread asks."""
@@ -93,6 +119,27 @@ class Player:
             digest.update(trial.results.tobytes() + trial.decisions.tobytes())
             digest.update((digest_of(agent, package) or self._token.hex).encode())
         return digest.hexdigest()
+
+
+def _origin(spec: Any, agent: Agent) -> object:
+    if type(agent) is Trained:
+        return contents_hash(agent)
+    if not isinstance(spec, str | os.PathLike):
+        return id(spec)
+    parsed = AgentSpec.parse(spec)
+    if names_code(parsed.reference):  # Equal files may import different neighbours.
+        file, name = code_file(parsed.reference), parsed.reference.rpartition(":")[2]
+        return (file.resolve(), name) if file else parsed.reference, parsed.options
+    return type(agent), contents_hash(agent), parsed.options
+
+
+@lru_cache(maxsize=AGENTS_KEPT)
+def _moves_here(player: Player) -> str:
+    """Of a copy, so that the agent of the real games stays fresh."""
+    with suppress(Exception):  # Not every agent can be copied.
+        player = copy.deepcopy(player)
+    agent = _open.__wrapped__(player, 0)
+    return moves_hash(player.game, agent, player._trial_games)
 
 
 @lru_cache(maxsize=AGENTS_KEPT)

@@ -65,6 +65,8 @@ class Played:
     cold: bool = False
     """These were the agent's first games in its process, so `seconds` includes loading code."""
     resumed: bool = False
+    notes: Sequence[tuple[str, str]] = ()
+    """Agents' labels, each with a note that it had after these games."""
 
 
 class Moves(NamedTuple):

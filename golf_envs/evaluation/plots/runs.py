@@ -7,7 +7,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from golf_envs.agents.provenance import deal_ranges
 from golf_envs.core.checks import shown
 from golf_envs.core.streams import derive_seed
 from golf_envs.evaluation.curves import (
@@ -42,23 +41,8 @@ def panel_of(run: Run, y: str) -> Panel | None:
     """None for a run that does not say what it measured."""
     if (measured := run.measured) is None:
         return None if run.column.lower() == y.strip().lower() else Panel("", run.column)
-    plugin, options = find_game(measured.game)[0], measured.options
-    usual = make_game(plugin.name, **plugin.benchmark_options).options
-    parts = [
-        f"{name}={_brief(name, value)}"
-        for name, value in options.items()
-        if value != usual.get(name)
-    ]
-    against = [f"against {', '.join(measured.opponents)}"] if measured.opponents else []
-    measure = plugin.metric + " (lower is better)" * plugin.lower_is_better
-    measure = "win rate" if options.get("reward") == "win" else measure
-    title = ", ".join([plugin.title, *parts, *against])
-    return Panel(title, measure if run.column == VALIDATION else run.column, repr(options))
-
-
-def _brief(name: str, value: Any) -> str:
-    text = deal_ranges(value) if name == "deals" and isinstance(value, list) else str(value)
-    return text if len(text) <= 30 else "custom"
+    measure = measured.measure if run.column == VALIDATION else run.column
+    return Panel(measured.title, measure, repr(measured.options))
 
 
 def optimum_of(runs: list[Run]) -> tuple[float, str] | None:
@@ -93,6 +77,8 @@ def notes_on(methods: Mapping[str, list[Run]], x: str, y: str) -> list[str]:
     if len(counts := {run.measured.episodes or 0 for run in runs if run.measured}) > 1:
         listed = " or ".join(f"{count:,}" for count in sorted(counts))
         notes.append(f"The runs were validated on different numbers of deals: {listed}.")
+    if len({run.measured.opponent_hash for run in runs if run.measured} - {None}) > 1:
+        notes.append(f"The runs of {', '.join(methods)} did not all face the same opponents.")
     for label, own in methods.items():
         if len({run.points.tobytes() for run in own}) < len(own):
             notes.append(f"{label} has identical runs, which narrow its band.")

@@ -86,8 +86,12 @@ def _distributions(report: Report) -> dict[str, Any] | None:
     }
 
 
-def _curves(report: Report) -> dict[str, Any] | None:
-    if not report.curves:
-        return None
-    steps, means = zip(*(point for curve in report.curves for point in curve.points), strict=True)
-    return {"x": Axis([0, *steps], 55, 820, marks=7), "y": Axis(means, 260, 10)}
+def _curves(report: Report) -> list[dict[str, Any]]:
+    """A chart for each thing measured."""
+    charts = []
+    for measured in dict.fromkeys(curve.measured for curve in report.curves):
+        lines = [curve for curve in report.curves if curve.measured == measured]
+        steps, means = zip(*(point for curve in lines for point in curve.points), strict=True)
+        x, y = Axis([0, *steps], 55, 820, marks=7), Axis(means, 260, 10)
+        charts.append({"measured": measured, "lines": lines, "x": x, "y": y})
+    return charts

@@ -121,6 +121,10 @@ class Optimal(_Valuer):
         try:
             return super()._decide(position, observation, mask)
         except TooLarge:
+            self.notes = (
+                "It played the planner's moves in positions too large for its memory_gb, so this "
+                "is not best play.",
+            )
             warnings.warn(
                 "the optimal agent met a position too large for its memory_gb, and plays the "
                 "planner's moves until the position fits",

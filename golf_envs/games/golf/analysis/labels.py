@@ -15,7 +15,7 @@ from golf_envs.core.checks import whole_number
 from golf_envs.core.deal_lists import deal_numbers
 from golf_envs.core.game import take, whole
 from golf_envs.core.streams import MAX_SEED, derive_seed
-from golf_envs.evaluation.jobs.pools import run_parts
+from golf_envs.evaluation.jobs.pools import process_count, run_parts
 from golf_envs.evaluation.matches.habits import habit_notes
 from golf_envs.evaluation.matches.players import Player, forget_agents
 from golf_envs.evaluation.matches.playing import Moves, watched_games
@@ -157,6 +157,8 @@ def exact_labels(
         raise ValueError(f"{player} sees the hidden stock; choose a player that does not")
     errors, parts = Console(stderr=True), []
     quiet = progress is not None or not errors.is_terminal
+    shared = cluster or process_count(jobs, cluster) > 1
+    doubts = request.player.prepare_for_workers(per_deal) if shared else []
     results = run_parts(partial(_label_deal, request, draws), numbers, jobs, cluster)
     try:
         for part in track(
@@ -165,7 +167,7 @@ def exact_labels(
             parts.append(part)
             if progress:
                 progress(len(parts), len(numbers))
-        notes = _notes(request, numbers, draws)
+        notes = _notes(request, numbers, draws) + [f"{request.player.label}: {d}" for d in doubts]
     finally:
         results.close()
         forget_agents()
