@@ -71,11 +71,6 @@ def settle_inputs(
             )
     elif not (env.game or trained_here):
         notes.append(f"Nothing shows what it was trained on, so {told} are assumed.")
-    if unsure and raw is None and form.recall != "history":
-        notes.append(
-            f"Its env was given after training, so recall={form.recall} is assumed. Give the "
-            "option recall, as it was trained, or name its .zip."
-        )
     if statistics and (new_env or vec_normalize is not None) and statistics.count < steps / 2:
         notes.append(
             f"Its VecNormalize has seen {statistics.count:,.0f} observations, and the model "
@@ -87,6 +82,11 @@ def settle_inputs(
         notes.append("Its inputs are normalised here, but the last that it saw were not.")
     if _may_lack_statistics(model, last, original) and vec_normalize is None and not statistics:
         notes.append("It was trained under VecNormalize, which is assumed to scale rewards alone.")
+    if unsure and raw is None and form.recall != "history":
+        notes.append(
+            f"Its env was given after training, so recall={form.recall} is assumed. Give the "
+            "option recall, as it was trained, or name its .zip."
+        )
 
     if inputs.frames == 1:
         if padding is not None:

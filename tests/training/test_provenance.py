@@ -98,6 +98,6 @@ def test_statistics_follow_the_model_and_an_env_given_later_is_no_witness(tmp_pa
     now = make_agent(model, env).probabilities(observation, [1] * len(info["action_mask"]))
     assert (agent.probabilities(observation, [1] * len(now)) == now).all()
     loaded = MaskablePPO.load(tmp_path / "model", env=VecNormalize(DummyVecEnv([floats])))
-    recall, statistics = make_agent(loaded, env).notes
+    statistics, recall = make_agent(loaded, env).notes
     assert "recall=counts is assumed" in recall
     assert "has seen 0 observations, and the model 80" in statistics
