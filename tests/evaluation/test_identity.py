@@ -8,6 +8,8 @@ from pathlib import Path
 import pytest
 
 from golf_envs import evaluate, plot
+from golf_envs.games.golf.agents.search import Optimal, Planner
+from golf_envs.games.golf.solvers.exact import TooLarge
 
 SAMPLES = Path(__file__).parents[1] / "samples"
 FIRST, LAST = "m.argmax()", "m.nonzero()[0][-1]"
@@ -73,6 +75,11 @@ def test_a_log_of_several_seeds_is_not_one_curve():
 
 
 @pytest.mark.filterwarnings("ignore:the optimal agent")
-def test_a_report_says_when_optimal_ran_out_of_memory():
-    report = evaluate("optimal@memory_gb=0.01", "golf", episodes=1, bound_episodes=0, out="out")
-    assert any("planner's moves" in note for note in report.notes)
+def test_a_report_says_when_optimal_ran_out_of_memory(monkeypatch):
+    def too_large(*_):
+        raise TooLarge("no room")
+
+    monkeypatch.setattr(Optimal.__base__, "_decide", too_large)
+    monkeypatch.setattr(Planner, "_decide", lambda *asked: asked[-1].argmax())
+    (note,) = played("optimal", out="out").notes
+    assert note.startswith("optimal: It played the planner's moves")

@@ -22,7 +22,7 @@ def contents_hash(agent: Agent) -> str:
     """Of a built-in network's weights, or else of the files that the agent was made from."""
     if type(agent) is not Trained:
         return hash_of(path.read_bytes() for path in agent.files if path.is_file())
-    weights, use = agent.arithmetic.weights, repr((agent.takes_likeliest, tuple(agent.game.form)))
+    weights, use = agent.backend.weights, repr((agent.takes_likeliest, tuple(agent.game.form)))
     return hash_of([use.encode(), *(weights[name].tobytes() for name in sorted(weights))])
 
 
