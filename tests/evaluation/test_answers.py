@@ -308,6 +308,6 @@ def test_one_object_in_several_seats_of_a_game_is_noted():
     assert notes([Alternates(), Alternates()]) == []
 
 
-@pytest.mark.parametrize("large", [10**19 + 1, 10**20 - 1])
+@pytest.mark.parametrize("large", [10**19 + 1, 10**20 - 3])
 def test_labels_name_the_largest_deals_exactly(large):
     assert exact_labels([2001, large], 1, **SMALL).deals.tolist() == [2001, large]
