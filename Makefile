@@ -5,7 +5,7 @@ READY := .venv/.ready
 .PHONY: demo test docs frameworks lint bounds-check wheel-check
 
 demo: $(READY)
-	$(BIN)/golf-envs train configs/golf_quick.yaml
+	$(BIN)/golf-envs train configs/golf_quick.yaml --task golf-solved-v1
 
 test: $(READY)
 	$(BIN)/pytest -n auto --maxprocesses 4 --dist loadfile

@@ -38,7 +38,7 @@ def check_contents(wheel: Path) -> None:
     require(any(name.endswith("/LICENSE") for name in names), "the wheel has no licence")
     wanted = {"golf_envs/py.typed"} | {
         f"golf_envs/shipped/{path.relative_to(ROOT).as_posix()}"
-        for folder in ("agents", "configs")
+        for folder in ("agents", "configs", "references")
         for path in (ROOT / folder).rglob("*.*")
     }
     require(wanted <= names, f"the wheel lacks {sorted(wanted - names)}")

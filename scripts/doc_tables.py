@@ -1,4 +1,4 @@
-"""Write the tables of observations, actions, cards and courses from the code into the docs.
+"""Write the tables of observations, actions, cards, courses and references from the code into the docs.
 
 python scripts/doc_tables.py
 
@@ -7,9 +7,15 @@ A page asks for one with `<!-- table: NAME -->` and `<!-- end of table -->` on l
 
 import re
 from collections.abc import Iterable, Sequence
+from functools import cache
 from pathlib import Path
 
-from golf_envs.core.files import write_file
+from golf_envs import compare
+from golf_envs.core.files import shipped, write_file
+from golf_envs.evaluation.curves import LOG
+from golf_envs.experiments.experiment import GAP
+from golf_envs.experiments.logs import read_numbers
+from golf_envs.experiments.tables import with_margin
 from golf_envs.core.layout import Layout
 from golf_envs.games.golf.rules.game import Golf
 from golf_envs.games.kargo.rules.cards import CARD_ACTIONS
@@ -18,7 +24,7 @@ from golf_envs.games.kargo.rules.game import Kargo
 from golf_envs.games.registry import make_game
 
 DOCS = Path(__file__).parents[1] / "docs"
-PAGES = [DOCS / name for name in ("golf.md", "kargo.md", "kargo-rules.md", "observations.md")]
+PAGES = [DOCS / name for name in ("../README.md", "benchmark.md", "golf.md", "kargo.md", "kargo-rules.md", "observations.md")]
 
 _SLOT = re.compile(r"(<!-- table: (.+?) -->\n).*?(<!-- end of table -->)", re.DOTALL)
 
@@ -74,10 +80,35 @@ def observation_sizes() -> str:
     return markdown(("length of an observation", "codes", "floats"), rows)
 
 
+def references() -> dict[str, str]:
+    comparison, tuning = compare(), []
+    rows = [
+        [
+            f"`{overall.method}`",
+            overall.track,
+            *(with_margin(comparison[overall.method, task]) for task in comparison.tasks),
+            with_margin(overall, ".0%"),
+        ]
+        for overall in comparison.overall
+    ]
+    for folder in sorted(shipped("references").glob("*/tuning")):
+        trials = sorted(folder.iterdir(), key=lambda trial: float(trial.name))
+        gaps = [float(read_numbers(trial / LOG)[-1][GAP]) for trial in trials]
+        cells = [f"{gap:.2f} at {trial.name}" for gap, trial in zip(gaps, trials, strict=True)]
+        cells[gaps.index(min(gaps))] = f"**{cells[gaps.index(min(gaps))]}**"
+        tuning.append([f"`{folder.parent.name}`", *cells])
+    tasks = [f"`{task}`" for task in comparison.tasks]
+    return {
+        "references": markdown(("method", "track", *tasks, "`greedy`'s gap closed"), rows),
+        "reference tuning": markdown(("validation gap", "lower rate", "usual", "higher"), tuning),
+    }
+
+
+@cache
 def tables() -> dict[str, str]:
     golf, kargo = Golf(open_stock=True), Kargo()
     pack = kargo.pack.description
-    return {
+    return references() | {
         "golf observation": fields(golf.layout),
         "golf actions": markdown(
             ("action", "name"), [(n, f"`{name}`") for n, name in enumerate(golf.action_names)]

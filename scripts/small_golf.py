@@ -1,4 +1,4 @@
-"""Measure the figures of the two small sizes in docs/golf.md. It takes about two CPU minutes."""
+"""Measure the figures of the tiny Golf in docs/golf.md. It takes about a CPU minute."""
 
 import time
 from collections import defaultdict
@@ -10,7 +10,6 @@ import numpy as np
 import golf_envs
 
 TINY = {"columns": 2, "depth": 1, "stock_size": 2}
-SMALL = {"columns": 4, "depth": 3, "stock_size": 8}
 
 
 def q_learning(size: dict[str, Any], steps: int, envs: int = 1024) -> dict[bytes, int]:
@@ -57,7 +56,6 @@ def main() -> None:
 
     quick = {name: name for name in ("random", "greedy", "king_aware")}
     report(TINY, quick | {"tabular": tabular})
-    report(SMALL, quick | {"ppo": "ppo"})
 
 
 if __name__ == "__main__":

@@ -31,7 +31,7 @@ def _of_task(figures: Figures, task: str) -> Iterator[ReportTable]:
             [
                 row.method + "*" * row.is_reference,
                 row.track,
-                _with_margin(row),
+                with_margin(row),
                 f"{row.steps / 1e6:.3g}M" if row.steps >= 1e5 else f"{row.steps:,}",
                 " ".join(f"{mean:.2f}" for mean in row.seed_means),
             ]
@@ -68,7 +68,7 @@ def _difference(pair: Difference) -> list[str]:
     return [
         pair.method,
         pair.against,
-        _with_margin(pair, "+.2f"),
+        with_margin(pair, "+.2f"),
         "<0.001" if pair.p_value < 0.001 else f"{pair.p_value:.3f}",
         f"{pair.chance_better:.0%}",
         "same" if pair.same_track else "differ",
@@ -79,7 +79,7 @@ def _overall(figures: Figures) -> ReportTable:
     return ReportTable(
         f"The share of greedy's gap closed, over {', '.join(figures.tasks)}",
         ["method", "track", "share"],
-        [[row.method, row.track, _with_margin(row, ".1%")] for row in figures.overall],
+        [[row.method, row.track, with_margin(row, ".1%")] for row in figures.overall],
         [
             "Best play closes 100%. It is the mean of each task's share, with a 95% interval.",
             *[_BY_TRACK] * (len({row.track for row in figures.overall}) > 1),
@@ -87,7 +87,7 @@ def _overall(figures: Figures) -> ReportTable:
     )
 
 
-def _with_margin(estimate: Estimate, form: str = ".2f") -> str:
+def with_margin(estimate: Estimate, form: str = ".2f") -> str:
     low, high = estimate.ci95 or (estimate.mean, estimate.mean)
     return f"{estimate.mean:{form}} ± {(high - low) / 2:{form.lstrip('+')}}"
 
