@@ -13,7 +13,7 @@ from torch import Tensor, nn
 import golf_envs
 
 DRAW, RANKS, DEPTH, WIDTH = 7, 13, 5, 32
-GAMES, EXPLORATION, VALIDATIONS = 512, 0.05, 5
+GAMES, EXPLORATION, VALIDATIONS = 512, 0.05, 4
 PRECISION = torch.bfloat16 if "512" in torch.backends.cpu.get_cpu_capability() else torch.float32
 CARD_KINDS = DEPTH * (RANKS + 1)
 BENEATH = np.array(
@@ -45,7 +45,8 @@ class Value(nn.Module):
             for layer in self.rounds:
                 ranks = ranks + layer(ranks).relu_()
         pooled = ranks.permute(0, 2, 3, 1)[0].sum(1).float() / RANKS
-        return DEPTH * self.head(pooled)[:, 0]
+        standing = (cards >= CARD_KINDS + 4).sum(1)  # The head need only say how many will go.
+        return standing - DEPTH * self.head(pooled)[:, 0]
 
 
 class Planner:
@@ -107,10 +108,13 @@ def train(run: golf_envs.Experiment, steps: int, seed: int, learning_rate: float
         costs, children, rows, actions, chances = learner.backup(states, masks)
         optimiser.param_groups[0]["lr"] = learning_rate * (1 - sim.steps / steps)
         targets = torch.as_tensor(costs.min(axis=1), dtype=torch.float32)
-        optimiser.zero_grad()
-        nn.functional.mse_loss(value(*learner.inputs(states)), targets).backward()
-        nn.utils.clip_grad_norm_(value.parameters(), 1.0)
-        optimiser.step()
+        for *inputs, wanted in zip(
+            *(each.chunk(2) for each in (*learner.inputs(states), targets)), strict=True
+        ):
+            optimiser.zero_grad()
+            nn.functional.mse_loss(value(*inputs), wanted).backward()
+            nn.utils.clip_grad_norm_(value.parameters(), 1.0)
+            optimiser.step()
 
         # Each game goes on to a child of its chosen action, by that child's chance.
         noise = random.random(masks.shape) * masks

@@ -24,7 +24,17 @@ from golf_envs.games.kargo.rules.game import Kargo
 from golf_envs.games.registry import make_game
 
 DOCS = Path(__file__).parents[1] / "docs"
-PAGES = [DOCS / name for name in ("../README.md", "benchmark.md", "golf.md", "kargo.md", "kargo-rules.md", "observations.md")]
+PAGES = [
+    DOCS / name
+    for name in (
+        "../README.md",
+        "benchmark.md",
+        "golf.md",
+        "kargo.md",
+        "kargo-rules.md",
+        "observations.md",
+    )
+]
 
 _SLOT = re.compile(r"(<!-- table: (.+?) -->\n).*?(<!-- end of table -->)", re.DOTALL)
 

@@ -1,8 +1,8 @@
 """Remake the reference results that `compare` puts beside a method.
 
-It makes those that the folder `references` lacks, so remove that to make them all, which takes about
-three hours of CPU time. Run it again after an interruption, and it goes on. Several copies can run
-at once, and share the work.
+It makes those that OUT lacks: in a new folder, all of them, which takes about three CPU hours.
+Run it again after an interruption, and it goes on. Several copies can run at once, and share the
+work.
 """
 
 import runpy

@@ -13,6 +13,11 @@ SAMPLE = Path(__file__).parents[1] / "samples" / "suite.yaml"
 
 # Deals, and the mean of `random` on the first 64. If these change, the suite needs a new name.
 FROZEN = {
+    "golf-medium-v1": (40_000, 20.9375),
+    "golf-medium-validation-v1": (5_000, 21.3594),
+    "golf-small-v1": (20_000, 16.2812),
+    "golf-small-validation-v1": (5_000, 15.6719),
+    "golf-solved-validation-v1": (3_000, 23.3438),
     "golf-queens-v1": (10_000, 22.3594),
     "golf-solved-v1": (18_000, 24.1094),
     "golf-strict-v1": (10_000, 23.8594),

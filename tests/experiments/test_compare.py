@@ -95,8 +95,9 @@ def test_p_values_are_students_on_deals_alone_and_hold_their_level_over_seeds():
         one, other = generator.normal(0, [[0.3], [0.1]], (2, 5))
         deals = Tally().add(generator.normal(one.mean() - other.mean(), 1, 100))
         low, high = across_seeds(deals.estimate(), one, other).ci95
-        assert (p := p_value(deals, one, other) < 0.05) == (not low < 0 < high)
-        small += p
+        significant = p_value(deals, one, other) < 0.05
+        assert significant == (not low < 0 < high)
+        small += significant
     assert small <= 6
 
 
@@ -134,7 +135,8 @@ def test_runs_that_are_unfinished_damaged_or_copied_are_noted(runs):
     comparison = compare(runs / "good")
     assert comparison["good", SMALL].ci95 == whole.ci95
     assert comparison.notes == [
-        f"good on {SMALL} (seed-0): It has no curve: progress.csv, line 2: is not as training wrote it.",
+        f"good on {SMALL} (seed-0): It has no curve: progress.csv, line 2: is not as training "
+        "wrote it.",
         f"good on {SMALL} (seed-1): It has no curve: progress.csv: its steps go backwards.",
         f"good on {SMALL} (seed-3): It has not been tested, and is left out.",
         f"good has 3 seeds on {SMALL}, and the protocol asks for 5.",
