@@ -1,4 +1,4 @@
-"""Write the tables of observations, actions, cards, courses and references from the code into the docs.
+"""Write the tables of observations, actions, cards, courses and references into the docs.
 
 python scripts/doc_tables.py
 
@@ -12,11 +12,11 @@ from pathlib import Path
 
 from golf_envs import compare
 from golf_envs.core.files import shipped, write_file
+from golf_envs.core.layout import Layout
 from golf_envs.evaluation.curves import LOG
 from golf_envs.experiments.experiment import GAP
 from golf_envs.experiments.logs import read_numbers
 from golf_envs.experiments.tables import with_margin
-from golf_envs.core.layout import Layout
 from golf_envs.games.golf.rules.game import Golf
 from golf_envs.games.kargo.rules.cards import CARD_ACTIONS
 from golf_envs.games.kargo.rules.courses import booklet_courses
