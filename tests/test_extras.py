@@ -25,9 +25,9 @@ HOMES = {
         "animation.py",
         "window.py",
     ),
-    "plot": ("evaluation/plots/*.py",),
+    "plot": ("evaluation/plots/*.py", "experiments/drawing.py", "experiments/comparison.py"),
     "cluster": ("evaluation/jobs/pools.py",),
-    "openspiel": ("openspiel/*.py",),
+    "openspiel": ("openspiel/*.py", "games/*/openspiel.py"),
     "datasets": ("recording/datasets.py",),
 }
 

@@ -192,6 +192,7 @@ class _Entry:
         whole = yardstick.row.mean
         left = self.row.mean / whole
         mixed = self._gaps.mix([(1.0, self._scores), (-left, yardstick._scores)])
+        mixed.span = 0.0  # Only the yardstick itself gives the same sum on every deal.
         ends = across_seeds(mixed.estimate(), self.seed_scores).ci95 or (0, 0)
         return 1 - left, (ends[1] - ends[0]) / 2 / whole
 

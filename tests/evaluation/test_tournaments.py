@@ -4,10 +4,9 @@ import numpy as np
 import pytest
 
 from golf_envs import KargoAEC, evaluate, make_agent
-from golf_envs.evaluation import ratings
+from golf_envs.evaluation import drive, ratings
 from golf_envs.evaluation.api import tournament
 from golf_envs.evaluation.drive import move_winners_up
-from golf_envs.games.kargo.analysis import drive
 
 AGENTS = ["random", "greedy", "heuristic"]
 FORMATS = [

@@ -95,9 +95,10 @@ def test_its_figures_are_a_benchmarks_and_it_logs_the_users_too(tmp_path):
 
 def test_it_needs_no_torch_and_goes_on_after_a_kill(tmp_path):
     script = (
-        "import os, sys; sys.modules['torch'] = sys.modules['tensorboard'] = None\n"
+        "import os, sys\n"
         f"import golf_envs; run = golf_envs.Experiment('.', '{SMALL}')\n"
-        "run.validate(100, 'greedy'); run.log(200, loss=1); run.log(300, loss=2); os._exit(9)"
+        "run.validate(100, 'greedy'); run.log(200, loss=1); run.log(300, loss=2)\n"
+        "os._exit(9 + len(sys.modules.keys() & {'torch', 'tensorboard'}))"
     )
     assert subprocess.run([sys.executable, "-c", script], cwd=tmp_path).returncode == 9
     with (tmp_path / "progress.csv").open("a") as log:
@@ -145,4 +146,4 @@ def test_what_breaks_the_protocol_is_noted(tmp_path):
     notes = " ".join(run.test(run.budget + 1, lambda seen, masks, keys: masks[:, 0] * 0).notes)
     for words in ("past the budget of 2,000,000", "tested 2 times", "by an illegal move"):
         assert words in notes
-    assert "its track does not allow" in run.validate(3e6, "king_aware").notes[0]
+    assert "its track does not allow" in run.validate(3e6, "ppo").notes[-1]

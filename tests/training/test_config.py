@@ -142,7 +142,7 @@ def test_schedules():
 
 
 def test_the_manual_explains_every_key_and_metric():
-    from golf_envs.training.logs import COLUMNS
+    from golf_envs.training.journals import COLUMNS
 
     page = "".join(map(Path.read_text, shipped("configs").parent.glob("docs/training*.md")))
     schema = Config.model_json_schema()

@@ -46,7 +46,7 @@ def test_tensorboard_has_all_of_the_table_after_a_resume(tmp_path):
 def test_a_log_that_a_spreadsheet_has_mangled_is_refused_and_kept(tmp_path):
     (table := tmp_path / "progress.csv").write_text("steps;eval/mean\n0;9\n")
     with pytest.raises(ValueError, match="line 2: is not as training wrote it"):
-        Logs(tmp_path, 1)
+        Logs(tmp_path, rows=1)
     assert table.read_text() == "steps;eval/mean\n0;9\n"
 
 

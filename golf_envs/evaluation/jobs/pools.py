@@ -3,6 +3,7 @@
 import logging
 import multiprocessing
 import os
+import sys
 import threading
 import time
 import warnings
@@ -12,6 +13,7 @@ from concurrent.futures import BrokenExecutor, CancelledError
 from contextlib import closing
 from functools import partial
 from itertools import islice
+from pathlib import Path
 from typing import Any, TypeVar
 
 import joblib
@@ -84,7 +86,8 @@ def process_count(jobs: int | None, cluster: str | None = None) -> int:
 def _on_cores(calls: Iterator[partial[Result]], processes: int) -> Generator[Result, None, None]:
     # A worker that holds a solver's table looks to the pool like a leak. It is replaced unharmed.
     warnings.filterwarnings("ignore", "A worker stopped while some jobs were given", UserWarning)
-    watch = {"initializer": _end_with_parent, "initargs": (os.getpid(),)}
+    # Workers are kept between calls unless these differ, and old ones would import from elsewhere.
+    watch = {"initializer": _end_with_parent, "initargs": (os.getpid(), Path.cwd(), *sys.path)}
     pool = joblib.Parallel(processes, return_as="generator", batch_size=1, max_nbytes=None, **watch)
     results = pool(joblib.delayed(call)() for call in calls)
     try:
@@ -97,7 +100,7 @@ def _on_cores(calls: Iterator[partial[Result]], processes: int) -> Generator[Res
             results.close()
 
 
-def _end_with_parent(parent: int) -> None:
+def _end_with_parent(parent: int, *_: object) -> None:
     """A worker would otherwise outlive a run that was killed."""
 
     def watch() -> None:
