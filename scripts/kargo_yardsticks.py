@@ -12,6 +12,7 @@ from typing import Any
 
 import numpy as np
 import typer
+from make_nash import cfr_plus
 from matplotlib.figure import Figure
 from scipy import optimize, sparse
 
@@ -24,7 +25,6 @@ from golf_envs.core.intrinsics import copy_record
 from golf_envs.core.jit import compiled, kernel
 from golf_envs.core.schemas import read_yaml, write_yaml
 from golf_envs.core.streams import move_keys, random_bits, shuffle
-from golf_envs.evaluation.exploitability.cfr import cfr_plus
 from golf_envs.evaluation.exploitability.policies import stated_policy
 from golf_envs.evaluation.exploitability.tree import GameTree
 from golf_envs.evaluation.matches.playing import play_rotations

@@ -3,7 +3,8 @@
 python scripts/make_nash.py
 """
 
-from itertools import islice
+from collections.abc import Iterator
+from itertools import count, islice
 
 import numpy as np
 
@@ -12,7 +13,6 @@ from golf_envs.agents.cards import AgentCard
 from golf_envs.core.files import shipped
 from golf_envs.core.game import take
 from golf_envs.core.schemas import write_yaml
-from golf_envs.evaluation.exploitability.cfr import cfr_plus
 from golf_envs.evaluation.exploitability.tree import GameTree
 from golf_envs.games.kargo.agents.table import write_table
 from golf_envs.games.registry import make_game
@@ -22,6 +22,24 @@ FIXED = ("players", "scoring", "course", "cards", "draw", "hand_size")
 ITERATIONS = 5_000
 RAREST = 1e-3
 """Actions less likely than this are left over from the first iterations, and are dropped."""
+
+
+def cfr_plus(tree: GameTree) -> Iterator[np.ndarray]:
+    """CFR+ (Tammelin, 2014): the average policy after each iteration, which nears an equilibrium.
+
+    It is for two players. Seats update in turn, and iteration n weighs n.
+    """
+    regrets, weighted_plans = np.zeros((2, tree.starts[-1]))
+    policy = tree.in_proportion(regrets)
+    for iteration in count(1):
+        for seat in range(tree.game.players):
+            own, plan = tree.spread(tree.seats == seat), tree.plan(policy)
+            weighted_plans += iteration * plan * own
+            values = tree.values(tree.payoffs(plan, seat), seat, policy)
+            gains = values - tree.spread(tree.set_totals(values * policy))
+            regrets = np.maximum(regrets + gains * own, 0)
+            policy = tree.in_proportion(regrets)
+        yield tree.in_proportion(weighted_plans)
 
 
 def main() -> None:

@@ -1,19 +1,10 @@
 """`golf-envs agents`."""
 
-from typing import Annotated
-
-import typer
-
-from golf_envs.cli.options import Json
+from golf_envs.cli.options import GameOrAll, Json
 from golf_envs.cli.terminal import console, print_json
 
 
-def command(
-    game: Annotated[
-        str | None, typer.Argument(metavar="[GAME]", help="A game or env id.  [default: all]")
-    ] = None,
-    as_json: Json = False,
-) -> None:
+def command(game: GameOrAll = None, as_json: Json = False) -> None:
     """List the shipped agents.
 
     Example: golf-envs agents kargo

@@ -12,6 +12,9 @@ def number(meaning: str) -> Any:
 
 
 Json = Annotated[bool, typer.Option("--json", help="Print JSON in place of tables.")]
+GameOrAll = Annotated[
+    str | None, typer.Argument(metavar="[GAME]", help="A game or env id.  [default: all]")
+]
 Jobs = Annotated[
     int | None,
     typer.Option(

@@ -137,29 +137,23 @@ def report_on(
     """All that `benchmark` and `tournament` do, given their parameters."""
     source, as_json, out = arguments.pop("load"), arguments.pop("as_json"), arguments["out"]
     if source:
-        report = _load(source, out, _chosen(function, env=game, agents=agents, **arguments))
+        report = _load(source, out, {"env": game, "agents": agents, **arguments})
     else:
         report = run(function, names(agents), game, **arguments)
     show(report, as_json, out)
     raise typer.Exit(1 if report.faults else 0)
 
 
-def _chosen(function: Callable[..., Any], **arguments: Any) -> list[str]:
-    """The options that differ from their defaults, as the command line spells them."""
-    usual = {name: p.default for name, p in inspect.signature(function).parameters.items()}
-    spelt = {"env": "GAME", "settings": "--set"}
-    return [
-        spelt.get(name, f"--{name.replace('_', '-')}")
-        for name, value in arguments.items()
-        if value is not None and value is not False and (name != "format" or value != usual[name])
-    ]
-
-
-def _load(source: Path, out: Path | None, given: list[str]) -> "Report":
+def _load(source: Path, out: Path | None, arguments: dict[str, Any]) -> "Report":
     from golf_envs.evaluation.jobs.folder import write_reports
     from golf_envs.evaluation.reports.printing import read_results
 
-    if ignored := [name for name in given if name != "--out"]:
+    spelt, usual = {"env": "GAME", "settings": "--set"}, {"out": out, "format": "round_robin"}
+    if ignored := [
+        spelt.get(name, f"--{name.replace('_', '-')}")
+        for name, value in arguments.items()
+        if value is not False and value != usual.get(name)
+    ]:
         raise ValueError(f"--load plays nothing, so it cannot take {', '.join(ignored)}")
     report = read_results(source / "results.json" if source.is_dir() else source)
     if out and (out / "episodes.csv").exists() and read_results(out / "results.json") != report:

@@ -1,9 +1,9 @@
 """`golf-envs warm-up`."""
 
 import time
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING
 
-import typer
+from golf_envs.cli.options import GameOrAll
 
 if TYPE_CHECKING:
     from golf_envs.games.registry import Listing
@@ -12,11 +12,7 @@ _MOVES_FROM_THE_END = 4
 """Agents are asked late in a game, where even an exact solver has little to do."""
 
 
-def command(
-    game: Annotated[
-        str | None, typer.Argument(metavar="[GAME]", help="A game or env id.  [default: all]")
-    ] = None,
-) -> None:
+def command(game: GameOrAll = None) -> None:
     """Compile the envs, the simulator and the shipped agents, and cache them on disk.
 
     Run it when you build a container, or before you start many workers.

@@ -84,9 +84,7 @@ def evaluate(
     env, given = common_home(agents, "golf", options) if env is None else (env, options)
     setting = open_setting(env, given, seed, episodes)
     with Work(setting, jobs, cluster, batch_size, out, progress, time_limit) as work:
-        return run_benchmark(
-            work, agents, opponents, baseline, bound_episodes, partner, regret=regret
-        )
+        return run_benchmark(work, agents, opponents, baseline, bound_episodes, partner, regret)
 
 
 def tournament(

@@ -93,10 +93,6 @@ def read_column(path: Path, x: str, y: str) -> tuple[list[tuple[float, float]], 
     return points[::-1] if clock and clock[0] > clock[-1] else points, y
 
 
-def read_log(path: Path, x: str = "steps", y: str = VALIDATION) -> list[tuple[float, float]]:
-    return read_column(path, x, y)[0]
-
-
 def check_one_run(clock: Sequence[float], source: object) -> None:
     """A run's steps go one way. Only imitation's rows share a step, which is 0."""
     way = 1 if not clock or clock[0] <= clock[-1] else -1

@@ -58,16 +58,12 @@ def ratings(points: Mapping[tuple[int, int], np.ndarray], agents: int) -> list[R
     # Nothing limits how far one agent is above another that never scored against it, even
     # through third agents.
     linked = np.isfinite(shortest_path(wins > 0))
-    return [
-        Rating(
-            fitted[agent],
-            (
-                lows[agent] + shift(agent, -1) if linked[agent].all() else None,
-                highs[agent] + shift(agent, 1) if linked[:, agent].all() else None,
-            ),
-        )
-        for agent in range(agents)
-    ]
+    rated = []
+    for agent in range(agents):
+        low = lows[agent] + shift(agent, -1) if linked[agent].all() else None
+        high = highs[agent] + shift(agent, 1) if linked[:, agent].all() else None
+        rated.append(Rating(fitted[agent], (low, high)))
+    return rated
 
 
 def _fit(wins: np.ndarray) -> np.ndarray:

@@ -31,6 +31,7 @@ def draw_comparison(figures: Figures) -> Figure:
     legend, notes = {}, list(figures.notes)
     for task, pair in zip(tasks, panels, strict=True):
         own = [row for row in rows if row.task == task]
+        points = [point for row in own for curve in row.curves for point in curve]
         for clock, axes in enumerate(pair):
             for row in own:
                 try:
@@ -40,15 +41,13 @@ def draw_comparison(figures: Figures) -> Figure:
                 else:
                     legend[printable(f"{row.method} ({row.track})")] = line
             # Budgets differ tenfold, so the scale is logarithmic, but from 0.
-            reached = [point[clock] for row in own for curve in row.curves for point in curve]
+            reached = [point[clock] for point in points]
             axes.set_xscale("symlog", linthresh=min(filter(None, reached), default=1), linscale=0.3)
             axes.set(title=task, xlabel=_CLOCKS[clock])
             axes.set_xlim(left=0)
             axes.xaxis.set_major_formatter(EngFormatter(sep=""))
             axes.grid()
-        highest = max(
-            (point[2] for row in own for curve in row.curves for point in curve), default=1
-        )
+        highest = max((gap for _, _, gap in points), default=1)
         pair[0].set(ylabel="gap in validation, in cards", ylim=(0, max(highest, 0.1) * 1.03))
     title = f"Method (track)\nBands: {BANDS['ci95']}"
     drawn.legend(

@@ -8,13 +8,14 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, SupportsFloat
 
+import numpy as np
+
 from golf_envs.agents.functions import notes_in
 from golf_envs.agents.loading import make_agent
 from golf_envs.agents.networks.moves import MoveScorer
 from golf_envs.core.checks import one_of, shown, whole_number
 from golf_envs.evaluation.curves import LOG
-from golf_envs.evaluation.matches.habits import TRIAL_GAMES, habit_notes, is_users
-from golf_envs.evaluation.matches.playing import BATCH_SIZE
+from golf_envs.evaluation.matches.habits import habit_notes
 from golf_envs.evaluation.settings import Setting
 from golf_envs.experiments.logs import UNDONE, Logs
 from golf_envs.experiments.record import RECORD, Record, Test
@@ -165,14 +166,14 @@ class Experiment:
             ValueError: `steps` is less than before, or the agent raised.
         """
         steps = self._reached(steps)
-        found, scores = self._measure(agent, self._task.test)
+        found, results = self._measure(agent, self._task.test)
         test = Test(
             steps=steps,
             seconds=self._clocks()[0],
             mean=found.mean,
             ci95=found.ci95,
             notes=found.notes,
-            scores=scores,
+            scores=results["score"].tolist(),
         )
         record = Record.read(self.folder).add(self.folder, tests=[test])
         found.notes[:] = record.all_notes(max(steps, self.steps))
@@ -218,7 +219,7 @@ class Experiment:
             {"steps": steps, **dict(zip(_CLOCKS, self._clocks(), strict=True))} | numbers
         )
 
-    def _measure(self, given: Any, suite: Setting) -> tuple[Measurement, list[int]]:
+    def _measure(self, given: Any, suite: Setting) -> tuple[Measurement, np.ndarray]:
         stopped = self._clocks()  # Measuring is not training.
         agent = make_agent(given, suite.game)
         if agent.needs_open_stock:
@@ -228,17 +229,15 @@ class Experiment:
         assert gap.ci95
         notes = [*notes_in(agent, suite.game), *gaps.doubts("It", gap)]
         forfeits = int(results["forfeit"].sum())
-        if suite is self._task.test and is_users(agent):
-            notes += habit_notes(suite.game, agent, BATCH_SIZE, TRIAL_GAMES)
+        if suite is self._task.test:
+            notes += habit_notes(suite.game, agent)
         if forfeits:
             notes.append(f"It lost {forfeits:,} of {suite.episodes:,} episodes by an illegal move.")
         if agent.given and not is_within(track_for(agent.given), self.track):
             notes.append(f"It was given {agent.given}, which its track does not allow.")
         score, win_rate = (float(results[name].mean()) for name in ("value", "won"))
         self._set_clocks(stopped)
-        return Measurement(gap.mean, gap.ci95, score, win_rate, forfeits, notes), results[
-            "score"
-        ].tolist()
+        return Measurement(gap.mean, gap.ci95, score, win_rate, forfeits, notes), results
 
 
 def track_for(given: str) -> Track:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from golf_envs.evaluation.reports.tables import ReportTable, printable
 from golf_envs.evaluation.reports.text import csv_text, inert
 from golf_envs.evaluation.results import Estimate
-from golf_envs.experiments.results import Difference, Figures, MethodRow
+from golf_envs.experiments.results import Difference, Figures
 from golf_envs.experiments.tasks import open_task
 
 _BY_TRACK = "Tracks allow different things, so methods are ranked only within their track."
@@ -95,24 +95,19 @@ def with_margin(estimate: Estimate, form: str = ".2f") -> str:
 def csv_files(figures: Figures) -> dict[str, str]:
     """By name. The notes go in the first row of each."""
 
-    def seeds(row: MethodRow) -> Iterator[dict[str, object]]:
-        for run, gap in zip(row.runs, row.seed_means, strict=True):
-            yield {
-                "method": row.method,
-                "task": row.task,
-                "track": row.track,
-                "run": run,
-                "gap": gap,
-            }
-
     def flat(estimate: Estimate) -> dict[str, object]:
         cells = {name: value for name, value in estimate if not isinstance(value, list | tuple)}
         mean, (low, high) = cells.pop("mean"), estimate.ci95 or ("", "")
         return cells | {"mean": mean, "ci95_low": low, "ci95_high": high}
 
+    seeds = [
+        {"method": row.method, "task": row.task, "track": row.track, "run": run, "gap": gap}
+        for row in figures.rows
+        for run, gap in zip(row.runs, row.seed_means, strict=True)
+    ]
     tables = {
         "gaps.csv": [*map(flat, figures.rows)],
-        "seeds.csv": [cells for row in figures.rows for cells in seeds(row)],
+        "seeds.csv": seeds,
         "differences.csv": [*map(flat, figures.differences)],
         "overall.csv": [*map(flat, figures.overall)],
     }

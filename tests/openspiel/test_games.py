@@ -18,9 +18,9 @@ from scipy import stats
 
 import golf_envs
 from golf_envs.core.schemas import yaml_text
-from golf_envs.evaluation.exploitability.cfr import cfr_plus
 from golf_envs.evaluation.exploitability.tree import GameTree
 from golf_envs.openspiel import to_agent, to_bot, to_policy
+from scripts.make_nash import cfr_plus
 from tests.small_kargo import TINY, Lopsided, last_legal
 from tests.tables import KARGO_FORMATS, label
 

@@ -64,7 +64,7 @@ class Screen:
         if deed := self.guide.describe(move, None if self.reveal else viewer):
             self.say(f"{self.who(move.seat)} {deed}", "dim" if move.seat == viewer else "cyan")
 
-    def close_hole(self, count: int, viewer: int | None) -> bool:
+    def close_hole(self, count: int, viewer: int) -> bool:
         """If the game's first `count` moves end with a hole, show its end and say so."""
         moves = self.history.moves[:count]
         ending = moves[-1].finished_hole
@@ -73,8 +73,7 @@ class Screen:
         start = count - 1
         while start and moves[start - 1].finished_hole is None:
             start -= 1
-        if viewer is not None:
-            self.table(ending, viewer)
+        self.table(ending, viewer)
         reviewed = self.people or list(range(self.history.game.players))
         for line in self.guide.hole_report(moves[start:], reviewed):
             self.say(line)

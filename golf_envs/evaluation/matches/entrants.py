@@ -11,7 +11,7 @@ from golf_envs.agents.cards import AgentCard, shipped_cards
 from golf_envs.agents.provenance import RUN_CARD, card_of_weights, read_card
 from golf_envs.agents.specs import AgentSpec
 from golf_envs.core.game import Form, Game
-from golf_envs.evaluation.curves import LOG, VALIDATION, measured_in, read_log
+from golf_envs.evaluation.curves import LOG, VALIDATION, measured_in, read_column
 from golf_envs.evaluation.matches.players import Player
 from golf_envs.evaluation.results import Curve
 from golf_envs.games.registry import GAMES, plugin_of
@@ -123,7 +123,8 @@ def learning_curves(entrants: Entrants) -> list[Curve]:
             weights = spec.options.get("weights")
             log = (Path(weights).parent if weights else spec.path) / LOG
             with suppress(ValueError):  # A missing or damaged log costs a chart, and no more.
-                points, measured = read_log(log), measured_in(log, VALIDATION)
+                points, _ = read_column(log, "steps", VALIDATION)
+                measured = measured_in(log, VALIDATION)
                 if repr(measured) not in captions:
                     caption = measured.caption if measured else ""
                     taken = caption in captions.values()

@@ -9,7 +9,7 @@ from golf_envs.agents.base import Agent
 from golf_envs.agents.trained import Trained
 from golf_envs.core.game import Game
 from golf_envs.core.streams import derive_seed
-from golf_envs.evaluation.matches.playing import play_games
+from golf_envs.evaluation.matches.playing import watched_games
 
 _SEED = derive_seed("validation", 0, 0, 1)
 
@@ -28,6 +28,5 @@ def contents_hash(agent: Agent) -> str:
 
 def moves_hash(game: Game, agent: Agent, games: int) -> str:
     """Of its moves in every seat of some fixed games, played one at a time."""
-    seen: list[tuple[np.ndarray, np.ndarray]] = []
-    play_games(game, [agent], [0] * game.players, _SEED, np.arange(games), 1, seen)
-    return hash_of(actions.tobytes() for _, actions in seen)
+    moves, _ = watched_games(game, [agent], [0] * game.players, _SEED, np.arange(games), 1)
+    return hash_of([moves.actions.tobytes()])

@@ -11,8 +11,6 @@ from pathlib import Path
 from typing import Any
 from weakref import WeakSet
 
-import numpy as np
-
 from golf_envs.agents.base import Agent
 from golf_envs.agents.loading import make_agent
 from golf_envs.agents.specs import AgentSpec
@@ -23,7 +21,6 @@ from golf_envs.evaluation.jobs.pools import OnlyInCaller
 from golf_envs.evaluation.matches.digests import digest_of
 from golf_envs.evaluation.matches.habits import is_users
 from golf_envs.evaluation.matches.identity import contents_hash, moves_hash
-from golf_envs.evaluation.matches.playing import play_games, side_count
 from golf_envs.games.registry import plugin_of, with_options
 
 AGENTS_KEPT = 1024
@@ -113,10 +110,8 @@ class Player:
         if (spec := AgentSpec.parse(self.spec)).runs_code:
             # A trial makes it load what it puts off. Its copy for the real games stays fresh.
             agent = _open.__wrapped__(self, 0)
-            seating = np.zeros((TRIAL_GAMES, side_count(self.game)), int)
-            trial = play_games(self.game, [agent], seating, 0, np.arange(TRIAL_GAMES), 1)
+            digest.update(moves_hash(self.game, agent, TRIAL_GAMES).encode())
             package = spec.reference.partition(":")[0].partition(".")[0]
-            digest.update(trial.results.tobytes() + trial.decisions.tobytes())
             digest.update((digest_of(agent, package) or self._token.hex).encode())
         return digest.hexdigest()
 

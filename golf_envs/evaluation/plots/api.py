@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, Literal
 
 from golf_envs.core.checks import one_of, require_extra, shown
 from golf_envs.core.files import write_file
-from golf_envs.evaluation.curves import BANDS, VALIDATION
+from golf_envs.evaluation.curves import BANDS, LOG, VALIDATION
 from golf_envs.evaluation.plots.runs import methods_of
 from golf_envs.evaluation.reports.printing import read_results
 from golf_envs.evaluation.results import Report
@@ -58,9 +58,7 @@ def plot(
         1
     """
     require_extra("plot")
-    from matplotlib import rc_context
-
-    from golf_envs.evaluation.plots.drawing import STYLE, draw_curves, draw_results
+    from golf_envs.evaluation.plots.drawing import draw_curves, draw_results
 
     clock, spread = one_of("x", x, ("steps", "seconds")), one_of("band", band, BANDS)
     if not isinstance(optimum, Real):
@@ -71,12 +69,9 @@ def plot(
     report = _report_in(source)
     if report and ((clock, y, spread) != ("steps", VALIDATION, "ci95") or optimum is not True):
         raise ValueError("x, y, band and optimum are for learning curves, and these are results")
-    with rc_context(STYLE):
-        if report:
-            drawn = draw_results(report)
-        else:
-            drawn = draw_curves(methods_of(source, clock, y), clock, y, spread, optimum)
-    return save_figure(drawn, out)
+    if report:
+        return save_figure(draw_results(report), out)
+    return save_figure(draw_curves(methods_of(source, clock, y), clock, y, spread, optimum), out)
 
 
 def figure_kind(out: str | os.PathLike[str] | None) -> str | None:
@@ -101,9 +96,8 @@ def save_figure(drawn: Any, out: str | os.PathLike[str] | None) -> Any:
 
 def _report_in(source: Any) -> Report | None:
     if isinstance(source, str | os.PathLike):
-        path = Path(source) / "results.json" if Path(source).is_dir() else Path(source)
-        is_run = path.with_name("progress.csv").exists() and Path(source).is_dir()
-        return (
-            read_results(path) if path.suffix == ".json" and path.exists() and not is_run else None
-        )
+        path = Path(source)
+        if path.is_dir() and not (path / LOG).exists():
+            path /= "results.json"
+        return read_results(path) if path.suffix == ".json" and path.is_file() else None
     return source if isinstance(source, Report) else None

@@ -6,6 +6,7 @@ from itertools import cycle
 from typing import Any
 
 import numpy as np
+from matplotlib import rc_context
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import EngFormatter
@@ -34,6 +35,7 @@ DASHES = ("-", (0, (5, 1.5)), (0, (1.2, 1.2)), (0, (5, 1.2, 1.2, 1.2)))
 """So that lines differ in a print without colour."""
 
 
+@rc_context(STYLE)
 def draw_curves(
     methods: Mapping[str, list[Run]], x: str, y: str, band: str, optimum: float | bool
 ) -> Figure:
@@ -107,6 +109,7 @@ def _draw_panel(
     axes.grid()
 
 
+@rc_context(STYLE)
 def draw_results(report: Report) -> Figure:
     """Each agent's gap, or else its mean, with its interval. The best is at the top."""
     has_gaps = isinstance(report, Benchmark) and report.optimum is not None

@@ -98,28 +98,26 @@ def _regret(report: Report, regrets: dict[str, Regret]) -> ReportTable:
     return ReportTable(f"Regret, over {deals_of(first)}", header, rows, notes)
 
 
+def _measure(row: AgentResult, name: str) -> str:
+    estimate = row.style.get(name)
+    if estimate and estimate.is_share:
+        return _percent(estimate.mean, estimate.ci95, row.episodes)
+    return _with_margin(estimate, 2) if estimate else ""
+
+
 def _style(report: Report) -> ReportTable:
-    def column(name: str) -> Column:
-        def cell(row: AgentResult) -> str:
-            estimate = row.style.get(name)
-            if estimate and estimate.is_share:
-                return _percent(estimate.mean, estimate.ci95, row.episodes)
-            return _with_margin(estimate, 2) if estimate else ""
-
-        return name.replace("_", " "), cell
-
     # Scored by holes, or alone, play stops at the first ball holed, so the two shares are one.
     names, options = list(report.results[0].style), report.options
     plays_on = options.get("scoring") != "holes" and options.get("players") != 1
     some_ball = plays_on and "none_holed" in names
     shown = [name for name in names if some_ball or name != "none_holed"]
-    columns = [("agent", lambda row: row.agent), *map(column, shown)]
-    rows = [[cell(row) for _, cell in columns] for row in report.results]
+    header = ["agent", *(name.replace("_", " ") for name in shown)]
+    rows = [[row.agent, *(_measure(row, name) for name in shown)] for row in report.results]
     notes = ["Shares are of the holes played. Counts are the agent's side's, for one hole."]
     if "unfinished" in names:
         balls = "at least one ball at the table was not" if some_ball else "no ball was"
         notes.append(f"In an unfinished hole, {balls} holed.")
-    return ReportTable("How it was played", [heading for heading, _ in columns], rows, notes)
+    return ReportTable("How it was played", header, rows, notes)
 
 
 def figure(report: Report, estimate: Any, sign: str = "") -> str:
@@ -258,7 +256,7 @@ def _benchmark_notes(report: Benchmark) -> list[str]:
 
 def _ratings(report: RoundRobin) -> ReportTable:
     columns: list[Column] = [
-        ("agent", lambda row: row.agent),
+        ("agent", name_of),
         ("rating", _rating),
         (report.metric, lambda row: figure(report, row, "+")),
         ("wins", _share),
@@ -290,7 +288,7 @@ def cross_table(report: Benchmark | RoundRobin) -> ReportTable:
 
 def _drive(report: Drive) -> ReportTable:
     columns: list[Column] = [
-        ("agent", lambda row: row.agent),
+        ("agent", name_of),
         ("holes won an entry", lambda row: figure(report, row)),
         ("drives taken", _share),
     ]

@@ -38,11 +38,11 @@ class Ball(NamedTuple):
         return "stream" if self.stack[-1:] == [STREAM] else _PATCHES.get(int(self.spot["lie"]))
 
 
-class Fairway:
+class Fairway(NamedTuple):
     """The ground of one hole. `look` picks its bends and scenery, which play no part."""
 
-    def __init__(self, yards: int, look: int) -> None:
-        self.yards, self.look = yards, look
+    yards: int
+    look: int
 
     def x(self, yards_left: float) -> float:
         """The green is drawn larger than life, so that the balls on it stand apart."""
@@ -58,20 +58,17 @@ class Fairway:
     def beside(self, x: float, offset: float) -> Point:
         return x, self.y(x) + offset
 
-    def ground(self) -> Image.Image:
-        return _ground(self.yards, self.look)
-
 
 @lru_cache(maxsize=32)
-def _ground(yards: int, look: int) -> Image.Image:
-    fairway, sketch = Fairway(yards, look), Sketch(WIDTH, HEIGHT)
-    chance = np.random.default_rng([yards, look])
+def _ground(fairway: Fairway) -> Image.Image:
+    sketch = Sketch(WIDTH, HEIGHT)
+    chance = np.random.default_rng([fairway.yards, fairway.look])
     sketch.box((0, 0, WIDTH, HEIGHT), ROUGH)
     for x, y in chance.uniform(0, (WIDTH, HEIGHT), (170, 2)):
         scenery.tuft(sketch, (x, y), 6, "#43813e")
     _mow(sketch, fairway, chance)
     _plant(sketch, fairway, chance)
-    for mark in range(100, yards - 40, 100):
+    for mark in range(100, fairway.yards - 40, 100):
         x, y = fairway.beside(fairway.x(mark), _FAIRWAY_HALF + 5)
         sketch.box((x - 14, y - 7, x + 14, y + 7), PAPER, 4)
         sketch.text((x, y), str(mark), 10.5, "#2c6a32", bold=True)
@@ -163,7 +160,7 @@ def _dot(colour: str) -> Image.Image:
 
 
 def draw_hole(frame: Frame, top: int, fairway: Fairway, balls: list[Ball]) -> None:
-    frame.put(fairway.ground(), 0, top)
+    frame.put(_ground(fairway), 0, top)
     places = []
     for number, ball in enumerate(balls):
         lie, lane = ball.spot["lie"], top + _LANE * (number - (len(balls) - 1) / 2)
