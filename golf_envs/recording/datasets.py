@@ -37,11 +37,9 @@ _EPISODE_OVERHEAD = 64_000
 def dataset_id(name: str) -> str:
     """The name as Minari needs it, which is with a version: `-v0` unless it has one."""
     for candidate in (name, f"{name}-v0"):
-        try:
+        with suppress(ValueError, TypeError):  # Minari raises the second for a missing version.
             parse_dataset_id(candidate)
-        except (ValueError, TypeError):  # Minari raises the second for a missing version.
-            continue
-        return candidate
+            return candidate
     raise ValueError(
         f"{shown(name)} cannot name a Minari dataset; use letters, digits, - and _, "
         "as in golf/greedy-v0"

@@ -2,7 +2,6 @@
 
 import json
 import os
-from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -113,9 +112,10 @@ def load_game(path: str | os.PathLike[str]) -> History:
         history = _dealt(saved)
     except (ValueError, TypeError) as error:
         raise ValueError(f"{path}: {error}") from None
-    for entry, name in _move_names(saved):
+    for entry, names in enumerate(saved.moves or ()):
         try:
-            history.play(name)
+            for name in filter(str.strip, names.split(",")):
+                history.play(name)
         except ValueError as error:
             place = f"{path}, line {line_of(text, ['moves', entry])}"
             raise ValueError(f"{place}: move {len(history.moves) + 1}: {error}") from None
@@ -133,8 +133,3 @@ def _dealt(saved: SavedGame) -> History:
             set_up=lower_keys(saved.set_up or {}),
             players=players,
         )
-
-
-def _move_names(saved: SavedGame) -> Iterator[tuple[int, str]]:
-    for entry, names in enumerate(saved.moves or ()):
-        yield from ((entry, name) for name in names.split(",") if name.strip())

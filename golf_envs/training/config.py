@@ -9,6 +9,7 @@ from golf_envs.agents.cards import GameName, Options, as_options
 from golf_envs.agents.networks.catalogue import default_network, make_network
 from golf_envs.agents.networks.mlp import Lstm
 from golf_envs.agents.networks.weights import Hidden
+from golf_envs.agents.provenance import FIRST_LABELLED_DEAL
 from golf_envs.core.game import Game
 from golf_envs.core.importing import load_object, names_code
 from golf_envs.core.schemas import FormatVersion, Schema, at_key, lower_keys
@@ -187,6 +188,14 @@ class Config(Schema):
     def model(self) -> Algorithm:
         """Imitation alone still takes its policy and optimiser from a model."""
         return self.algorithm or Ppo(n_envs=1, n_steps=2, batch_size=2)
+
+    @property
+    def labelled_deals(self) -> range:
+        """Those whose exact labels it learns from."""
+        if self.imitation is None or not self.imitation.is_exact:
+            return range(0)
+        first = self.imitation.first_deal or FIRST_LABELLED_DEAL
+        return range(first, first + self.imitation.episodes)
 
     def recipe(self, game: Game) -> Recipe:
         """This runs the code that the policy names, if any."""

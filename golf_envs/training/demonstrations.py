@@ -16,7 +16,6 @@ from golf_envs.agents.answers import (
 from golf_envs.agents.base import Agent
 from golf_envs.agents.loading import make_agent
 from golf_envs.agents.networks.weights import read_tensors, write_tensors
-from golf_envs.agents.provenance import FIRST_LABELLED_DEAL
 from golf_envs.agents.seated import SeatedAgent, rollout
 from golf_envs.core.game import Game, take, whole
 from golf_envs.core.protocols import Teacher
@@ -72,10 +71,9 @@ def _teacher_of(game: Game) -> Teacher[Any]:
 
 
 def _label_part(trainee: Trainee, imitation: Imitation, part: int, deals: int) -> Demonstrations:
-    first = (imitation.first_deal or FIRST_LABELLED_DEAL) + part * _PART_DEALS
     return _teacher_of(trainee.game).exact_demonstrations(
         trainee.game,
-        range(first, first + deals),
+        trainee.config.labelled_deals[part * _PART_DEALS :][:deals],
         per_deal=imitation.per_deal or _PER_DEAL,
         after_draws=imitation.after_draws or 0,
         runs=imitation.runs or 0,

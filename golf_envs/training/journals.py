@@ -86,11 +86,3 @@ class TaskJournal:
         """Resuming a finished run does not test it again."""
         if all(test.steps != steps for test in Record.read(self._run.folder).tests):
             self._run.test(steps, agent)
-
-
-def open_journal(
-    folder: RunFolder, state: RunState, opponents: Sequence[Any]
-) -> OwnJournal | TaskJournal:
-    if folder.config.task:
-        return TaskJournal(folder, state)
-    return OwnJournal(folder, state, opponents)

@@ -38,8 +38,9 @@ class MaskableReplayBuffer(ReplayBuffer):
         firsts = np.random.randint(0, self.size(), batch_size)
         envs = np.random.randint(0, self.n_envs, batch_size)
         places = (firsts[:, None] + np.arange(self.n_steps)) % self.buffer_size
+        newest = (self.pos - 1) % self.buffer_size
         # A return stops at the end of an episode, and at the newest step.
-        stops = (self.dones[places, envs[:, None]] != 0) | (places == self._newest)
+        stops = (self.dones[places, envs[:, None]] != 0) | (places == newest)
         stops[:, -1] = True
         lengths = stops.argmax(axis=1) + 1
         steps = np.arange(self.n_steps)
@@ -58,10 +59,6 @@ class MaskableReplayBuffer(ReplayBuffer):
 
     def to_torch(self, array: np.ndarray, copy: bool = True) -> Tensor:
         return super().to_torch(single_precision(array), copy)
-
-    @property
-    def _newest(self) -> int:
-        return (self.pos - 1) % self.buffer_size
 
     def _seen(self, stored: Any, places: tuple[np.ndarray, np.ndarray], env: Any) -> Any:
         seen: Any

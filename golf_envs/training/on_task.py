@@ -1,6 +1,5 @@
 """What a config that names a benchmark task must keep to, and the track that it runs on."""
 
-from golf_envs.agents.provenance import FIRST_LABELLED_DEAL
 from golf_envs.core.game import Form, Game
 from golf_envs.core.importing import names_code
 from golf_envs.experiments.experiment import track_for
@@ -22,10 +21,9 @@ def task_options(config: Config, name: str) -> dict[str, object]:
     fixed = {"episodes", "env"}
     if config.evaluation.model_dump(include=fixed) != Evaluation().model_dump(include=fixed):
         raise ValueError(f"{name} fixes the validation deals; remove evaluation.episodes and .env")
-    if (taught := config.imitation) and taught.is_exact:
-        first = taught.first_deal or FIRST_LABELLED_DEAL
+    if labelled := config.labelled_deals:
         held_out = [*task.test.game.options["deals"], *task.validation.game.options["deals"]]
-        if any(first <= deal < first + taught.episodes for deal in held_out):
+        if any(deal in labelled for deal in held_out):
             raise ValueError(
                 f"exact_labels would solve some of the deals of {name} or of its validation; "
                 f"set imitation.first_deal to {max(held_out) + 1} or more"

@@ -17,14 +17,7 @@ from filelock import FileLock, Timeout
 from golf_envs.agents.cards import AgentCard, Training, Validation
 from golf_envs.agents.loading import deals_met
 from golf_envs.agents.networks.weights import WeightsHeader, write_tensors
-from golf_envs.agents.provenance import (
-    RUN_CARD,
-    RUN_CONFIG,
-    deal_ranges,
-    deals_of,
-    differing,
-    labelled_deals,
-)
+from golf_envs.agents.provenance import RUN_CARD, RUN_CONFIG, deal_ranges, deals_of, differing
 from golf_envs.core.files import quoted, write_file
 from golf_envs.core.game import Game
 from golf_envs.core.importing import names_code
@@ -177,9 +170,8 @@ class RunFolder:
         return [*changed.values(), *(key for key, (old, new) in others.items() if old != new)]
 
     def _labels(self) -> str | None:
-        taught = self.config.imitation
-        exact = taught and taught.is_exact
-        return labelled_deals(taught.first_deal, taught.episodes) if taught and exact else None
+        deals = self.config.labelled_deals
+        return f"{deals[0]}-{deals[-1]}" if deals else None
 
     @cached_property
     def _played(self) -> dict[str, Any]:
@@ -234,10 +226,8 @@ class RunFolder:
         )
         write_tensors(self.path / f"{name}.safetensors", header, weights)
 
-    def write_card(
-        self, played: Game, steps: int, seconds: float, result: str, finished: bool
-    ) -> None:
-        config, game = self.config, find_game(self.config.game)[0]
+    def write_card(self, steps: int, seconds: float, result: str, finished: bool) -> None:
+        config, game, played = self.config, find_game(self.config.game)[0], self._games["training"]
         custom, depends_on = names_code(config.network), list(game.trained_for)
         if config.network not in dict(game.networks()):  # It reads the whole observation.
             depends_on += game.revealing_options

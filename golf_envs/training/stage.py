@@ -1,6 +1,9 @@
-"""What a stage of training is given, and what it reports."""
+"""What a stage of training is given, and what it reports.
 
-from collections.abc import Callable, Iterator, Sequence
+A stage goes on from `run_state`, and yields wherever the run can be saved and left.
+"""
+
+from collections.abc import Sequence
 from enum import IntEnum
 from typing import Any, NamedTuple
 
@@ -58,7 +61,3 @@ class Trainee:
         seed = derive_seed("training", self.config.seed, *stream)
         set_random_seed(seed % 2**32)
         return np.random.default_rng(seed)
-
-
-Stage = Callable[[Trainee], Iterator[Update]]
-"""It goes on from `run_state`, and yields wherever the run can be saved and left."""

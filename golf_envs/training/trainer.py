@@ -9,13 +9,11 @@ import torch
 from golf_envs.training.checkpoints import Checkpoint, Tensors, load_optimizer, optimizer_tensors
 from golf_envs.training.fine_tuning import starting_point
 from golf_envs.training.imitation import imitate
-from golf_envs.training.journals import TaskJournal, open_journal
+from golf_envs.training.journals import OwnJournal, TaskJournal
 from golf_envs.training.policies import load_weights, weights_of
 from golf_envs.training.reinforcement import reinforce
 from golf_envs.training.run_folder import RunFolder
-from golf_envs.training.stage import Stage, Trainee, Update
-
-STAGES: tuple[Stage, ...] = (imitate, reinforce)
+from golf_envs.training.stage import Trainee, Update
 
 
 class Trainer(Trainee):
@@ -28,16 +26,19 @@ class Trainer(Trainee):
             self._restore(Checkpoint.read(folder.checkpoint))
         elif init := config.policy.init:
             load_weights(self.policy, starting_point(init, self.game)[0], init)
-        self.journal = open_journal(folder, self.run_state, opponents[:1])
+        state = self.run_state
+        self.journal = (
+            TaskJournal(folder, state) if config.task else OwnJournal(folder, state, opponents[:1])
+        )
         self._saved_at = time.monotonic()
-        self._started_at = self._saved_at - self.run_state.seconds
+        self._started_at = self._saved_at - state.seconds
 
     def work(self) -> Iterator[Update]:
         """Train to the end. Between any two updates the run can be saved and left."""
         if self.run_state.best_mean is None:
             self._record({}, validate=True)
             self.save()
-        for stage in STAGES:
+        for stage in (imitate, reinforce):
             for update in stage(self):
                 mean = self._record(update.metrics, update.validate) if update.metrics else None
                 if time.monotonic() - self._saved_at >= self.config.checkpoint_seconds:
@@ -54,9 +55,7 @@ class Trainer(Trainee):
         self.folder.write_weights("last", weights, run_state.steps)
         self.folder.write_weights("best", self._best, run_state.best_steps)
         result = self.journal.in_words(run_state.best_mean)
-        self.folder.write_card(
-            self.game, run_state.steps, run_state.seconds, result, self._finished
-        )
+        self.folder.write_card(run_state.steps, run_state.seconds, result, self._finished)
 
     def test(self) -> None:
         """On a task, test the weights that did best in validation."""

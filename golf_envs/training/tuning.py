@@ -4,8 +4,7 @@ import hashlib
 import json
 import logging
 import os
-from collections.abc import Callable, Collection, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Callable, Collection, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -111,7 +110,7 @@ def tune(
         finish(run, report, run.path, test=False)
         return means[-1]
 
-    with _storage_errors():
+    try:
         own = URL.create("sqlite", database=str(folder.resolve() / "study.db"))
         study = _open_study(base, storage or own.render_as_string(), name)
         failures = 0
@@ -128,6 +127,8 @@ def tune(
                 continue
             _write_best(study, with_values, folder)
         _write_best(study, with_values, folder)
+    except (SQLAlchemyError, optuna.exceptions.StorageInternalError, ImportError) as error:
+        raise ValueError(f"cannot use the study's storage: {str(error).splitlines()[0]}") from None
     return study
 
 
@@ -204,11 +205,3 @@ def _write_best(
 ) -> None:
     if study.get_trials(deepcopy=False, states=[TrialState.COMPLETE]):
         write_yaml(with_values(study.best_trial.user_attrs["settings"]), folder / "best.yaml")
-
-
-@contextmanager
-def _storage_errors() -> Iterator[None]:
-    try:
-        yield
-    except (SQLAlchemyError, optuna.exceptions.StorageInternalError, ImportError) as error:
-        raise ValueError(f"cannot use the study's storage: {str(error).splitlines()[0]}") from None

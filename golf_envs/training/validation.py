@@ -5,7 +5,6 @@ from typing import Any
 
 from golf_envs.agents.base import Agent
 from golf_envs.agents.loading import make_agent
-from golf_envs.agents.provenance import FIRST_LABELLED_DEAL
 from golf_envs.core.game import Game
 from golf_envs.core.streams import derive_seed
 from golf_envs.evaluation.matches.playing import one_a_side, play_rotations
@@ -31,10 +30,7 @@ class Validation:
         self._plays_to_win = plugin_of(self._game).lower_is_better and not self._lower_is_better
         self._listed = set(self._game.options.get("deals", ()))
         met = set(make_game(config.game, **config.env).options.get("deals", ()))
-        if self._listed and (taught := config.imitation) and taught.is_exact:
-            first = taught.first_deal or FIRST_LABELLED_DEAL
-            met.update(range(first, first + taught.episodes))
-        self.trained_on = len(self._listed & met)
+        self.trained_on = sum(deal in met or deal in config.labelled_deals for deal in self._listed)
         """How many of its deals the run also learns from."""
         oracle = plugin_of(self._game).oracle() if self._lower_is_better else None
         known = oracle and oracle.best_play(self._game, VALIDATION_SEED, self._episodes)
