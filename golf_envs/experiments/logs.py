@@ -2,12 +2,12 @@
 
 import csv
 import io
+import sys
 import time
 import weakref
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
-
-from tensorboardX import SummaryWriter
+from typing import Any
 
 from golf_envs.core.files import append_file, write_file
 from golf_envs.evaluation.curves import LOG, read_rows
@@ -32,7 +32,7 @@ class Logs:
         self._rewrite()
         stale = list(folder.glob("tensorboard/events.out.tfevents.*." + "[0-9]" * 6))
         # A TensorBoard that is running forgets all that it had, and then reads the rows kept.
-        self._board = SummaryWriter(
+        self._board = _summary_writer()(
             str(folder / "tensorboard"),
             purge_step=0,
             flush_secs=2,
@@ -69,6 +69,17 @@ class Logs:
             if value and name not in (clock, "steps"):
                 tag = name if clock == "steps" else f"imitation/{name.removeprefix('imitation/')}"
                 self._board.add_scalar(tag, float(value), int(float(row[clock])))
+
+
+def _summary_writer() -> Any:
+    """Its module would import torch if it could, for its annotations alone."""
+    torch = sys.modules.setdefault("torch", None)  # type: ignore[arg-type]
+    try:
+        from tensorboardX import SummaryWriter
+    finally:
+        if torch is None:
+            del sys.modules["torch"]
+    return SummaryWriter
 
 
 def read_numbers(path: Path) -> list[Row]:

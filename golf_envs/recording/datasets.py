@@ -68,7 +68,7 @@ def write_dataset(
             f"or remove it with: minari delete {name}"
         )
 
-    with _scratch_folder(get_dataset_path()) as scratch:
+    with _scratch_folder(get_dataset_path().resolve()) as scratch:
         draft = scratch / "dataset"
         draft.mkdir()
         _require_room(scratch / "trial", _EPISODE_OVERHEAD, target)
