@@ -3,9 +3,13 @@
 import copy
 import inspect
 import os
+from collections.abc import Iterator
 from contextlib import suppress
+from operator import ne
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
+
+import gymnasium
 
 from golf_envs.agents.base import Agent
 from golf_envs.agents.cards import AgentCard, shipped_cards
@@ -21,6 +25,14 @@ from golf_envs.games.registry import GAMES, plugin_of, with_options
 
 if TYPE_CHECKING:
     from golf_envs.typing import AgentLike, EnvLike
+
+
+_CHANGERS = (
+    gymnasium.ObservationWrapper,
+    gymnasium.ActionWrapper,
+    gymnasium.vector.VectorObservationWrapper,
+    gymnasium.vector.VectorActionWrapper,
+)
 
 
 def make_agent(agent: "AgentLike", env: "EnvLike", seed: int | None = 0, **options: Any) -> Agent:
@@ -72,7 +84,21 @@ def make_agent(agent: "AgentLike", env: "EnvLike", seed: int | None = 0, **optio
         opened.files += (path, *source_files(opened)) if path.is_file() else ()
     if isinstance(agent, str | os.PathLike):
         opened.name = os.fspath(agent)
+    if isinstance(opened, FunctionAgent) and opened is not agent:
+        opened.notes += tuple(_wrapper_notes(env))
     return _shown_by(opened, game, asked, form)
+
+
+def _wrapper_notes(env: Any) -> Iterator[str]:
+    while (inner := getattr(env, "__dict__", {}).get("env")) is not None:
+        spaces = (getattr(each, "observation_space", None) for each in (env, inner))
+        changes = isinstance(env, _CHANGERS) or (isinstance(env, gymnasium.Env) and ne(*spaces))
+        if changes and not type(env).__module__.startswith("golf_envs."):
+            yield (
+                f"It was opened on an env inside {type(env).__name__}, which no result applies. "
+                "Make that change in the agent itself, and open it on the bare env."
+            )
+        env = inner
 
 
 def _shown_by(agent: Agent, game: Game, asked: Game, form: dict[str, str]) -> Agent:

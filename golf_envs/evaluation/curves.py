@@ -30,8 +30,8 @@ _NAMING_A_RUN = ("seed", "run", "run_id", "trial", "method", "agent", "algorithm
 _MOST_POINTS = 1000
 
 
-def read_rows(path: Path) -> dict[int, dict[str, str]]:
-    """A CSV file's rows by line number, each with its cells by the column's name."""
+def read_rows(path: Path, whole: bool = False) -> dict[int, dict[str, str]]:
+    """A CSV file's rows by line number, each with its cells by name. `whole` rows have them all."""
     text = read_text(path, MAX_RESULTS_BYTES)
     reader, lines = csv.reader(io.StringIO(text), skipinitialspace=True), {}
     try:
@@ -50,7 +50,7 @@ def read_rows(path: Path) -> dict[int, dict[str, str]]:
     if lines and not text.endswith("\n") and len(lines[max(lines)]) < len(names):
         lines.popitem()
     for line, cells in lines.items():
-        if len(cells) > len(names):
+        if len(cells) > len(names) or (whole and len(cells) < len(names)):
             raise ValueError(
                 f"{path}, line {line}: has {len(cells)} cells under {len(names)} column names; "
                 "put the names in the first line, part cells by commas, and write numbers as "

@@ -132,7 +132,9 @@ def _notes_on(label: str, runs: Sequence[Run], tasks: Sequence[str]) -> Iterator
         yield from (
             f"{label} on {task} ({', '.join(names)}): {note}" for note, names in by_note.items()
         )
-        scores = [tuple(run.record.tests[-1].scores) for run in own if run.record.tests]
+        own = [run for run in own if run.record.tests]
+        scores = [tuple(run.record.tests[-1].scores) for run in own]
+        yield from (f"{label} on {task}: {note}" for note in _unlike_seeds(own))
         if not scores:
             yield f"{label} has no finished run of {task}, and so no overall figure."
         elif len(scores) == 1:
@@ -141,6 +143,16 @@ def _notes_on(label: str, runs: Sequence[Run], tasks: Sequence[str]) -> Iterator
             yield f"{label} has {len(scores)} seeds on {task}, and the protocol asks for {SEEDS}."
         if len(set(scores)) < len(scores):
             yield f"{label} has identical runs on {task}, which narrow its intervals."
+
+
+def _unlike_seeds(runs: Sequence[Run]) -> Iterator[str]:
+    steps = [run.record.tests[-1].steps for run in runs]
+    if len(parents := {Path(run.name).parent for run in runs}) > 1:
+        yield f"Runs in {len(parents)} folders count as its seeds; label unlike ones apart."
+    if steps and min(steps) < 0.9 * max(steps):
+        yield f"Its seeds took from {min(steps):,} to {max(steps):,} steps."
+    if 0 < (drawn := sum(len(run.curve) > 0 for run in runs)) < len(runs):
+        yield f"Its curve is of {drawn} of its {len(runs)} seeds."
 
 
 class _Entry:

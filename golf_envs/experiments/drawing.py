@@ -8,7 +8,7 @@ import numpy as np
 from matplotlib import rc_context
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import EngFormatter
+from matplotlib.ticker import EngFormatter, LogLocator, NullFormatter
 
 from golf_envs.evaluation.curves import BANDS, over_seeds
 from golf_envs.evaluation.plots.drawing import DASHES, STYLE, add_notes
@@ -31,7 +31,8 @@ def draw_comparison(figures: Figures) -> Figure:
     legend, notes = {}, list(figures.notes)
     for task, pair in zip(tasks, panels, strict=True):
         own = [row for row in rows if row.task == task]
-        points = [point for row in own for curve in row.curves for point in curve]
+        gaps = [row.mean for row in own]
+        gaps += [gap for row in own for curve in row.curves for steps, _, gap in curve if steps]
         for clock, axes in enumerate(pair):
             for row in own:
                 try:
@@ -40,15 +41,12 @@ def draw_comparison(figures: Figures) -> Figure:
                     notes.append(f"{row.method} on {task} is not drawn: {error}.")
                 else:
                     legend[printable(f"{row.method} ({row.track})")] = line
-            # Budgets differ tenfold, so the scale is logarithmic, but from 0.
-            reached = [point[clock] for point in points]
-            axes.set_xscale("symlog", linthresh=min(filter(None, reached), default=1), linscale=0.3)
-            axes.set(title=task, xlabel=_CLOCKS[clock])
-            axes.set_xlim(left=0)
-            axes.xaxis.set_major_formatter(EngFormatter(sep=""))
+            axes.set(title=task, xlabel=_CLOCKS[clock], xscale="log")  # Budgets differ tenfold.
+            axes.xaxis.set_major_locator(LogLocator(subs=(1, 3)))
+            axes.xaxis.set_major_formatter("{x:g}" if clock else EngFormatter(sep=""))
+            axes.xaxis.set_minor_formatter(NullFormatter())
             axes.grid()
-        highest = max((gap for _, _, gap in points), default=1)
-        pair[0].set(ylabel="gap in validation, in cards", ylim=(0, max(highest, 0.1) * 1.03))
+        pair[0].set(ylabel="gap in validation, in cards", ylim=(0, 1.05 * max(gaps, default=1)))
     title = f"Method (track)\nBands: {BANDS['ci95']}"
     drawn.legend(
         legend.values(),
@@ -67,7 +65,12 @@ def _draw(axes: Axes, row: MethodRow, clock: int, colour: str, marker: str) -> A
     style: dict[str, Any] = {"color": colour, "linestyle": DASHES[list(BUDGETS).index(row.track)]}
     if not row.steps:
         return axes.axhline(fmean(curve[-1][2] for curve in row.curves), linewidth=1, **style)
-    band = over_seeds([np.array(curve)[:, [clock, 2]] for curve in row.curves], "ci95")
-    axes.fill_between(band.x, band.low, band.high, color=colour, alpha=0.2, linewidth=0)
-    width = 1.1 if row.is_reference else 2.2
-    return axes.plot(band.x, band.mean, linewidth=width, marker=marker, markevery=[-1], **style)[0]
+    curves = [np.array(curve) for curve in row.curves]
+    gaps, times = (
+        over_seeds([each[:, [0, column]] for each in curves], "ci95") for column in (2, 1)
+    )
+    shown = gaps.x > 0  # A log scale has no place for the untrained agent.
+    x = (times.mean if clock else gaps.x)[shown]
+    axes.fill_between(x, gaps.low[shown], gaps.high[shown], color=colour, alpha=0.2, linewidth=0)
+    style |= {"linewidth": 1.1 if row.is_reference else 2.2, "marker": marker, "markersize": 3.5}
+    return axes.plot(x, gaps.mean[shown], markevery=1 + len(x) // 20, **style)[0]

@@ -4,6 +4,7 @@ import os
 import re
 import time
 from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, SupportsFloat
@@ -13,9 +14,11 @@ import numpy as np
 from golf_envs.agents.functions import notes_in
 from golf_envs.agents.loading import make_agent
 from golf_envs.agents.networks.moves import MoveScorer
+from golf_envs.agents.specs import AgentSpec
 from golf_envs.core.checks import one_of, shown, whole_number
+from golf_envs.core.importing import names_code
 from golf_envs.evaluation.curves import LOG
-from golf_envs.evaluation.matches.habits import habit_notes
+from golf_envs.evaluation.matches.habits import habit_notes, snapshot
 from golf_envs.evaluation.settings import Setting
 from golf_envs.experiments.logs import UNDONE, Logs
 from golf_envs.experiments.record import RECORD, Record, Test
@@ -35,7 +38,26 @@ if TYPE_CHECKING:
 GAP = "eval/gap"
 _CLOCKS = ("seconds", "cpu_seconds")
 _COLUMNS = ("steps", *_CLOCKS, GAP, "eval/mean", "eval/win_rate", "eval/illegal_moves")
+_IMPORTED_ONCE = (
+    "It was named by its file more than once, and what that file imports is loaded only once, so "
+    "weights read there may be stale. Pass the function or object itself."
+)
+_measuring = np.zeros(2)
 _METRIC_NAME = re.compile(r"\w[\w/. -]{0,99}")  # A spreadsheet takes no such name for a formula.
+
+
+def _training_time() -> np.ndarray:
+    """By the wall clock and the CPU's, less all that any run in this process spent measuring."""
+    return np.array([time.monotonic(), time.process_time()]) - _measuring
+
+
+@contextmanager
+def _clocks_stopped() -> Iterator[None]:
+    start = _training_time()
+    try:
+        yield
+    finally:
+        _measuring[:] += _training_time() - start
 
 
 @dataclass(frozen=True)
@@ -109,6 +131,9 @@ class Experiment:
                 f"of {self.task} on the {self.track} track; use another folder"
             )
         self._may_go_back = True
+        self._tested = found.tests[-1].steps if found.tests else 0
+        self._habits: list[str] | None = None
+        self._imported: set[str] = set()
         self._open_logs(None)
 
     @property
@@ -121,7 +146,7 @@ class Experiment:
 
         Args:
             steps: All that the run has taken so far.
-            metrics: Numbers, by name.
+            metrics: Numbers, by name. `seconds` takes the place of the run's own clock.
 
         Raises:
             ValueError: `steps` is less than before.
@@ -169,13 +194,13 @@ class Experiment:
         found, results = self._measure(agent, self._task.test)
         test = Test(
             steps=steps,
-            seconds=self._clocks()[0],
+            seconds=self._clocks()["seconds"],
             mean=found.mean,
             ci95=found.ci95,
             notes=found.notes,
             scores=results["score"].tolist(),
         )
-        record = Record.read(self.folder).add(self.folder, tests=[test])
+        record, self._tested = Record.read(self.folder).add(self.folder, tests=[test]), steps
         found.notes[:] = record.all_notes(max(steps, self.steps))
         return found
 
@@ -189,18 +214,15 @@ class Experiment:
     def _open_logs(self, rows: int | None) -> None:
         self._logs = Logs(self.folder, _COLUMNS, rows)
         last = self._logs.rows[-1] if self._logs.rows else {}
-        self._set_clocks([float(last.get(name) or 0) for name in _CLOCKS])
+        self._zeros = _training_time() - [float(last.get(name) or 0) for name in _CLOCKS]
 
-    def _clocks(self) -> list[float]:
-        return [now - zero for now, zero in zip(_now(), self._zeros, strict=True)]
-
-    def _set_clocks(self, readings: list[float]) -> None:
-        self._zeros = [now - reading for now, reading in zip(_now(), readings, strict=True)]
+    def _clocks(self) -> dict[str, float]:
+        return dict(zip(_CLOCKS, (_training_time() - self._zeros).tolist(), strict=True))
 
     def _reached(self, steps: Any) -> int:
         is_round = isinstance(steps, float) and steps.is_integer()  # Such as 2e6.
         steps = whole_number("steps", int(steps) if is_round else steps, 0, 10**15)
-        if steps < (before := self.steps):
+        if steps < (before := max(self.steps, self._tested)):
             if not self._may_go_back:
                 raise ValueError(
                     f"steps went back from {before:,} to {steps:,}; "
@@ -209,34 +231,37 @@ class Experiment:
             # The user's checkpoint was older than the log.
             note = f"It was restarted, and went back from {before:,} steps to {steps:,}."
             Record.read(self.folder).add(self.folder, notes=[f"{note} See its {UNDONE}."])
+            self._tested = 0
             self.close()
             self._open_logs(sum(float(row["steps"]) < steps for row in self._logs.rows))
         self._may_go_back = False
         return steps
 
     def _write(self, steps: int, numbers: dict[str, float]) -> None:
-        self._logs.write(
-            {"steps": steps, **dict(zip(_CLOCKS, self._clocks(), strict=True))} | numbers
-        )
+        self._logs.write({"steps": steps} | self._clocks() | numbers)
 
+    @_clocks_stopped()
     def _measure(self, given: Any, suite: Setting) -> tuple[Measurement, np.ndarray]:
-        stopped = self._clocks()  # Measuring is not training.
         agent = make_agent(given, suite.game)
         if agent.needs_open_stock:
             raise ValueError(f"{agent.name} reads the hidden stock, which no track allows")
+        unplayed = snapshot(agent)
         results, gaps = play_suite(suite, agent), known_gaps(suite)
         gap = gaps.by_deal(gaps.tally().add(results["value"])).estimate()
         assert gap.ci95
         notes = [*notes_in(agent, suite.game), *gaps.doubts("It", gap)]
         forfeits = int(results["forfeit"].sum())
-        if suite is self._task.test:
-            notes += habit_notes(suite.game, agent)
+        if suite is self._task.test or self._habits is None:  # A trial takes a while.
+            self._habits = habit_notes(suite.game, unplayed)
+        notes += self._habits
+        if isinstance(given, str) and names_code(reference := AgentSpec.parse(given).reference):
+            notes += [_IMPORTED_ONCE] * (reference in self._imported)
+            self._imported.add(reference)
         if forfeits:
             notes.append(f"It lost {forfeits:,} of {suite.episodes:,} episodes by an illegal move.")
         if agent.given and not is_within(track_for(agent.given), self.track):
             notes.append(f"It was given {agent.given}, which its track does not allow.")
         score, win_rate = (float(results[name].mean()) for name in ("value", "won"))
-        self._set_clocks(stopped)
         return Measurement(gap.mean, gap.ci95, score, win_rate, forfeits, notes), results
 
 
@@ -246,14 +271,10 @@ def track_for(given: str) -> Track:
     return "open" if besides else "features" if inputs == MoveScorer.inputs else "plain"
 
 
-def _now() -> tuple[float, float]:
-    return time.monotonic(), time.process_time()
-
-
 def _checked(metrics: Mapping[str, Any]) -> dict[str, float]:
     numbers = {}
     for name, value in metrics.items():
-        if name.lower() in _COLUMNS or not _METRIC_NAME.fullmatch(name):
+        if (name.lower() in _COLUMNS and name != "seconds") or not _METRIC_NAME.fullmatch(name):
             raise ValueError(
                 f"a metric cannot be called {shown(name)}; use letters, digits and _ / . -, "
                 f"and none of {', '.join(_COLUMNS)}"

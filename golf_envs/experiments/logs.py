@@ -84,7 +84,7 @@ def _summary_writer() -> Any:
 
 def read_numbers(path: Path) -> list[Row]:
     """A log's rows, each with its steps and only numbers."""
-    rows = read_rows(path)
+    rows = read_rows(path, whole=True)
     for line, row in rows.items():
         try:
             list(map(float, (row["steps"], *filter(None, row.values()))))

@@ -3,6 +3,7 @@
 import os
 import re
 from dataclasses import dataclass
+from glob import glob
 from pathlib import Path
 from typing import Any
 
@@ -37,7 +38,9 @@ def read_runs(label: str, given: Any) -> list[Run]:
     for root in map(Path, roots):
         if not root.is_dir():
             raise ValueError(f"{root}: is not a folder; name the one that an Experiment was given")
-        found = [record.parent for record in root.rglob(RECORD)]
+        # Unlike pathlib's, this follows links and passes over hidden folders.
+        records = glob(f"**/{RECORD}", root_dir=root, recursive=True)  # noqa: PTH207
+        found = [(root / record).parent for record in records]
         if not found:
             raise ValueError(
                 f"{root}: holds no {RECORD}; train with Experiment, or with golf-envs train --task"
@@ -81,4 +84,4 @@ def _read_log(path: Path) -> tuple[int, np.ndarray]:
         raise ValueError(f"{path}: a row lacks its steps, seconds or gap")
     if (np.diff(steps) < 0).any():
         raise ValueError(f"{path}: its steps go backwards")
-    return int(steps[-1]), points
+    return int(steps[-1]), points[np.diff(points[:, 0], append=np.inf) > 0]  # A step's last.

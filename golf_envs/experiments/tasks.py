@@ -10,7 +10,7 @@ from golf_envs.core.checks import one_of
 from golf_envs.evaluation.gaps import Gaps, gaps_of
 from golf_envs.evaluation.matches.playing import play_rotations
 from golf_envs.evaluation.settings import Setting, open_setting
-from golf_envs.games.registry import GAMES, plugin_of
+from golf_envs.games.registry import GAMES, plugin_of, task_names
 
 Track = Literal["plain", "features", "simulator", "open"]
 
@@ -50,11 +50,6 @@ def known_gaps(suite: Setting) -> Gaps:
     gaps = gaps_of(suite)
     assert gaps, "a task's suites ship with their optima"
     return gaps
-
-
-def task_names() -> dict[str, str]:
-    """Each task, with its validation suite."""
-    return {name: suite for game in GAMES.values() for name, suite in game.tasks.items()}
 
 
 def checked_task_name(name: Any) -> str:

@@ -71,6 +71,11 @@ def register(listing: Listing) -> None:
         )
 
 
+def task_names() -> dict[str, str]:
+    """Each task, with its validation suite."""
+    return {name: suite for game in GAMES.values() for name, suite in game.tasks.items()}
+
+
 def game_names() -> list[str]:
     return list(_OPTIONS_BY_NAME)
 

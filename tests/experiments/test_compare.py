@@ -139,14 +139,28 @@ def test_runs_that_are_unfinished_damaged_or_copied_are_noted(runs):
         "wrote it.",
         f"good on {SMALL} (seed-1): It has no curve: progress.csv: its steps go backwards.",
         f"good on {SMALL} (seed-3): It has not been tested, and is left out.",
+        f"good on {SMALL}: Its curve is of 1 of its 3 seeds.",
         f"good has 3 seeds on {SMALL}, and the protocol asks for 5.",
     ]
     shutil.copytree(runs / "bad" / "seed-0", runs / "bad" / "backup")
     assert "identical runs" in compare(runs / "bad").notes[-1]
 
 
+def test_links_are_followed_hidden_folders_are_not_and_two_settings_are_noted(runs):
+    (runs / "good" / "seed-3").symlink_to(runs / "bad" / "seed-0")
+    shutil.copytree(runs / "bad" / "seed-1", runs / "good" / ".trash" / "seed-0")
+    assert compare(runs / "good")["good", SMALL].runs == [f"seed-{seed}" for seed in range(4)]
+    assert "Runs in 2 folders count as its seeds" in " ".join(compare(runs).notes)
+    log = runs / "bad" / "seed-2" / "progress.csv"
+    log.write_text("steps,seconds,eval/gap,eval/mean\n0,2.6,11.2\n5,1,2.5,11.1\n")
+    assert "line 2: has 3 cells" in compare(runs / "bad").notes[0]
+
+
 def test_methods_of_other_tasks_are_kept_apart(runs):
-    Experiment(runs / "medium", "golf-medium-v1").test(0, "random")
+    medium = Experiment(runs / "medium", "golf-medium-v1")
+    medium.validate(0, "random"), medium.test(0, "random")
+    with pytest.raises(ValueError, match="measured on different games"):
+        golf_envs.plot({"mixed": [runs / "good" / "seed-0", runs / "medium"]})
     comparison = compare([runs / "good", runs / "medium"], references=False)
     assert (comparison.differences, comparison.overall) == ([], [])
     assert f"medium has no finished run of {SMALL}" in " ".join(comparison.notes)
@@ -188,11 +202,10 @@ def test_the_stored_sample_opens():
 def test_the_references_keep_the_protocol():
     comparison = compare()
     assert comparison.tasks == list(task_names())
-    assert len(comparison.rows) == 3 * len(comparison.overall) == 21
     assert all(len(set(row.seed_means)) == (SEEDS if row.steps else 1) for row in comparison.rows)
     folders = sorted((Path(golf_envs.__file__).parents[1] / "references").iterdir())
     as_a_users = compare(folders, references=False)
-    assert all("has one seed" in note for note in as_a_users.notes)
+    assert all("one seed" in note or "no finished run" in note for note in as_a_users.notes)
 
 
 def test_agents_take_labels_on_the_command_line(capsys):

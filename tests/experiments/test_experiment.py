@@ -4,6 +4,7 @@ import csv
 import json
 import subprocess
 import sys
+import time
 
 import gymnasium as gym
 import numpy as np
@@ -121,7 +122,7 @@ def test_bad_input_is_refused_and_loses_nothing(tmp_path):
         (lambda: run.log(99), ValueError, "went back from 100 to 99"),
         (lambda: run.test(99, "greedy"), ValueError, "went back"),
         (lambda: run.log(100.5), TypeError, "whole number"),
-        (lambda: run.log(101, seconds=1), ValueError, "cannot be called 'seconds'"),
+        (lambda: run.log(101, Steps=1), ValueError, "cannot be called 'Steps'"),
         (lambda: run.log(101, **{"=1+1": 1}), ValueError, "cannot be called"),
         (lambda: run.log(101, loss="1"), TypeError, "must be one number"),
         (lambda: run.log(101, loss=np.ones(2)), TypeError, "must be one number"),
@@ -147,3 +148,51 @@ def test_what_breaks_the_protocol_is_noted(tmp_path):
     for words in ("past the budget of 2,000,000", "tested 2 times", "by an illegal move"):
         assert words in notes
     assert "its track does not allow" in run.validate(3e6, "ppo").notes[-1]
+
+
+def test_a_tested_folder_that_is_used_again_is_noted(tmp_path):
+    Experiment(tmp_path, SMALL).test(500, "greedy")
+    Experiment(tmp_path, SMALL).log(100, seconds=7)
+    assert rows(tmp_path / "progress.csv")[0]["seconds"] == "7"
+    assert "went back from 500 steps" in golf_envs.compare(tmp_path, references=False).notes[0]
+
+
+def test_no_runs_clock_counts_anothers_validation(tmp_path):
+    def slow(observations, masks, keys):
+        time.sleep(0.002)
+        return masks.argmax(axis=1)
+
+    one, other = (Experiment(tmp_path / name, SMALL) for name in "ab")
+    other.log(0)
+    start = time.monotonic()
+    one.validate(0, slow)
+    other.log(1)
+    before, after = (float(row["seconds"]) for row in rows(other.folder / "progress.csv"))
+    assert after - before < (time.monotonic() - start) / 2
+
+
+class Counting:
+    """It draws at its first 40 calls."""
+
+    calls = 0
+
+    def act(self, observations, masks, keys):
+        self.calls += 1
+        return np.where(masks[:, 7] * (self.calls <= 40), 7, masks.argmax(axis=1))
+
+
+def test_what_an_agent_would_not_be_shown_or_keeps_to_itself_is_noted(tmp_path):
+    run = Experiment(tmp_path, SMALL)
+    envs = gym.make_vec(run.env_id, 2, observation="floats", **run.options)
+    wrapped = gym.wrappers.vector.NormalizeObservation(envs)
+    for env, count in ((golf_envs.MaskInObservation(envs), 0), (wrapped, 1)):
+        assert len(golf_envs.make_agent(lambda seen, mask: 0, env).notes) == count
+    assert "other moves" in run.validate(0, Counting()).notes[0]
+    assert (
+        "other moves"
+        in golf_envs.evaluate(Counting(), "golf", episodes=20, bound_episodes=0).notes[0]
+    )
+    (file := tmp_path / "named.py").write_text("def act(seen, masks, keys): return masks.argmax(1)")
+    stale = [run.validate(steps, f"{file}:act").notes for steps in (1, 2)]
+    assert ["stale" in " ".join(notes) for notes in stale] == [False, True]
+    assert SMALL in golf_envs.exact_labels([20001], 5, depth=3, stock_size=6).notes[0]

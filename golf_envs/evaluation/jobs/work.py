@@ -23,7 +23,13 @@ from golf_envs.evaluation.jobs.pools import process_count, run_parts
 from golf_envs.evaluation.jobs.tasks import BLOCK, Part, Task
 from golf_envs.evaluation.matches.entrants import Entrants, described, learning_curves
 from golf_envs.evaluation.matches.faults import Fault, earliest
-from golf_envs.evaluation.matches.habits import TRIAL_GAMES, habit_notes, is_users, source_of
+from golf_envs.evaluation.matches.habits import (
+    TRIAL_GAMES,
+    habit_notes,
+    is_users,
+    snapshot,
+    source_of,
+)
 from golf_envs.evaluation.matches.players import Player, forget_agents
 from golf_envs.evaluation.matches.playing import BATCH_SIZE, Played
 from golf_envs.evaluation.results import Report
@@ -85,7 +91,7 @@ class Work:
         self._about["curves"] = learning_curves(entrants)
         for label, players in (*entrants.items(), *(others or {}).items()):
             notes = {player.label: notes_in(player.open(), player.game) for player in players}
-            self._on_trial += [(each, each.open()) for each in players if is_users(each.open())]
+            self._on_trial += [(p, snapshot(p.open())) for p in players if is_users(p.open())]
             for name, own in notes.items():
                 for note in own:
                     of_every_seed = all(note in each for each in notes.values())

@@ -3,6 +3,7 @@
 import copy
 import warnings
 from collections.abc import Iterable
+from contextlib import suppress
 from enum import Enum, auto
 from typing import Any
 
@@ -49,6 +50,15 @@ def source_of(agent: Agent) -> Any:
     """The user's own object, on which any state is kept."""
     source = agent.source if isinstance(agent, FunctionAgent) else agent
     return getattr(source, "__self__", source)
+
+
+def snapshot(agent: Agent) -> Agent:
+    """For a trial after its games, by when a count that it keeps may have run past mattering."""
+    with suppress(Exception):  # Not everything can be copied.
+        if isinstance(agent, FunctionAgent):
+            return FunctionAgent(agent.game, 0, copy.copy(agent.source))
+        return copy.copy(agent)
+    return agent
 
 
 def _trial(game: Game, agent: Agent, games: int) -> Moves | None:
@@ -119,7 +129,7 @@ def habit_notes(
     notes, habit = reset_notes(game, agent, games), habit_of(game, agent, games)
     in_step = min(batch_limit(agent), batch_size) > 1
     crowd = "many games" if in_step else "several seats of a game" * several_seats
-    if habit is Habit.UNREPEATABLE:
+    if habit is Habit.UNREPEATABLE and _NEVER_RESET not in notes:
         mixed = f" If it keeps track of a game on itself, being asked about {crowd} confused it."
         notes.append(
             "It gave other moves when a game was played again, so the same seed may "

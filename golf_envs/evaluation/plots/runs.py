@@ -6,8 +6,10 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
+from pydantic import BaseModel
 
 from golf_envs.core.checks import shown
+from golf_envs.core.schemas import read_json
 from golf_envs.core.streams import derive_seed
 from golf_envs.evaluation.curves import (
     LOG,
@@ -18,7 +20,13 @@ from golf_envs.evaluation.curves import (
     read_column,
 )
 from golf_envs.evaluation.matches.entrants import seed_folders
-from golf_envs.games.registry import find_game, make_game
+from golf_envs.evaluation.results import MAX_RESULTS_BYTES
+from golf_envs.evaluation.settings import open_setting
+from golf_envs.games.registry import find_game, make_game, plugin_of, task_names
+
+
+class _Entered(BaseModel):
+    task: str
 
 
 class Run(NamedTuple):
@@ -128,4 +136,13 @@ def _read_run(path: Path, x: str, y: str) -> Run:
     points, column = read_column(log, x, y)
     if not points:
         raise ValueError(f"{log}: no row has numbers under both {x!r} and {y!r}, parted by commas")
-    return Run(np.array(points), column, measured_in(log, column))
+    return Run(np.array(points), column, measured_in(log, column) or _on_task(log.parent))
+
+
+def _on_task(folder: Path) -> Measured | None:
+    """The validation suite of an `Experiment`."""
+    if not (record := folder / "experiment.json").is_file():
+        return None
+    task = read_json(_Entered, record, MAX_RESULTS_BYTES).task
+    suite = open_setting(task_names().get(task, task), {}, None, None)
+    return Measured(plugin_of(suite.game).name, suite.game.options, [], suite.episodes)

@@ -19,7 +19,7 @@ from golf_envs.games.golf.solvers.position import Position, value_runs
 
 SOLVED = Path(__file__).with_name("solved")
 """A file a suite, with a row a deal: its number, its optimum, and a score for each stock order."""
-_SOLVED_SUITES = {
+SOLVED_SUITES = {
     FULL_SIZE: {"golf-solved-v1": 1004, "golf-solved-validation-v1": 1005},
     Size(7, 3, 6): {"golf-small-v1": 1006, "golf-small-validation-v1": 1007},
     Size(7, 4, 10): {"golf-medium-v1": 1008, "golf-medium-validation-v1": 1009},
@@ -48,7 +48,7 @@ def shipped_suite(game: Golf) -> str | None:
     """The suite whose optima cover the game's list of deals."""
     usual = game.options["rules"] == "strict" and game.holes == 1 and not game.stock_bonus
     if usual and game.shuffle_stock and game.distinct_episodes:
-        for suite in _SOLVED_SUITES.get(game.size, ()):
+        for suite in SOLVED_SUITES.get(game.size, ()):
             first, last = solved_deals(suite)[[0, -1], 0]
             if first <= min(game.options["deals"]) and max(game.options["deals"]) <= last:
                 return suite
@@ -70,7 +70,7 @@ def _shipped(game: Golf, seed: int, episodes: int) -> tuple[np.ndarray, np.ndarr
     table, deals = solved_deals(suite), list(dict.fromkeys(game.options["deals"]))
     scores = table[:, 2:].T.ravel()
     optima = np.resize(table[np.array(deals) - int(table[0, 0]), 1], min(episodes, len(scores)))
-    own_seed = derive_seed("evaluation", _SOLVED_SUITES[game.size][suite])
+    own_seed = derive_seed("evaluation", SOLVED_SUITES[game.size][suite])
     same_stocks = seed == own_seed and deals == table[:, 0].tolist() and episodes <= len(scores)
     return optima, scores[:episodes] if same_stocks else optima  # No luck is then taken out.
 

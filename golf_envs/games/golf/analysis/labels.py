@@ -19,10 +19,9 @@ from golf_envs.evaluation.jobs.pools import process_count, run_parts
 from golf_envs.evaluation.matches.habits import habit_notes
 from golf_envs.evaluation.matches.players import Player, forget_agents
 from golf_envs.evaluation.matches.playing import Moves, watched_games
-from golf_envs.games.golf.analysis.best_play import solved_deals
+from golf_envs.games.golf.analysis.best_play import SOLVED_SUITES, solved_deals
 from golf_envs.games.golf.options import Deals, LabelOptions, Objective
 from golf_envs.games.golf.rules.game import Golf, GolfFrom
-from golf_envs.games.golf.rules.size import FULL_SIZE
 from golf_envs.games.golf.rules.state import DRAW
 from golf_envs.games.golf.solvers.exact import MEMORY_LIMIT_GB, TooLarge
 from golf_envs.games.golf.solvers.goal import Goal
@@ -184,11 +183,12 @@ def _notes(request: _Request, deals: list[int], draws: list[int]) -> list[str]:
         notes.append("The reward is 'win', but these values are scores; set objective='win'.")
     if any(draws) and has_memory(agent):
         notes.append(f"{agent.name} starts after the draws with no memory of the moves before.")
-    if game.size == FULL_SIZE and (shared := np.isin(deals, solved_deals()[:, 0]).sum()):
-        notes.append(
-            f"The suite golf-solved-v1 has {shared:,} of these deals, so it is no fair test of "
-            "an agent that learns from these labels."
-        )
+    for suite in SOLVED_SUITES.get(game.size, ()):
+        if shared := np.isin(deals, solved_deals(suite)[:, 0]).sum():
+            notes.append(
+                f"The suite {suite} has {shared:,} of these deals, so it is no fair test of an "
+                "agent that learns from these labels."
+            )
     return notes
 
 
