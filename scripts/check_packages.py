@@ -39,7 +39,8 @@ def check_contents(wheel: Path) -> None:
     wanted = {"golf_envs/py.typed"} | {
         f"golf_envs/shipped/{path.relative_to(ROOT).as_posix()}"
         for folder in ("agents", "configs", "references")
-        for path in (ROOT / folder).rglob("*.*")
+        for path in (ROOT / folder).rglob("*")
+        if path.is_file()
     }
     require(wanted <= names, f"the wheel lacks {sorted(wanted - names)}")
 
