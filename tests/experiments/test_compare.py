@@ -121,6 +121,8 @@ def test_labels_stay_text_and_notes_are_in_every_output(runs, tmp_path):
     for name, text in (files | {"printed": str(comparison)}).items():
         assert "\x1b" not in text
         assert name == "differences.csv" or ("tested 2 times" in text and "past the budget" in text)
+    row = comparison.rows[0]
+    assert f"<td>{row.mean:.2f} ±&nbsp;{row.ci95[1] - row.mean:.2f}</td>" in files["report.html"]
     assert "<b>" not in files["report.html"] + files["tables.md"] + files["tables.tex"]
     assert next(csv.DictReader(files["gaps.csv"].splitlines()))["method"].startswith("'=")
     assert "past the budget" in " ".join(comparison.figure().get_supxlabel().split())
