@@ -204,10 +204,11 @@ def test_the_stored_sample_opens():
 def test_the_references_keep_the_protocol():
     comparison = compare()
     assert comparison.tasks == list(task_names())
+    assert len(comparison.rows) == 3 * len(comparison.overall) == 21
     assert all(len(set(row.seed_means)) == (SEEDS if row.steps else 1) for row in comparison.rows)
     folders = sorted((Path(golf_envs.__file__).parents[1] / "references").iterdir())
     as_a_users = compare(folders, references=False)
-    assert all("one seed" in note or "no finished run" in note for note in as_a_users.notes)
+    assert all("has one seed" in note for note in as_a_users.notes)
 
 
 def test_agents_take_labels_on_the_command_line(capsys):
